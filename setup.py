@@ -1,0 +1,33 @@
+"""Compiles the kernels. Everything else about the package is in pyproject.toml."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+DIRECTIVES = {
+    "language_level": 3,
+    "binding": False,
+    "auto_pickle": False,
+    "cdivision": True,
+}
+# Debug information doubles the build time; a CFLAGS that asks for it still gets it.
+QUICK_BUILD = [] if os.name == "nt" or "-g" in os.environ.get("CFLAGS", "").split() else ["-g0"]
+
+kernels = [
+    Extension(
+        ".".join(source.relative_to("src").with_suffix("").parts),
+        [source.as_posix()],
+        extra_compile_args=QUICK_BUILD,
+    )
+    for source in sorted(Path("src/profdata/_kernels").rglob("*.py"))
+    if source.stem != "__init__"
+]
+
+setup(
+    ext_modules=cythonize(
+        kernels, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

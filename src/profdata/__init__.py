@@ -1,0 +1,1 @@
+"""Read, merge and write LLVM profiles of every version."""

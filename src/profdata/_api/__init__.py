@@ -1,0 +1,1 @@
+"""The public functions and classes: argument checks and the order of steps."""

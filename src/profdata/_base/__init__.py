@@ -1,0 +1,1 @@
+"""Diagnostics, storage and optional imports."""

@@ -1,0 +1,22 @@
+"""Names are bytes in files and `str` in Python. These conversions lose nothing."""
+
+# C0 and C1 controls, and the bytes that were not UTF-8.
+_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+_ESCAPES |= {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)}
+
+
+def to_text(name: bytes) -> str:
+    return name.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(name: str) -> bytes:
+    return name.encode("utf-8", "surrogateescape")
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that it cannot drive a terminal."""
+    return text if text.isprintable() else text.translate(_ESCAPES)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

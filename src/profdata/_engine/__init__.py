@@ -1,0 +1,1 @@
+"""Finds the inputs and folds them, on threads or on a cluster."""

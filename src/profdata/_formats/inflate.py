@@ -1,0 +1,17 @@
+"""zlib streams whose plain size the file states."""
+
+import zlib
+
+from profdata._base.diagnostics import KernelFault
+
+
+def inflate(packed: bytes | memoryview, size: int, offset: int) -> bytes:
+    """Memory grows with what the stream really holds, never with the stated `size`."""
+    stream = zlib.decompressobj()
+    try:
+        plain = stream.decompress(packed, min(size + 1, 2**62))
+    except zlib.error:
+        raise KernelFault("bad-compression", offset, size) from None
+    if len(plain) != size or not stream.eof:
+        raise KernelFault("bad-compression", offset, size)
+    return plain

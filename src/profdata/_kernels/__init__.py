@@ -1,0 +1,1 @@
+"""Compiled loops. A kernel knows no version, file name or message."""

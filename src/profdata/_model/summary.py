@@ -1,0 +1,56 @@
+"""The summary from which compilers take their hot and cold thresholds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from profdata._model.releases import Release
+
+CUTOFF_SCALE = 1_000_000
+_UPPER_CUTOFFS = (700000, 800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999)
+DEFAULT_CUTOFFS = (10000, 100000, 200000, 300000, 400000, 500000, 600000, *_UPPER_CUTOFFS)
+_REPEATED_CUTOFFS = tuple(sorted((*DEFAULT_CUTOFFS, 500000, 600000)))
+_WORD = 2**64
+
+
+class Percentile(NamedTuple):
+    """The `counters` largest counts, all at least `min_count`, make up `cutoff` millionths."""
+
+    cutoff: int
+    min_count: int
+    counters: int
+
+
+class Summary(NamedTuple):
+    """For samples, a counter is a body line and a function's count is its head count."""
+
+    functions: int
+    counters: int
+    total: int
+    max_count: int
+    max_function_count: int
+    max_internal_count: int
+    percentiles: tuple[Percentile, ...]
+
+
+def cutoffs_for(release: Release | None) -> tuple[int, ...]:
+    """Releases before 7 list two cutoffs twice."""
+    return _REPEATED_CUTOFFS if release is not None and release < 7 else DEFAULT_CUTOFFS
+
+
+def percentiles(
+    histogram: Iterable[tuple[int, int]], total: int, cutoffs: Sequence[int]
+) -> tuple[Percentile, ...]:
+    """`histogram` has (count, occurrences), largest first. Sums wrap, as LLVM's do."""
+    remaining = iter(histogram)
+    result = []
+    reached = taken = count = 0
+    for cutoff in sorted(cutoffs):
+        goal = total * cutoff // CUTOFF_SCALE
+        while reached < goal and (step := next(remaining, None)):
+            count, occurrences = step
+            reached = (reached + count * occurrences) % _WORD
+            taken += occurrences
+        result.append(Percentile(cutoff, count, taken))
+    return tuple(result)

@@ -1,0 +1,1 @@
+"""Turns models into text, JSON and viewers' formats."""

@@ -1,0 +1,49 @@
+"""What the tests share: fixtures' paths, the command, and real toolchains."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
+PROFDATA = Path(sys.executable).with_name("profdata")
+TOOLCHAINS = Path(os.environ.get("LLVM_TOOLCHAINS", Path.home() / ".cache" / "llvm-toolchains"))
+LLVM_RELEASES = ["3.8", "3.9", *map(str, range(4, 23))]
+
+
+def run(*command, status=0, stdin=None, cwd=None, env=None):
+    """Run a program and check its status, unless that is None. Its output stays bytes."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        input=stdin or b"",
+        capture_output=True,
+        cwd=cwd,
+        env=os.environ | {key: str(value) for key, value in (env or {}).items()},
+        timeout=300,
+    )
+    assert status in (None, done.returncode), done.stderr.decode(errors="replace")
+    return done
+
+
+def profdata(*arguments, **options):
+    return run(PROFDATA, *arguments, **options)
+
+
+def require(present, what):
+    """Skip for a user who lacks a tool. CI installs them all, so there it is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def tool(kind, version, program):
+    """A program that `scripts/toolchain KIND VERSION` installs."""
+    path = TOOLCHAINS / f"{kind}-{version}" / "bin" / program
+    require(path.exists(), f"{kind} {version}")
+    return path
+
+
+def llvm_profdata(release, *arguments, **options):
+    return run(tool("llvm", release, "llvm-profdata"), *arguments, **options)
