@@ -52,7 +52,7 @@ class Column:
 
     def push_range(self, source: Column, start: u64, count: u64) -> cython.int:
         self.reserve(count)
-        memcpy(self.items + self.size, source.span(start, count), count * 8)  # type: ignore[attr-defined]
+        memcpy(self.items + self.size, source.span(start, count), count * 8)
         self.size += count
         return 0
 

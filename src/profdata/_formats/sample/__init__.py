@@ -1,0 +1,1 @@
+"""The five encodings of sample profiles."""

@@ -1,0 +1,55 @@
+"""Tells a sample profile's encoding from its first bytes, without loading a reader."""
+
+# The ULEB128 of "SPROF42" and a byte for the kind.
+MAGICS = {
+    "binary": b"\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53",
+    "compbinary": b"\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53",
+    "extbinary": b"\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53",
+    "gcc": b"adcg",
+}
+_FIRST_LOOK = 1024
+
+
+def recognise(content: memoryview) -> str | None:
+    """text, binary, compbinary, extbinary or gcc; None for anything else."""
+    start = bytes(content[:12])
+    for encoding, magic in MAGICS.items():
+        # GCC's magic could begin a name, but its header has zeros, which text never does.
+        if start.startswith(magic) and (encoding != "gcc" or b"\0" in start):
+            return encoding
+    _, lines = leading_lines(content, 2)
+    if not lines or not _is_header(lines[0]):
+        return None
+    # An instrumentation profile's first name may look like a header; its hash comes next.
+    return None if len(lines) > 1 and _is_hash(lines[1]) else "text"
+
+
+def leading_lines(content: memoryview, count: int) -> tuple[list[bytes], list[bytes]]:
+    """The comments before the first significant line, and up to `count` significant lines."""
+    size = _FIRST_LOOK
+    while True:
+        start = bytes(content[:size])
+        whole = size >= len(content) or b"\0" in start
+        comments: list[bytes] = []
+        lines: list[bytes] = []
+        for line in start.split(b"\n")[: None if whole else -1]:
+            line = line.strip(b" \t\r")
+            if line.startswith(b"#"):
+                if not lines:
+                    comments.append(line)
+            elif line:
+                lines.append(line)
+                if len(lines) == count:
+                    return comments, lines
+        if whole:
+            return comments, lines
+        size *= 8
+
+
+def _is_header(line: bytes) -> bool:
+    name, *counts = line.rsplit(b":", 2)
+    return bool(name) and b"\0" not in name and len(counts) == 2 and all(map(bytes.isdigit, counts))
+
+
+def _is_hash(line: bytes) -> bool:
+    return line.isdigit() or (line[:2] in (b"0x", b"0X") and b":" not in line)

@@ -1,0 +1,37 @@
+"""What the readers of all encodings share."""
+
+from profdata._base.diagnostics import error
+from profdata._base.text import to_text
+from profdata._kernels.sample.builder import SampleBuilder
+from profdata._kernels.sample.name_cache import NameCache
+from profdata._kernels.sample.table import SampleTable
+
+
+class Memory:
+    """What one reader keeps from file to file, since files of one program repeat their names."""
+
+    def __init__(self) -> None:
+        self._caches = {False: NameCache(), True: NameCache()}
+        self._symbol_section = b""
+        self._symbols: tuple[bytes, ...] = ()
+
+    def names(self, *, hashed: bool) -> NameCache:
+        return self._caches[hashed]
+
+    def symbols(self, section: bytes) -> tuple[bytes, ...]:
+        if section != self._symbol_section:
+            self._symbols = tuple(sorted(set(section.split(b"\0")) - {b""}))
+            self._symbol_section = section
+        return self._symbols
+
+
+def finished(builder: SampleBuilder) -> SampleTable:
+    """The table of one file, whose repeated records must not add up to more than a count holds."""
+    table: SampleTable = builder.finish()
+    if len(builder.overflowed):
+        raise error(
+            "malformed",
+            "Counter overflow: the file repeats a record, and the sum does not fit 64 bits",
+            function=to_text(builder.title(builder.overflowed[0])),
+        )
+    return table

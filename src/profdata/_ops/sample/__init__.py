@@ -1,0 +1,1 @@
+"""Steps from one sample profile to another."""
