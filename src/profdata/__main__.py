@@ -1,0 +1,3 @@
+from profdata._cli.main import run
+
+run()

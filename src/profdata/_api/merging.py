@@ -1,0 +1,34 @@
+"""The steps of a merge, in their order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from profdata._base.diagnostics import Warn
+from profdata._engine.fold import FoldOptions, finish
+from profdata._engine.inputs import Input
+from profdata._engine.threads import OnDone, fold_on_threads
+from profdata._kernels.instr.records import rows_of_names_that_ran
+from profdata._model.families import Model
+from profdata._model.instr.profile import InstrModel
+
+
+class MergeOptions(NamedTuple):
+    fold: FoldOptions = FoldOptions()
+    threads: int = 0
+    sparse: bool = False
+    keep_vtable_names: bool = False
+
+
+def merge_inputs(
+    inputs: Sequence[Input], options: MergeOptions, warn: Warn, on_done: OnDone | None = None
+) -> Model:
+    partial = fold_on_threads(inputs, options.fold, options.threads, on_done)
+    model = finish(partial, options.fold, warn)
+    if isinstance(model, InstrModel):
+        if not options.keep_vtable_names:
+            model = model._replace(vtable_names=frozenset())
+        if options.sparse:
+            model = model.with_records(model.records.select(rows_of_names_that_ran(model.records)))
+    return model

@@ -1,0 +1,38 @@
+"""Turns a merged profile into the bytes of a file."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from profdata._api.write_instr import encode_instr_indexed, encode_instr_text
+from profdata._base.diagnostics import Warn, error
+from profdata._model.families import Model
+from profdata._model.instr.profile import InstrModel
+from profdata._model.releases import Release, Target
+
+
+class WriteOptions(NamedTuple):
+    encoding: str | None = None
+    """text, binary, extbinary, compbinary or gcc. None is the family's binary default."""
+    release: Release | None = None
+    allow_loss: bool = False
+    indexed_version: int | None = None
+
+
+def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memoryview]:
+    """The parts of the file, in order."""
+    target = Target(options.release, options.allow_loss, warn)
+    if isinstance(model, InstrModel):
+        return [_encode_instr(model, options, target)]
+    raise error("bad-option", "sample profiles cannot be written yet")
+
+
+def _encode_instr(model: InstrModel, options: WriteOptions, target: Target) -> memoryview:
+    if options.encoding == "text":
+        return encode_instr_text(model, target)
+    if options.encoding in (None, "binary", "extbinary"):
+        return encode_instr_indexed(model, target, options.indexed_version)
+    raise error(
+        "bad-option",
+        f"unknown format is specified: {options.encoding} is an encoding of sample profiles",
+    )

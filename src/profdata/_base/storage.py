@@ -1,0 +1,110 @@
+"""Reads files into a reused buffer, and replaces them so that a failure loses nothing."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import stat
+import sys
+from contextlib import suppress
+
+from profdata._base.diagnostics import ProfileError, error
+
+STANDARD_STREAM = "-"
+TEMPORARY_SUFFIX = ".profdata-tmp"
+# These name an open descriptor; renaming over the file behind it would cut the caller off.
+_DESCRIPTOR_PATHS = ("/dev/fd/", "/dev/std", "/proc/")
+
+
+def file_error(cause: OSError, path: str) -> ProfileError:
+    return error("io-error", cause.strerror or str(cause), file=path)
+
+
+class Reader:
+    """As fast as mapping the file, and it cannot fault when a running program shrinks it."""
+
+    def __init__(self) -> None:
+        self._buffer = memoryview(b"")
+
+    def read(self, path: str) -> memoryview:
+        """The content holds until the next call."""
+        if path == STANDARD_STREAM:
+            return memoryview(read_file(path))
+        try:
+            with io.FileIO(path) as file:
+                size = os.fstat(file.fileno()).st_size
+                if size >= len(self._buffer):
+                    self._buffer = _new_buffer(size + size // 8 + 1)
+                filled = file.readinto(self._buffer) or 0
+                if filled == size > 0:
+                    return self._buffer[:filled]
+                # A pipe has no size, and one call may return less than a huge file.
+                while count := file.readinto(self._buffer[filled:]):
+                    filled += count
+                if filled < len(self._buffer):
+                    return self._buffer[:filled]
+                return memoryview(bytes(self._buffer) + file.readall())
+        except OSError as cause:
+            raise file_error(cause, path) from None
+
+
+def _new_buffer(size: int) -> memoryview:
+    return memoryview(bytearray(size))
+
+
+def read_file(path: str) -> bytes:
+    try:
+        if path == STANDARD_STREAM:
+            return sys.stdin.buffer.read()
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as cause:
+        raise file_error(cause, path) from None
+
+
+def read_text(path: str) -> str:
+    """Bytes that are not UTF-8 survive, as they do in file names."""
+    text = read_file(path).decode("utf-8-sig", "surrogateescape")
+    if "\0" in text:
+        raise error("not-utf8", "the file is not UTF-8 text (it holds NUL bytes)", file=path)
+    return text
+
+
+def write_file(path: str, *parts: bytes | memoryview) -> None:
+    """Replace a regular file in one step; write straight to a stream, device or pipe."""
+    try:
+        if path == STANDARD_STREAM:
+            sys.stdout.flush()
+            sys.stdout.buffer.writelines(parts)
+            sys.stdout.buffer.flush()
+            return
+        old = os.stat(path) if os.path.exists(path) else None
+        if path.startswith(_DESCRIPTOR_PATHS) or (old and not stat.S_ISREG(old.st_mode)):
+            with open(path, "ab") as file:
+                file.writelines(parts)
+        else:
+            _replace(os.path.realpath(path), old, parts)
+    except BrokenPipeError:
+        raise
+    except OSError as cause:
+        raise file_error(cause, path) from None
+
+
+def _replace(path: str, old: os.stat_result | None, parts: tuple[bytes | memoryview, ...]) -> None:
+    if old and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
+    try:
+        with open(temporary, "xb") as file:
+            if old:
+                # Only root may give a file away; for others the mode is what can be kept.
+                with suppress(PermissionError, AttributeError):
+                    os.chown(temporary, old.st_uid, old.st_gid)
+                os.chmod(temporary, stat.S_IMODE(old.st_mode))
+            file.writelines(parts)
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
+        raise

@@ -1,0 +1,57 @@
+"""Puts diagnostics on standard error, and reports where the user asked for them."""
+
+from __future__ import annotations
+
+import sys
+
+from profdata._base.diagnostics import Diagnostic
+from profdata._base.storage import STANDARD_STREAM, write_file
+from profdata._base.text import counted, printable, to_bytes, to_text
+
+_SHOWN_PER_CODE = 10
+# llvm-profdata prints these without "warning:", and scripts look for them so.
+_BARE_CODES = ("counter-overflow", "record-mismatch", "checksum-mismatch")
+
+
+class Console:
+    def __init__(self) -> None:
+        self._seen: dict[str, int] = {}
+        self._hints: set[str] = set()
+
+    def warn(self, warning: Diagnostic) -> None:
+        self._seen[warning.code] = self._seen.get(warning.code, 0) + 1
+        if self._seen[warning.code] <= _SHOWN_PER_CODE:
+            self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
+
+    def fail(self, problem: Diagnostic) -> None:
+        self.close()
+        self._print("error: ", problem)
+
+    def close(self) -> None:
+        for code, count in self._seen.items():
+            if count > _SHOWN_PER_CODE:
+                more = counted(count - _SHOWN_PER_CODE, "more warning")
+                self.say(f"warning: {more} of this kind, {count:,} in all [{code}]")
+        self._seen.clear()
+
+    def say(self, line: str) -> None:
+        print(printable(line), file=sys.stderr)
+
+    def _print(self, prefix: str, diagnostic: Diagnostic) -> None:
+        self.say(f"{prefix}{diagnostic} [{diagnostic.code}]")
+        if diagnostic.hint and diagnostic.hint not in self._hints:
+            self._hints.add(diagnostic.hint)
+            self.say(f"note: {diagnostic.hint}")
+
+
+def is_terminal(output: str) -> bool:
+    return output == STANDARD_STREAM and sys.stdout.isatty()
+
+
+def write_report(output: str, *parts: bytes | memoryview) -> None:
+    """Names pass unchanged to a file or a pipe; a terminal gets their control characters escaped."""
+    if is_terminal(output):
+        lines = to_text(b"".join(parts)).split("\n")
+        fields = ("\t".join(map(printable, line.split("\t"))) for line in lines)
+        parts = (to_bytes("\n".join(fields)),)
+    write_file(output, *parts)

@@ -1,0 +1,90 @@
+"""Help text, and the same table as Markdown for the docs."""
+
+from __future__ import annotations
+
+import textwrap
+
+from profdata._cli.options import COMMANDS, HELP, VERSION
+from profdata._cli.syntax import Option
+
+_WIDTH = 100
+_HELP_COLUMN = 36
+_FAMILY_TITLES = {
+    None: "Options",
+    "instr": "Options for instrumentation profiles",
+    "sample": "Options for sample profiles",
+}
+
+
+def overview() -> str:
+    commands = "".join(f"  {name:10}{command.summary}\n" for name, command in COMMANDS.items())
+    return (
+        "Read, merge and write LLVM profiles of every version.\n\n"
+        f"Usage: profdata COMMAND [OPTION...] FILE...\n\nCommands:\n{commands}\n"
+        "'profdata COMMAND --help' lists a command's options. One dash is the same as two,\n"
+        "and @FILE stands for the words in FILE.\n"
+    )
+
+
+def _spelling(option: Option) -> str:
+    names = sorted(option.names.split(), key=lambda name: len(name) > 1)
+    spelled = ", ".join(f"-{name}" if len(name) == 1 else f"--{name}" for name in names)
+    return f"{spelled}={option.value}" if option.value else spelled
+
+
+def _explanation(option: Option) -> str:
+    if option.repeats:
+        return f"{option.help} (repeatable)"
+    return option.help if option.default is None else f"{option.help} (default: {option.default})"
+
+
+def _groups(name: str) -> dict[str, list[Option]]:
+    options = [option for option in COMMANDS[name].options if not option.refusal]
+    groups = {
+        title: [option for option in options if option.family == family]
+        for family, title in _FAMILY_TITLES.items()
+    }
+    return {title: group for title, group in groups.items() if group}
+
+
+def _refused(name: str) -> list[str]:
+    return [f"--{option.name}" for option in COMMANDS[name].options if option.refusal]
+
+
+def command_help(name: str) -> str:
+    command = COMMANDS[name]
+    lines = [f"{command.summary}.", "", f"Usage: profdata {name} [OPTION...] {command.operands}"]
+    groups = _groups(name)
+    groups.setdefault("Options", []).extend((HELP._replace(names="help h"), VERSION))
+    indent = " " * _HELP_COLUMN
+    for title, options in groups.items():
+        lines += ["", f"{title}:"]
+        for option in options:
+            head = f"  {_spelling(option)}  ".ljust(_HELP_COLUMN)
+            if len(head) > _HELP_COLUMN:
+                lines.append(head.rstrip())
+                head = indent
+            lines += textwrap.wrap(
+                _explanation(option), _WIDTH, initial_indent=head, subsequent_indent=indent
+            )
+    if refused := _refused(name):
+        text = f"Not supported: {', '.join(refused)}."
+        lines += ["", *textwrap.wrap(text, _WIDTH, break_on_hyphens=False)]
+    return "\n".join(lines) + "\n"
+
+
+def reference() -> str:
+    """The generated part of docs/command-line.md."""
+    lines = []
+    for name, command in COMMANDS.items():
+        lines += [f"## {name}", "", f"`profdata {name} [OPTION...] {command.operands}`", ""]
+        lines += [f"{command.summary}.", ""]
+        for title, options in _groups(name).items():
+            lines += [f"| {title} | Meaning |", "|---|---|"]
+            for option in options:
+                cells = (f"`{_spelling(option)}`", _explanation(option))
+                lines.append("| {} | {} |".format(*(cell.replace("|", "\\|") for cell in cells)))
+            lines.append("")
+        if refused := _refused(name):
+            lines += ["Not supported: " + ", ".join(f"`{option}`" for option in refused) + ".", ""]
+    return "\n".join(lines)

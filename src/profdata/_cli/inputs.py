@@ -1,0 +1,49 @@
+"""The inputs that a command line names: operands, `--weighted-input`, and a list file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from profdata._base.diagnostics import Warn, error
+from profdata._base.storage import STANDARD_STREAM, read_text
+from profdata._cli.syntax import Arguments
+from profdata._engine.inputs import Input, expand
+
+
+def find_inputs(
+    arguments: Arguments, command: str, warn: Warn, *, output: str | None = None
+) -> list[Input]:
+    given = [Input(name) for name in arguments.files]
+    given += map(_weighted, arguments.weighted_input)
+    if arguments.input_files is not None:
+        given += _listed(arguments.input_files)
+    readers = sum(each.name == STANDARD_STREAM for each in given)
+    if readers + (arguments.input_files == STANDARD_STREAM) > 1:
+        raise error("bad-option", "standard input is named twice, and can be read only once")
+    inputs = expand(given, warn, output=output)
+    if not inputs:
+        raise error("no-inputs", f"no input files specified. See profdata {command} -help")
+    return inputs
+
+
+def _weighted(text: str, *, file: str | None = None, line: int | None = None) -> Input:
+    weight, comma, name = text.partition(",")
+    digits = weight.strip()
+    if not (comma and digits.isascii() and digits.isdigit() and 0 < int(digits[:21]) < 2**64):
+        place = f" ({file}, line {line})" if file else ""
+        raise error("bad-weight", f"input weight must be a positive integer: '{text}'{place}")
+    return Input(name if os.path.exists(name) else name.strip(), int(digits))
+
+
+def _listed(path: str) -> Iterator[Input]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        text = line.strip(" \t\r")
+        if not text or text.startswith("#"):
+            continue
+        # Tools write plain lists, and a test's name may hold a comma.
+        before_comma, comma, _ = text.partition(",")
+        if not comma or (not before_comma.strip().isdigit() and os.path.exists(text)):
+            yield Input(text)
+        else:
+            yield _weighted(text, file=path, line=number)

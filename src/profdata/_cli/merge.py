@@ -1,0 +1,70 @@
+"""`profdata merge`."""
+
+from __future__ import annotations
+
+from profdata._api.merging import MergeOptions, merge_inputs
+from profdata._api.writing import WriteOptions, encode
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.storage import STANDARD_STREAM, write_file
+from profdata._base.text import to_bytes
+from profdata._cli.console import Console, is_terminal, write_report
+from profdata._cli.inputs import find_inputs
+from profdata._cli.syntax import Arguments
+from profdata._engine.fold import FoldOptions
+from profdata._model.families import FAMILY_NOUNS, Model
+from profdata._model.instr.profile import InstrModel
+from profdata._ops.instr.traces import TraceLimits
+
+_PREVIOUS_VERSION = 11
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    inputs = find_inputs(arguments, "merge", console.warn, output=arguments.output)
+    if arguments.dump_input_file_list:
+        listing = "".join(f"{each.weight},{each.name}\n" for each in inputs)
+        write_report(STANDARD_STREAM, to_bytes(listing))
+        return
+    is_text = arguments.encoding == "text"
+    if is_terminal(arguments.output) and not is_text:
+        raise error(
+            "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
+        )
+    model = merge_inputs(inputs, _merge_options(arguments), console.warn)
+    _warn_of_idle_options(arguments, model, console.warn)
+    parts = encode(model, _write_options(arguments), console.warn)
+    (write_report if is_text else write_file)(arguments.output, *parts)
+
+
+def _merge_options(arguments: Arguments) -> MergeOptions:
+    trace_limits = TraceLimits(
+        arguments.temporal_profile_trace_reservoir_size, arguments.temporal_profile_max_trace_length
+    )
+    return MergeOptions(
+        fold=FoldOptions(
+            family=arguments.family,
+            failure_mode=arguments.failure_mode,
+            trace_limits=trace_limits,
+        ),
+        threads=arguments.num_threads,
+        sparse=arguments.sparse,
+        keep_vtable_names=arguments.keep_vtable_symbols,
+    )
+
+
+def _write_options(arguments: Arguments) -> WriteOptions:
+    previous = arguments.write_prev_version and arguments.indexed_version is None
+    return WriteOptions(
+        encoding=arguments.encoding,
+        release=arguments.llvm,
+        # llvm-profdata drops what that version cannot hold, and scripts expect its success.
+        allow_loss=arguments.allow_loss or previous,
+        indexed_version=_PREVIOUS_VERSION if previous else arguments.indexed_version,
+    )
+
+
+def _warn_of_idle_options(arguments: Arguments, model: Model, warn: Warn) -> None:
+    family = "instr" if isinstance(model, InstrModel) else "sample"
+    for option in dict.fromkeys(arguments.given):
+        if option.family not in (None, family):
+            message = f"--{option.name} has no effect on {FAMILY_NOUNS[family]}"
+            warn(Diagnostic("idle-option", message))

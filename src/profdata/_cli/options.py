@@ -1,0 +1,83 @@
+"""Every command and option. Parsing, `--help` and the reference in the docs all come from here."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from profdata._cli.syntax import Option, natural, one_of
+from profdata._model.releases import parse_release
+
+
+class Command(NamedTuple):
+    """Its module in this package has the same name, and a `run(arguments, console)`."""
+
+    operands: str
+    summary: str
+    options: tuple[Option, ...]
+
+
+def _only(family: str, *options: Option) -> tuple[Option, ...]:
+    return tuple(option._replace(family=family) for option in options)
+
+
+def _refused(reason: str, *options: Option) -> tuple[Option, ...]:
+    return tuple(option._replace(help="Not supported", refusal=reason) for option in options)
+
+
+_NO_MEMPROF = "memory profiles (MemProf) are not supported"
+
+HELP = Option("help h help-hidden help-list", "Print this help")
+VERSION = Option("version", "Print the version")
+_OUTPUT = Option("output o", "Write to FILE; - is standard output", "FILE", default="-")
+_FAMILY = (
+    Option("instr", "Accept only instrumentation profiles", switch="family"),
+    Option("sample", "Accept only sample profiles", switch="family"),
+)
+_INPUTS = (
+    Option("input-files f", "Read inputs from FILE, one NAME or WEIGHT,NAME a line", "FILE"),
+    Option("weighted-input", "Add an input, with its counts multiplied", "WEIGHT,FILE", repeats=True),
+)
+
+_MERGE = (
+    _OUTPUT,
+    *_FAMILY,
+    *_INPUTS,
+    Option("dump-input-file-list", "Print WEIGHT,NAME for each input, and stop"),
+    Option("num-threads j", "Threads to use; 0 chooses", "N", natural, 0),
+    Option(
+        "failure-mode",
+        "Fail if any input is bad, only if all are, or never",
+        "any|all|warn",
+        one_of("any", "all", "warn"),
+        "any",
+    ),
+    Option("binary", "Write the indexed format, or Binary for samples", switch="encoding"),
+    Option("text", "Write text", switch="encoding"),
+    Option("extbinary", "Write Extensible Binary, the default for samples", switch="encoding"),
+    Option("compbinary", "Write Compact Binary, for --llvm 8 to 16", switch="encoding"),
+    Option("gcc", "Write GCC's AutoFDO format", switch="encoding"),
+    Option("llvm", "Write for this release: 3.8, 3.9, or 4 to 23", "RELEASE", parse_release),
+    Option("allow-loss", "Drop what the output cannot hold, with a warning"),
+    *_only(
+        "instr",
+        Option("sparse", "Leave out functions that never ran"),
+        Option("indexed-version", "Force the version of the indexed format", "N", natural),
+        Option("write-prev-version", "Write indexed version 11, as llvm-profdata does"),
+        Option("keep-vtable-symbols", "Keep the names of vtables"),
+        Option("temporal-profile-trace-reservoir-size", "Traces to keep", "N", natural, 100),
+        Option("temporal-profile-max-trace-length", "Functions in a trace", "N", natural, 10000),
+    ),
+    *_refused("fetching binaries is not supported; use --debug-file-directory", Option("debuginfod", "")),
+    *_refused(
+        _NO_MEMPROF,
+        Option("profiled-binary", "", "FILE"),
+        Option("memprof-version", "", "N"),
+        Option("memprof-full-schema", ""),
+        Option("memprof-random-hotness", ""),
+        Option("memprof-random-hotness-seed", "", "N"),
+    ),
+)
+
+COMMANDS = {
+    "merge": Command("INPUT...", "Merge profiles of any versions into one", _MERGE),
+}

@@ -1,0 +1,144 @@
+"""The merge as a fold: start a partial result, combine two, finish one.
+
+Threads and clusters run these same steps, so they write the same bytes.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.storage import Reader
+from profdata._base.text import counted
+from profdata._engine.inputs import Input
+from profdata._formats.decode import Decoder
+from profdata._model.families import FAMILY_NOUNS, Family, Model
+from profdata._model.instr.profile import InstrModel
+from profdata._ops.instr.merge import InstrSum
+from profdata._ops.instr.traces import TraceLimits
+
+if TYPE_CHECKING:
+    from profdata._ops.sample.merge import SampleSum
+
+FailureMode: TypeAlias = Literal["any", "all", "warn"]
+
+
+class FoldOptions(NamedTuple):
+    family: Family | None = None
+    failure_mode: FailureMode = "any"
+    trace_limits: TraceLimits = TraceLimits()
+
+
+class Partial:
+    """The sum of some of the inputs. Each is known by its position among all of them."""
+
+    def __init__(self) -> None:
+        self.instr: InstrSum | None = None
+        self.sample: SampleSum | None = None
+        self.first_of_family: dict[Family, int] = {}
+        self.names: dict[int, str] = {}
+        self.warnings: list[tuple[int, Diagnostic]] = []
+        self.failures = 0
+
+    def absorb(self, other: Partial) -> Partial:
+        """Associative and commutative. `other` is spent afterwards."""
+        if self.instr and other.instr:
+            self.instr.absorb(other.instr)
+        if self.sample and other.sample:
+            self.sample.absorb(other.sample)
+        self.instr = self.instr or other.instr
+        self.sample = self.sample or other.sample
+        for family, position in other.first_of_family.items():
+            self.first_of_family[family] = min(position, self.first_of_family.get(family, position))
+        self.names |= other.names
+        self.warnings += other.warnings
+        self.failures += other.failures
+        return self
+
+
+class Worker:
+    """Adds inputs, in ascending position, to one partial result. A bad one adds nothing."""
+
+    def __init__(self, options: FoldOptions) -> None:
+        self.partial = Partial()
+        self._options = options
+        self._reader = Reader()
+        self._decoder = Decoder(options.family)
+
+    def add(self, given: Input, position: int) -> None:
+        self.partial.names[position] = given.name
+        warnings: list[Diagnostic] = []
+        try:
+            model = self._load(given, warnings.append)
+            self._refuse_wild_counts(warnings)
+        except ProfileError as problem:
+            self.partial.failures += 1
+            self.partial.warnings.append((position, problem.diagnostic))
+            return
+        self.partial.warnings += [(position, warning) for warning in warnings]
+        if model is not None:
+            self._add_model(model, given.weight, position)
+
+    def _load(self, given: Input, warn: Warn) -> Model | None:
+        if given.loaded is None:
+            return self._decoder.decode(self._reader.read(given.name), given.name, warn)
+        if isinstance(given.loaded, bytes):
+            return self._decoder.decode(memoryview(given.loaded), given.name, warn)
+        return given.loaded
+
+    def _refuse_wild_counts(self, warnings: list[Diagnostic]) -> None:
+        for warning in warnings:
+            if warning.code == "excessive-count" and self._options.failure_mode != "warn":
+                warning.hint = "--failure-mode=warn merges such a value as it is"
+                raise ProfileError(warning)
+
+    def _add_model(self, model: Model, weight: int, position: int) -> None:
+        partial = self.partial
+        if isinstance(model, InstrModel):
+            partial.first_of_family.setdefault("instr", position)
+            partial.instr = partial.instr or InstrSum(self._decoder.names, self._options.trace_limits)
+            partial.instr.add(model, weight, position)
+        else:
+            partial.first_of_family.setdefault("sample", position)
+            partial.sample = partial.sample or _new_sample_sum()
+            partial.sample.add(model, weight, position)
+
+
+def _new_sample_sum() -> SampleSum:
+    from profdata._ops.sample.merge import SampleSum
+
+    return SampleSum()
+
+
+def finish(partial: Partial, options: FoldOptions, warn: Warn) -> Model:
+    """Replay the warnings in input order, then give the merged profile or the reason for none."""
+    for _, warning in sorted(partial.warnings, key=lambda placed: placed[0]):
+        warn(warning)
+    _judge_failures(partial.failures, len(partial.names), options.failure_mode, warn)
+    name_of = partial.names.__getitem__
+    if len(partial.first_of_family) > 1:
+        examples = sorted(partial.first_of_family.items())
+        raise error(
+            "mixed-families",
+            "cannot merge profiles of two families: "
+            + ", and ".join(f"{name_of(at)} is {FAMILY_NOUNS[family]}" for family, at in examples),
+        )
+    if partial.sample or options.family == "sample":
+        return (partial.sample or _new_sample_sum()).finish(name_of, warn)
+    return (partial.instr or InstrSum()).finish(name_of, warn)
+
+
+def _judge_failures(failures: int, inputs: int, mode: FailureMode, warn: Warn) -> None:
+    if not failures:
+        return
+    good = inputs - failures
+    tally = f"{failures:,} of {counted(inputs, 'input')} could not be read"
+    if mode == "any" and good:
+        raise error(
+            "bad-inputs",
+            f"no profile can be merged: {tally}; {good:,} {'is' if good == 1 else 'are'} good",
+            hint="--failure-mode=all goes on without the bad ones",
+        )
+    if mode != "warn" and not good:
+        raise error("bad-inputs", f"no profile can be merged: {tally}")
+    warn(Diagnostic("inputs-left-out", f"{tally}; merged the other {good:,}"))

@@ -1,0 +1,137 @@
+"""Recognises a profile by its content, and hands it to the right reader."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
+from profdata._formats.instr import errors
+from profdata._formats.instr.layouts import INDEXED_MAGIC, MEMPROF_MAGIC, RAW_MAGICS
+from profdata._kernels.names import Names
+from profdata._model.families import FAMILY_NOUNS, Family, Model
+from profdata._model.instr.profile import InstrModel
+
+if TYPE_CHECKING:
+    from profdata._formats.instr.raw import RawDecoder
+    from profdata._formats.sample.decode import SampleDecoder
+
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_WIDE_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_INSTR_MAGICS = {
+    INDEXED_MAGIC.to_bytes(8, "little"): "indexed",
+    MEMPROF_MAGIC.to_bytes(8, "little"): "memprof",
+    **{magic.to_bytes(8, "little"): "raw" for magic in RAW_MAGICS},
+    **{magic.to_bytes(8, "big"): "raw" for magic in RAW_MAGICS},
+}
+_UNRECOGNIZED = {
+    "instr": "unrecognized instrumentation profile encoding format",
+    "sample": "Unrecognized sample profile encoding format",
+}
+
+
+class Format(NamedTuple):
+    family: Family
+    encoding: str
+
+
+def without_byte_order_mark(content: memoryview) -> memoryview:
+    return content[3:] if content[:3] == _BYTE_ORDER_MARK else content
+
+
+def recognise(content: memoryview, expected: Family | None = None) -> Format:
+    """The content is not empty. Raises if it is no profile, or not of the expected family."""
+    found = _recognise(without_byte_order_mark(content), expected)
+    if found and expected in (None, found.family):
+        return found
+    message = _UNRECOGNIZED[expected or "instr"]
+    if found:
+        raise error("wrong-family", f"{message}: this is {FAMILY_NOUNS[found.family]}")
+    if bytes(content[:2]) in _WIDE_BYTE_ORDER_MARKS:
+        raise error("not-utf8", f"{message}: the file is UTF-16 text", hint="save it as UTF-8")
+    if not any(content[:64]):
+        message += ": the file starts with zeros, as after a crash or a full disk"
+    raise error("unrecognized", message)
+
+
+def _recognise(content: memoryview, expected: Family | None) -> Format | None:
+    start = bytes(content[:8])
+    if encoding := _INSTR_MAGICS.get(start):
+        if encoding == "memprof":
+            raise errors.memory_profile()
+        return Format("instr", encoding)
+    if start and any(magic.startswith(start) for magic in _INSTR_MAGICS):
+        raise errors.cut_short(len(content), 16, "header", exact=False)
+
+    from profdata._formats.sample.detect import recognise as recognise_sample
+
+    if encoding := recognise_sample(content):
+        return Format("sample", encoding)
+    first_line = str(content[:256], "utf-8", "replace").partition("\n")[0]
+    if all(char.isspace() or (char.isprintable() and char != "\ufffd") for char in first_line[:8]):
+        return Format(expected or "instr", "text")
+    return None
+
+
+class Decoder:
+    """One for each thread: it keeps what the files of one merge have in common."""
+
+    def __init__(self, family: Family | None = None) -> None:
+        self.names = Names()
+        self._family = family
+
+    def decode(
+        self, content: memoryview, file: str, warn: Warn, wanted: Sequence[bytes] | None = None
+    ) -> Model | None:
+        """None for an empty file. The model keeps no view of the content.
+
+        With `wanted`, a file that has an index of its functions may yield only those.
+        """
+
+        def warn_of_file(warning: Diagnostic) -> None:
+            warning.file = warning.file or file
+            warn(warning)
+
+        try:
+            return self._decode(content, warn_of_file, wanted) if content else None
+        except ProfileError as problem:
+            problem.diagnostic.file = problem.diagnostic.file or file
+            raise
+
+    def _decode(self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None) -> Model:
+        family, encoding = recognise(content, self._family)
+        content = without_byte_order_mark(content)
+        if family == "sample":
+            if wanted is not None:
+                return self._sample.decode_functions(content, wanted, warn)
+            return self._sample.decode(content, warn)
+        try:
+            return self._decode_instr(content, encoding, warn, wanted)
+        except KernelFault as fault:
+            raise errors.from_fault(fault) from None
+
+    def _decode_instr(
+        self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
+    ) -> InstrModel:
+        if encoding == "raw":
+            return self._raw.decode(content, warn)
+        if encoding == "indexed":
+            from profdata._formats.instr.indexed import decode_indexed
+
+            return decode_indexed(content, self.names, wanted)
+        from profdata._formats.instr.text import decode_text
+
+        return decode_text(content, self.names)
+
+    @cached_property
+    def _raw(self) -> RawDecoder:
+        from profdata._formats.instr.raw import RawDecoder
+
+        return RawDecoder(self.names)
+
+    @cached_property
+    def _sample(self) -> SampleDecoder:
+        from profdata._formats.sample.decode import SampleDecoder
+
+        return SampleDecoder()

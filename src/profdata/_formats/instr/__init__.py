@@ -1,0 +1,1 @@
+"""Raw, indexed and text instrumentation profiles."""

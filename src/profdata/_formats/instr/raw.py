@@ -1,0 +1,199 @@
+"""Reads a raw file: one profile for each module of the program, back to back."""
+
+from __future__ import annotations
+
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+from profdata._base.diagnostics import ProfileError, Warn, error
+from profdata._formats.instr import errors
+from profdata._formats.instr.raw_header import (
+    Encoding,
+    Header,
+    raw_magic,
+    read_header,
+    require_whole,
+)
+from profdata._formats.instr.raw_module import Module, NameReader, plan_module, read_descriptors
+from profdata._formats.instr.raw_run import read_counts, read_first_calls, read_values
+from profdata._formats.instr.sections import read_binary_ids, read_names
+from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.raw import same_bytes, same_records
+from profdata._kernels.instr.records import Records
+from profdata._kernels.names import Names
+from profdata._model.instr.kinds import FLAGS, IR, TEMPORAL, VALUE_KINDS
+from profdata._model.instr.producers import Hashes, Producer
+from profdata._model.instr.profile import InstrModel, Trace
+from profdata._model.origin import Origin
+from profdata._model.releases import Releases
+
+_REMEMBERED_MODULES = 16
+_COUNTER_MEANING = sum(flag.mask for flag in FLAGS if flag.changes_counters)
+# Addresses that move from run to run, and that no pointer in a record is measured against.
+_MOVING_FIELDS = ("names_delta", "value_data_size", "value_data_delta")
+
+
+class _Known(NamedTuple):
+    records: bytes
+    names: bytes
+    module: Module
+
+
+class _Part(NamedTuple):
+    header: Header
+    module: Module
+    records: Records
+
+
+class RawDecoder:
+    """Remembers recent modules, so that a further run of one costs a comparison and a copy."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = NameReader(names)
+        self._modules: dict[object, _Known] = {}
+
+    def decode(self, content: memoryview, warn: Warn) -> InstrModel:
+        parts = []
+        start = 0
+        while start < len(content):
+            header = self._header(content, start)
+            module = self._module(content, header)
+            records = read_counts(content, header, module, warn)
+            records, end = read_values(content, header, module, records, warn)
+            parts.append(_Part(header, module, records))
+            padding = Cursor(content, end)
+            padding.skip_zeros()
+            start = padding.offset
+        return _assemble(content, parts)
+
+    def _header(self, content: memoryview, start: int) -> Header:
+        magic = raw_magic(content, start)
+        if magic:
+            return read_header(content, start, *magic)
+        if content[start:] == content[: len(content) - start]:
+            raise errors.cut_short(len(content), start + 16, "header", exact=False)
+        raise errors.malformed(
+            f"{len(content) - start:,} bytes follow the profile and are not another", offset=start
+        )
+
+    def _module(self, content: memoryview, header: Header) -> Module:
+        require_whole(header, len(content))
+        if header.fields["counter_count"] and not header.fields["record_count"]:
+            raise error(
+                "needs-binary",
+                "the profile holds only counters; its records and names are in the binary",
+                hint="name the binary with --debug-info or --binary-file",
+            )
+        key = _signature(header)
+        records = header.section(content, "records")
+        names = header.section(content, "names")
+        known = self._modules.pop(key, None)
+        if not (
+            known
+            and same_records(records, known.records, header.encoding.record.stable_bits)
+            and same_bytes(names, known.names)
+        ):
+            module = self._plan(content, header)
+            known = _Known(records.take(records.remaining), names.take(names.remaining), module)
+        self._modules[key] = known
+        if len(self._modules) > _REMEMBERED_MODULES:
+            del self._modules[next(iter(self._modules))]
+        return known.module
+
+    def _plan(self, content: memoryview, header: Header) -> Module:
+        def plan(*, relative: bool) -> Module:
+            descriptors = read_descriptors(content, header, self._names, relative=relative)
+            return plan_module(descriptors, header, self._names.pool)
+
+        version = header.encoding.version
+        try:
+            return plan(relative=version.relative_pointers)
+        except ProfileError as first_error:
+            if not version.may_be_relative:
+                raise
+            try:
+                return plan(relative=True)
+            except ProfileError:
+                raise first_error from None
+
+
+def _signature(header: Header) -> object:
+    fields = header.fields
+    if not header.encoding.version.names_by_pointer:
+        fields = fields | dict.fromkeys(_MOVING_FIELDS, 0)
+    return header.encoding, *fields.values()
+
+
+def _assemble(content: memoryview, parts: list[_Part]) -> InstrModel:
+    first = parts[0].header.encoding
+    flags = 0
+    binary_ids: list[bytes] = []
+    vtable_names: frozenset[bytes] = frozenset()
+    first_calls: list[tuple[int, int]] = []
+    hashes: dict[Encoding, list[Hashes]] = {}
+    for header, module, records in parts:
+        encoding = header.encoding
+        if len(records) or len(parts) == 1:
+            _require_same_meaning(flags, header, is_first=not hashes)
+            flags |= encoding.flags
+            hashes.setdefault(encoding, []).append(module.hashes or Hashes())
+        binary_ids += read_binary_ids(header.section(content, "binary IDs"))
+        if header.fields["vtable_names_size"]:
+            vtable_names |= _vtable_names(bytes(content[slice(*header.sections["vtable names"])]))
+        if encoding.flags & TEMPORAL.mask:
+            first_calls += read_first_calls(content, header, module)
+    trace = tuple(name for _, name in sorted(first_calls))
+    writers = _writers(first)
+    return InstrModel(
+        tables=tuple(part.records for part in parts),
+        flags=flags,
+        producers=frozenset(_producer(*seen) for seen in hashes.items()),
+        binary_ids=tuple(binary_ids),
+        vtable_names=vtable_names,
+        traces=(Trace(1, trace),) if trace else (),
+        trace_stream_size=1 if trace else 0,
+        origin=Origin(
+            "raw",
+            first.version.number,
+            writers,
+            writers if first.version.released else None,
+            8 * first.pointer_size,
+            "big" if first.big_endian else "little",
+        ),
+    )
+
+
+def _require_same_meaning(flags: int, header: Header, *, is_first: bool) -> None:
+    differing = 0 if is_first else (flags ^ header.encoding.flags) & _COUNTER_MEANING
+    for flag in FLAGS:
+        if differing & flag.mask:
+            raise error(
+                "incompatible-kinds",
+                f"only some of the program's modules have {flag.meaning}",
+                offset=header.start,
+                hint="build the program and its shared libraries with the same options",
+            )
+
+
+@lru_cache(maxsize=_REMEMBERED_MODULES)
+def _vtable_names(section: bytes) -> frozenset[bytes]:
+    return read_names(Cursor(section))
+
+
+def _writers(encoding: Encoding) -> Releases:
+    """Within one raw version, the number of value kinds can narrow the releases down."""
+    first, last = encoding.version.written_by
+    since = VALUE_KINDS[encoding.value_kinds - 1].since
+    later = [kind.since for kind in VALUE_KINDS[encoding.value_kinds :] if first < kind.since <= last]
+    if later:
+        return Releases(first, later[0] - 1)
+    return Releases(since if first < since <= last else first, last)
+
+
+def _producer(encoding: Encoding, hashes: list[Hashes]) -> Producer:
+    writers = _writers(encoding)
+    if encoding.flags & IR.mask:
+        return Producer(writers, writers.first, None, "raw")
+    assumed = encoding.version.assumed
+    assumed = assumed if writers.include(assumed) else writers.first
+    return Producer(writers, assumed, reduce(Hashes.united, hashes), "raw")

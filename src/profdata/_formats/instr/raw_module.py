@@ -1,0 +1,176 @@
+"""What every run of one instrumented module has in common, worked out once."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from profdata._base.diagnostics import KernelFault, ProfileError
+from profdata._base.text import to_text
+from profdata._formats.instr.errors import malformed
+from profdata._formats.instr.raw_header import Header
+from profdata._formats.instr.sections import NAME_SEPARATOR, NameChunk, name_chunks
+from profdata._kernels.column import Column, filled
+from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.raw import NamePool, plan_runs, plan_sites, section_offsets
+from profdata._kernels.instr.records import Records
+from profdata._kernels.names import Names
+from profdata._model.instr.kinds import IR, TEMPORAL
+from profdata._model.instr.producers import Hashes, survey_hashes
+
+_REMEMBERED_NAME_BYTES = 64 << 20
+# Records may share counters, but not so many that a small file unfolds into a huge table.
+_MOST_ITEMS_PER_BYTE = 8
+_SMALL_TABLE = 1 << 20
+
+
+class NameReader:
+    """Inflates and hashes a chunk of names only the first time that its bytes are seen."""
+
+    def __init__(self, names: Names) -> None:
+        self.pool = NamePool(names)
+        self._known: dict[NameChunk, Column] = {}
+        self._known_bytes = 0
+
+    def begin_profile(self, section: Cursor) -> None:
+        """Make the section's names, and only those, the ones that `pool.resolve` finds."""
+        if self._known_bytes > _REMEMBERED_NAME_BYTES:
+            self._known.clear()
+            self._known_bytes = 0
+        self.pool.begin_profile([self._numbers(*placed) for placed in name_chunks(section)])
+
+    def _numbers(self, offset: int, chunk: NameChunk) -> Column:
+        numbers = self._known.get(chunk)
+        if numbers is None:
+            numbers = self.pool.add_joined(Cursor(chunk.unpack(offset)), ord(NAME_SEPARATOR))
+            self._known[chunk] = numbers
+            self._known_bytes += len(chunk.stored) + 8 * len(numbers)
+        return numbers
+
+
+class Descriptors(NamedTuple):
+    """The records of a module, one column a field. Offsets are bytes into their section."""
+
+    name: Column
+    hash: Column
+    counter_offset: Column
+    counter_count: Column
+    bitmap_offset: Column
+    bitmap_size: Column
+    sites_by_kind: list[Column]
+    uniform_offset: Column | None = None
+
+
+class Module(NamedTuple):
+    """`shape` lacks what a run fills in; the runs say how to gather that from the sections."""
+
+    shape: Records
+    name_hashes: Column
+    counter_runs: Column
+    bitmap_runs: Column
+    uniform_runs: Column | None
+    counter_offset: Column
+    hashes: Hashes | None
+
+
+def read_descriptors(
+    content: memoryview, header: Header, names: NameReader, *, relative: bool
+) -> Descriptors:
+    encoding = header.encoding
+    layout = encoding.record
+    records = header.section(content, "records")
+
+    def offsets(pointer: str, delta: str, stride: int) -> Column:
+        pointers = layout.column(records, pointer)
+        found: Column = section_offsets(pointers, header.fields[delta], stride, encoding.pointer_size)
+        return found
+
+    name_section = header.section(content, "names")
+    try:
+        if encoding.version.names_by_pointer:
+            name_offsets = offsets("name_pointer", "names_delta", 0)
+            sizes = layout.column(records, "name_size")
+            name = names.pool.add_ranges(name_section, name_offsets, sizes)
+        else:
+            names.begin_profile(name_section)
+            name = names.pool.resolve(layout.column(records, "name_hash"))
+    except KernelFault as fault:
+        if fault.reason != "unknown-name":
+            raise
+        raise malformed(
+            f"the name of record {fault.place} is not among the file's names",
+            offset=records.offset + fault.place * layout.size,
+        ) from None
+
+    stride = layout.size if relative else 0
+    has_uniforms = header.fields["uniform_count"] > 0
+    return Descriptors(
+        name=name,
+        hash=layout.column(records, "hash"),
+        counter_offset=offsets("counter_pointer", "counters_delta", stride),
+        counter_count=layout.column(records, "counter_count"),
+        bitmap_offset=offsets("bitmap_pointer", "bitmaps_delta", stride),
+        bitmap_size=layout.column(records, "bitmap_size"),
+        sites_by_kind=[layout.column(records, "sites", k) for k in range(encoding.value_kinds)],
+        uniform_offset=offsets("uniform_pointer", "uniforms_delta", stride) if has_uniforms else None,
+    )
+
+
+def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Module:
+    """Check that every record lies within its sections, and plan how to gather them."""
+    encoding = header.encoding
+    rows = len(descriptors.hash)
+    most_items = _SMALL_TABLE + _MOST_ITEMS_PER_BYTE * (header.end - header.start)
+
+    def plan(
+        section: str, offsets: Column, lengths: Column, width: int, skipped: int = 0, least: int = 0
+    ) -> tuple[Column, Column]:
+        start, end = header.sections[section]
+        try:
+            starts, runs = plan_runs(offsets, lengths, end - start, width, skipped, least)
+        except KernelFault as fault:
+            raise _misplaced(fault, section, end - start, descriptors, pool.names) from None
+        if starts[rows] > most_items:
+            raise malformed(f"the records claim {starts[rows]:,} {section}", offset=start)
+        return starts, runs
+
+    counts, width = descriptors.counter_count, encoding.counter_size
+    timestamp = 8 // width if encoding.flags & TEMPORAL.mask else 0
+    counter_starts, counter_runs = plan(
+        "counters", descriptors.counter_offset, counts, width, timestamp, least=1
+    )
+    bitmap_starts, bitmap_runs = plan("bitmaps", descriptors.bitmap_offset, descriptors.bitmap_size, 1)
+    uniform_runs = None
+    if descriptors.uniform_offset is not None:
+        _, uniform_runs = plan("uniform counters", descriptors.uniform_offset, counts, 8, timestamp)
+    site_starts, site_kinds = plan_sites(rows, descriptors.sites_by_kind, most_items)
+    shape = Records(pool.names).replace(
+        name=descriptors.name,
+        hash=descriptors.hash,
+        counter_starts=counter_starts,
+        bitmap_starts=bitmap_starts,
+        uniform_starts=filled(rows + 1, 0),
+        site_starts=site_starts,
+        site_kinds=site_kinds,
+        entry_starts=filled(len(site_kinds) + 1, 0),
+    )
+    return Module(
+        shape,
+        pool.hashes_of(descriptors.name),
+        counter_runs,
+        bitmap_runs,
+        uniform_runs,
+        descriptors.counter_offset,
+        None if encoding.flags & IR.mask else survey_hashes(shape),
+    )
+
+
+def _misplaced(
+    fault: KernelFault, section: str, size: int, descriptors: Descriptors, names: Names
+) -> ProfileError:
+    function = to_text(names[descriptors.name[fault.place]])
+    if fault.reason == "no-counters":
+        return malformed(f"number of counters is zero in record {fault.place} ({function})")
+    return malformed(
+        f"record {fault.place} ({function}) has its {section} at offset {fault.value}, "
+        f"which does not fit their section of {size} bytes"
+    )

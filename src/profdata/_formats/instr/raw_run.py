@@ -1,0 +1,111 @@
+"""What one run of a module recorded: counters, bitmaps, timestamps and values."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from profdata._base.diagnostics import Diagnostic, KernelFault, Warn
+from profdata._base.text import to_text
+from profdata._formats.instr import errors
+from profdata._formats.instr.raw_header import Header, raw_magic
+from profdata._formats.instr.raw_module import Module
+from profdata._kernels.column import Column
+from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.raw import gather_bytes, gather_words, read_words_at
+from profdata._kernels.instr.records import Records
+from profdata._kernels.instr.values import AddressMap, read_raw_values
+from profdata._model.instr.kinds import VALUE_KINDS
+
+_PLAUSIBLE_COUNT = 1 << 56
+_NEVER = (0, 2**64 - 1)
+
+
+def read_counts(content: memoryview, header: Header, module: Module, warn: Warn) -> Records:
+    section = header.section(content, "counters")
+    if header.encoding.counter_size == 1:
+        counters, bits = gather_bytes(section, module.counter_runs, zero_is_covered=True), 0
+    else:
+        counters, bits = gather_words(section, module.counter_runs)
+    bitmaps = gather_bytes(
+        header.section(content, "bitmaps"), module.bitmap_runs, zero_is_covered=False
+    )
+    records = module.shape.replace(counters=counters, bitmaps=bitmaps)
+    if bits >= _PLAUSIBLE_COUNT:
+        _warn_of_wild_count(records, warn)
+    if module.uniform_runs is not None:
+        uniform, _ = gather_words(header.section(content, "uniform counters"), module.uniform_runs)
+        return _with_uniformity(records, uniform)
+    return records
+
+
+def _warn_of_wild_count(records: Records, warn: Warn) -> None:
+    for index, count in enumerate(records.counters):
+        if count > _PLAUSIBLE_COUNT:
+            row = bisect_right(records.counter_starts.view(), index) - 1
+            function = to_text(records.names[records.name[row]])
+            message = (
+                "excessively large counter value suggests corrupted profile data: "
+                f"{count} in {function}"
+            )
+            warn(Diagnostic("excessive-count", message))
+            return
+
+
+def _with_uniformity(records: Records, uniform: Column) -> Records:
+    """A block is uniform if a whole GPU wave entered it in nine tenths of its executions."""
+    starts, bytes_ = Column([0]), Column()
+    for row in range(len(records)):
+        first, end = records.counter_starts[row], records.counter_starts[row + 1]
+        bits = bytearray(b"\xff" * ((end - first + 7) // 8))
+        for block in range(end - first):
+            count = records.counters[first + block]
+            if uniform[first + block] < count - count // 10:
+                bits[block // 8] &= ~(1 << block % 8)
+        bytes_.extend(bits)
+        starts.append(len(bytes_))
+    return records.replace(uniform_starts=starts, uniforms=bytes_)
+
+
+def read_first_calls(content: memoryview, header: Header, module: Module) -> list[tuple[int, int]]:
+    """(timestamp, name hash) of each function that ran."""
+    timestamps = read_words_at(header.section(content, "counters"), module.counter_offset)
+    calls = zip(timestamps, module.name_hashes, strict=True)
+    return [call for call in calls if call[0] not in _NEVER]
+
+
+def read_values(
+    content: memoryview, header: Header, module: Module, records: Records, warn: Warn
+) -> tuple[Records, int]:
+    """The records with their values, and the offset at which the profile ends."""
+    if not len(records.site_kinds):
+        return records, header.end
+    if header.end == len(content) or raw_magic(content, header.end):
+        message = "the counters are whole, but the value profiles were never written"
+        hint = "continuous mode (%c) writes none, and nor does a program that is killed"
+        warn(Diagnostic("values-missing", message, hint=hint))
+        return records, header.end
+    cursor = Cursor(content, header.end, big_endian=header.encoding.big_endian)
+    try:
+        found = read_raw_values(cursor, records, len(VALUE_KINDS))
+    except KernelFault as fault:
+        if fault.reason != "truncated":
+            raise
+        needed = fault.place + fault.value
+        raise errors.cut_short(len(content), needed, "value data", exact=False) from None
+    for number, kind in enumerate(VALUE_KINDS[: header.encoding.value_kinds]):
+        if kind.names:
+            _addresses(content, header, module, kind.names).resolve(found, number)
+    filled = records.replace(
+        entry_starts=found.entry_starts, values=found.values, value_counts=found.value_counts
+    )
+    return filled, cursor.offset
+
+
+def _addresses(content: memoryview, header: Header, module: Module, symbols: str) -> AddressMap:
+    if symbols == "functions":
+        section = header.section(content, "records")
+        starts = header.encoding.record.column(section, "function_address")
+        return AddressMap(starts, module.name_hashes)
+    section = header.section(content, "vtables")
+    layout = header.encoding.vtable_record
+    return AddressMap(*(layout.column(section, name) for name in ("address", "name_hash", "size")))

@@ -1,0 +1,1 @@
+"""Loops over instrumentation records."""

@@ -1,0 +1,337 @@
+"""The running sum of instrumentation records."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.libc.string import memcmp
+from cython.cimports.profdata._kernels.checks import (
+    ABSENT,
+    MAX,
+    saturating_add,
+    saturating_multiply,
+    u64,
+)
+from cython.cimports.profdata._kernels.column import Column, Words
+from cython.cimports.profdata._kernels.instr.records import COUNT_LIMIT, Records, extent
+from cython.cimports.profdata._kernels.instr.value_sum import ValueSum
+from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.pairs import PairIndex
+
+
+@cython.final
+@cython.cclass
+class Placement:
+    """Where a table's rows lie in the sum, and its counters as (start, length) runs there."""
+
+    rows: Column
+    runs: Column
+
+    def __init__(self) -> None:
+        self.rows = Column()
+        self.runs = Column()
+
+
+@cython.final
+@cython.auto_pickle(True)
+@cython.cclass
+class RecordSum:
+    """Adds records of equal name, hash and shape. Clashing shapes are kept apart as variants.
+
+    For each row it knows the first and the last input that had it, where it stood in the first,
+    and whether a count overflowed.
+    """
+
+    first_input = cython.declare(Column, visibility="readonly")
+    first_row = cython.declare(Column, visibility="readonly")
+    last_input = cython.declare(Column, visibility="readonly")
+    overflowed: Column
+    table: Records
+    values: ValueSum
+    functions: PairIndex
+    first_variant: Column
+    next_variant: Column
+    # No counter of the sum is above this, so most additions need no check of their own.
+    ceiling: u64
+
+    def __init__(self, names: Names, kind_is_named: Column) -> None:
+        self.first_input = Column()
+        self.first_row = Column()
+        self.last_input = Column()
+        self.overflowed = Column()
+        self.table = Records(names)
+        self.values = ValueSum(kind_is_named)
+        self.functions = PairIndex()
+        self.first_variant = Column()
+        self.next_variant = Column()
+        self.ceiling = 0
+
+    def add(
+        self, source: Records, weight: u64, position: u64, known: Placement | None
+    ) -> Placement | None:
+        """`known` is what this returned for a table of the same shape."""
+        placement: Placement = known
+        with cython.nogil:
+            bound: u64 = all_bits(source.counters)
+        # A pseudo count sets its record apart, whatever the shape.
+        reusable: cython.bint = bound <= COUNT_LIMIT
+        if placement is None or not reusable:
+            placement = Placement()
+            with cython.nogil:
+                self.place(source, placement, position, reusable)
+        row: u64
+        with cython.nogil:
+            self.add_counters(source, placement, weight, bound)
+            self.add_bits(source, placement.rows)
+            self.add_values(source, placement.rows, weight)
+            for row in range(placement.rows.size):
+                self.last_input.put(placement.rows.at(row), position)
+        return placement if reusable else None
+
+    def absorb(self, other: RecordSum) -> None:
+        source: Records = other.records(capped=False)
+        placement: Placement = Placement()
+        row: u64
+        with cython.nogil:
+            self.place(source, placement, MAX, False)
+            self.add_counters(source, placement, 1, all_bits(source.counters))
+            self.add_bits(source, placement.rows)
+            self.add_values(source, placement.rows, 1)
+            for row in range(placement.rows.size):
+                self.absorb_history(placement.rows.at(row), other, row)
+
+    def records(self, *, capped: bool = True) -> Records:
+        """The sum so far, variants included. It shares its counters, so add nothing afterwards."""
+        result = self.table.replace(entry_starts=Column([0]), values=Column(), value_counts=Column())
+        self.values.fill(result, capped)
+        return result
+
+    def clashes(self) -> list[list[int]]:
+        """The rows of each (name, hash) that has several."""
+        groups = []
+        function: u64
+        for function in range(self.first_variant.size):
+            row: u64 = self.first_variant.at(function)
+            if self.next_variant.at(row) != ABSENT:
+                rows = []
+                while row != ABSENT:
+                    rows.append(row)
+                    row = self.next_variant.at(row)
+                groups.append(rows)
+        return groups
+
+    def overflowed_rows(self) -> list[int]:
+        row: u64
+        return [row for row in range(self.overflowed.size) if self.overflowed.at(row)]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def absorb_history(self, target: u64, other: RecordSum, row: u64) -> cython.int:
+        if other.first_input.at(row) < self.first_input.at(target):
+            self.first_input.put(target, other.first_input.at(row))
+            self.first_row.put(target, other.first_row.at(row))
+        last: u64 = self.last_input.at(target)
+        if last == ABSENT or last < other.last_input.at(row):
+            self.last_input.put(target, other.last_input.at(row))
+        return self.overflowed.put(target, self.overflowed.at(target) | other.overflowed.at(row))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def place(
+        self, source: Records, placement: Placement, position: u64, no_pseudo: cython.bint
+    ) -> cython.int:
+        """Find each record's row, making empty rows for new ones."""
+        if not self.functions.size:
+            self.functions.make_room(source.hash.size)
+        function: u64 = MAX
+        run_end: u64 = ABSENT
+        row: u64
+        for row in range(source.hash.size):
+            name: u64 = self.table.names.adopt(source.names, source.name.at(row))
+            function += 1
+            if not self.functions.holds(function, name, source.hash.at(row)):
+                function = self.functions.intern(name, source.hash.at(row))
+            target: u64 = ABSENT
+            if function < self.first_variant.size and (
+                no_pseudo or source.first_counter(row) <= COUNT_LIMIT
+            ):
+                target = self.matching_variant(function, source, row)
+            if target == ABSENT:
+                target = self.new_row(function, name, source, row, position)
+            placement.rows.push(target)
+            start: u64 = self.table.counter_starts.at(target)
+            length: u64 = extent(source.counter_starts, row)
+            if start != run_end:
+                placement.runs.push(start)
+                placement.runs.push(0)
+            placement.runs.span(placement.runs.size - 1, 1)[0] += length
+            run_end = start + length
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def matching_variant(self, function: u64, source: Records, row: u64) -> u64:
+        target: u64 = self.first_variant.at(function)
+        while target != ABSENT and not self.has_shape(target, source, row):
+            target = self.next_variant.at(target)
+        return target
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def has_shape(self, target: u64, source: Records, row: u64) -> cython.bint:
+        if extent(self.table.counter_starts, target) != extent(source.counter_starts, row):
+            return False
+        if self.ceiling > COUNT_LIMIT and self.table.first_counter(target) > COUNT_LIMIT:
+            return False
+        if self.table.bitmaps.size or source.bitmaps.size:
+            if extent(self.table.bitmap_starts, target) != extent(source.bitmap_starts, row):
+                return False
+        if self.table.uniforms.size or source.uniforms.size:
+            if extent(self.table.uniform_starts, target) != extent(source.uniform_starts, row):
+                return False
+        if not (self.table.site_kinds.size or source.site_kinds.size):
+            return True
+        sites: u64 = extent(source.site_starts, row)
+        return sites == extent(self.table.site_starts, target) and not memcmp(
+            self.table.site_kinds.span(self.table.site_starts.at(target), sites),
+            source.site_kinds.span(source.site_starts.at(row), sites),
+            8 * sites,
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def new_row(self, function: u64, name: u64, source: Records, row: u64, position: u64) -> u64:
+        target: u64 = self.table.hash.size
+        start: u64 = self.table.counters.size
+        self.table.counters.grow_to(start + extent(source.counter_starts, row), 0)
+        if source.first_counter(row) > COUNT_LIMIT:
+            # Marked at once, so that a later record of this table does not match it.
+            self.table.counters.put(start, source.first_counter(row))
+            self.ceiling = MAX
+        self.table.bitmaps.grow_to(self.table.bitmaps.size + extent(source.bitmap_starts, row), 0)
+        uniforms: u64 = extent(source.uniform_starts, row)
+        self.table.uniforms.grow_to(self.table.uniforms.size + uniforms, 0xFF)
+        sites: u64 = extent(source.site_starts, row)
+        if sites:
+            self.table.site_kinds.push_range(source.site_kinds, source.site_starts.at(row), sites)
+        self.table.end_row(name, source.hash.at(row))
+        self.first_input.push(position)
+        self.first_row.push(row)
+        self.last_input.push(ABSENT)
+        self.overflowed.push(0)
+        if function == self.first_variant.size:
+            self.first_variant.push(target)
+            self.next_variant.push(ABSENT)
+        else:
+            leader: u64 = self.first_variant.at(function)
+            self.next_variant.push(self.next_variant.at(leader))
+            self.next_variant.put(leader, target)
+        return target
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_counters(
+        self, source: Records, placement: Placement, weight: u64, bound: u64
+    ) -> cython.int:
+        # A table may hold one record many times, and each adds to the same counters.
+        growth: u64 = saturating_multiply(saturating_multiply(bound, weight), source.hash.size)
+        self.ceiling = saturating_add(self.ceiling, growth)
+        row: u64
+        if self.ceiling > COUNT_LIMIT:
+            for row in range(placement.rows.size):
+                self.add_row_saturating(placement.rows.at(row), source, row, weight)
+            return 0
+        done: u64 = 0
+        run: u64
+        index: u64
+        for run in range(placement.runs.size // 2):
+            length: u64 = placement.runs.at(2 * run + 1)
+            totals: Words = self.table.counters.span(placement.runs.at(2 * run), length)
+            counts: Words = source.counters.span(done, length)
+            if weight == 1:
+                for index in range(length):
+                    totals[index] += counts[index]
+            else:
+                for index in range(length):
+                    totals[index] += counts[index] * weight
+            done += length
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_row_saturating(self, target: u64, source: Records, row: u64, weight: u64) -> cython.int:
+        length: u64 = extent(source.counter_starts, row)
+        totals: Words = self.table.counters.span(self.table.counter_starts.at(target), length)
+        counts: Words = source.counters.span(source.counter_starts.at(row), length)
+        # A lone record passes unchanged, and pseudo counts are marks, not amounts.
+        copied: cython.bint = counts[0] > COUNT_LIMIT or (
+            weight == 1 and self.last_input.at(target) == ABSENT
+        )
+        if self.last_input.at(target) == ABSENT:
+            self.last_input.put(target, 0)
+        index: u64
+        for index in range(length):
+            if copied:
+                totals[index] = counts[index]
+                continue
+            total: u64 = saturating_add(totals[index], saturating_multiply(counts[index], weight))
+            if total > COUNT_LIMIT:
+                total = COUNT_LIMIT
+                self.overflowed.put(target, 1)
+            totals[index] = total
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_bits(self, source: Records, rows: Column) -> cython.int:
+        """A condition was seen if any run saw it; a block is uniform if it was in every run."""
+        row: u64
+        index: u64
+        for row in range(rows.size if source.bitmaps.size else 0):
+            length: u64 = extent(source.bitmap_starts, row)
+            bits: Words = self.table.bitmaps.span(self.table.bitmap_starts.at(rows.at(row)), length)
+            for index in range(length):
+                bits[index] |= source.bitmaps.at(source.bitmap_starts.at(row) + index)
+        for row in range(rows.size if source.uniforms.size else 0):
+            length = extent(source.uniform_starts, row)
+            bits = self.table.uniforms.span(self.table.uniform_starts.at(rows.at(row)), length)
+            for index in range(length):
+                bits[index] &= source.uniforms.at(source.uniform_starts.at(row) + index)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_values(self, source: Records, rows: Column, weight: u64) -> cython.int:
+        row: u64
+        index: u64
+        for row in range(rows.size if source.values.size else 0):
+            site: u64 = source.site_starts.at(row)
+            for index in range(extent(source.site_starts, row)):
+                if extent(source.entry_starts, site + index) == 0:
+                    continue
+                target: u64 = self.table.site_starts.at(rows.at(row)) + index
+                if self.values.add_site(target, source, site + index, weight):
+                    self.overflowed.put(rows.at(row), 1)
+        return 0
+
+
+@cython.cfunc
+@cython.nogil
+def all_bits(counts: Column) -> u64:
+    """An upper bound that is cheaper than the maximum."""
+    items: Words = counts.span(0, counts.size)
+    bits: u64 = 0
+    index: u64
+    for index in range(counts.size):
+        bits |= items[index]
+    return bits

@@ -1,0 +1,251 @@
+"""The sections of a raw profile: fields of records, counters, and names."""
+
+import cython
+from cython.cimports.libc.string import memchr, memcmp
+from cython.cimports.profdata._kernels.checks import ABSENT, MAX, Bytes, fail, u64
+from cython.cimports.profdata._kernels.column import Column, Words
+from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
+from cython.cimports.profdata._kernels.names import Names
+
+
+def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
+    """One field, of 2, 4 or 8 bytes, from each of the records that fill `section`."""
+    if offset + width > stride or width not in (2, 4, 8):
+        raise ValueError("the field is outside the record")
+    column: Column = Column()
+    count: u64 = (section.end - section.offset) // stride
+    big_endian: cython.bint = section.big_endian
+    row: u64
+    with cython.nogil:
+        field: Bytes = section.span(section.offset, count * stride) + offset
+        items: Words = column.append_span(count)
+        for row in range(count):
+            if width == 8:
+                items[row] = load_u64(field + row * stride, big_endian)
+            elif width == 4:
+                items[row] = load_u32(field + row * stride, big_endian)
+            else:
+                items[row] = load_u16(field + row * stride, big_endian)
+    return column
+
+
+def same_bytes(section: Cursor, known: bytes) -> bool:
+    size: u64 = len(known)
+    expected: Bytes = known
+    if size != section.end - section.offset:
+        return False
+    with cython.nogil:
+        difference: cython.int = memcmp(section.span(section.offset, size), expected, size)
+    return not difference
+
+
+def same_records(section: Cursor, known: bytes, mask: bytes) -> bool:
+    """Whether the bytes agree wherever `mask`, repeated, has bits set."""
+    size: u64 = len(known)
+    period: u64 = len(mask)
+    expected: Bytes = known
+    compared: Bytes = mask
+    if size != section.end - section.offset:
+        return False
+    difference: cython.uchar = 0
+    start: u64 = 0
+    index: u64
+    with cython.nogil:
+        found: Bytes = section.span(section.offset, size)
+        while start < size and not difference:
+            for index in range(min(period, size - start)):
+                difference |= (found[start + index] ^ expected[start + index]) & compared[index]
+            start += period
+    return not difference
+
+
+def section_offsets(pointers: Column, delta: u64, stride: u64, pointer_size: u64) -> Column:
+    """Offsets from pointers. With a `stride`, each pointer is relative to its own record."""
+    offsets: Column = Column()
+    mask: u64 = MAX >> 64 - 8 * pointer_size
+    row: u64
+    with cython.nogil:
+        for row in range(pointers.size):
+            offsets.push(pointers.at(row) - delta + row * stride & mask)
+    return offsets
+
+
+def plan_runs(
+    offsets: Column, lengths: Column, section_size: u64, width: u64, skipped: u64, least: u64
+) -> tuple[Column, Column]:
+    """Each row's start among all items, and the (offset, length) runs that gather the items.
+
+    A row has `lengths[row]` items of `width` bytes, of which the first `skipped` are left out and
+    `least` must remain. A fault's place is the row.
+    """
+    starts: Column = Column([0])
+    runs: Column = Column()
+    total: u64 = 0
+    run_end: u64 = ABSENT
+    row: u64
+    with cython.nogil:
+        for row in range(offsets.size):
+            offset: u64 = offsets.at(row)
+            length: u64 = lengths.at(row)
+            if length < skipped + least:
+                fail(b"no-counters", row, length)
+            if length:
+                if offset > section_size or length > (section_size - offset) // width:
+                    fail(b"outside-section", row, offset)
+                if offset % width:
+                    fail(b"outside-section", row, offset)
+                offset += skipped * width
+                length -= skipped
+                if offset != run_end:
+                    runs.push(offset)
+                    runs.push(0)
+                runs.span(runs.size - 1, 1)[0] += length
+                run_end = offset + length * width
+                total += length
+            starts.push(total)
+    return starts, runs
+
+
+def gather_words(section: Cursor, runs: Column) -> tuple[Column, int]:
+    """The 8-byte items of the runs, and all their bits or-ed together."""
+    column: Column = Column()
+    bits: u64 = 0
+    run: u64
+    index: u64
+    with cython.nogil:
+        for run in range(runs.size // 2):
+            length: u64 = runs.at(2 * run + 1)
+            source: Bytes = section.span(section.offset + runs.at(2 * run), 8 * length)
+            items: Words = column.append_span(length)
+            if section.big_endian:
+                for index in range(length):
+                    items[index] = load_u64(source + 8 * index, True)
+            else:
+                for index in range(length):
+                    items[index] = load_u64(source + 8 * index, False)
+            for index in range(length):
+                bits |= items[index]
+    return column, bits
+
+
+def gather_bytes(section: Cursor, runs: Column, *, zero_is_covered: cython.bint) -> Column:
+    column: Column = Column()
+    run: u64
+    index: u64
+    with cython.nogil:
+        for run in range(runs.size // 2):
+            length: u64 = runs.at(2 * run + 1)
+            source: Bytes = section.span(section.offset + runs.at(2 * run), length)
+            items: Words = column.append_span(length)
+            for index in range(length):
+                items[index] = source[index] == 0 if zero_is_covered else source[index]
+    return column
+
+
+def read_words_at(section: Cursor, offsets: Column) -> Column:
+    column: Column = Column()
+    row: u64
+    with cython.nogil:
+        for row in range(offsets.size):
+            word: Bytes = section.span(section.offset + offsets.at(row), 8)
+            column.push(load_u64(word, section.big_endian))
+    return column
+
+
+def plan_sites(rows: u64, counts_by_kind: list[Column], most: u64) -> tuple[Column, Column]:
+    """Each row's first site, and each site's kind, from how many sites a row has of each kind."""
+    counts: Column = Column()
+    part: Column
+    for part in counts_by_kind:
+        counts.push_range(part, 0, rows)
+    kinds: u64 = len(counts_by_kind)
+    starts: Column = Column([0])
+    site_kinds: Column = Column()
+    row: u64
+    kind: u64
+    with cython.nogil:
+        for row in range(rows):
+            for kind in range(kinds):
+                sites: u64 = counts.at(kind * rows + row)
+                if sites > most - site_kinds.size:
+                    fail(b"too-many-sites", row, sites)
+                if sites:
+                    site_kinds.grow_to(site_kinds.size + sites, kind)
+            starts.push(site_kinds.size)
+    return starts, site_kinds
+
+
+@cython.final
+@cython.cclass
+class NamePool:
+    """The names of all files so far, and which of them the current profile holds.
+
+    A record may use only its own profile's names, or the result would depend on what came before.
+    """
+
+    names = cython.declare(Names, visibility="readonly")
+    last_seen: Column
+    profile: u64
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.last_seen = Column()
+        self.profile = 0
+
+    def add_joined(self, chunk: Cursor, separator: cython.uchar) -> Column:
+        numbers: Column = Column()
+        with cython.nogil:
+            while chunk.offset < chunk.end:
+                rest: u64 = chunk.end - chunk.offset
+                name: Bytes = chunk.span(chunk.offset, rest)
+                stop: Bytes = cython.cast(Bytes, memchr(name, separator, rest))
+                length: u64 = stop - name if stop else rest
+                chunk.read_bytes(min(length + 1, rest))
+                if length:
+                    numbers.push(self.names.intern(name, length))
+        return numbers
+
+    def add_ranges(self, section: Cursor, offsets: Column, lengths: Column) -> Column:
+        """A fault's place is the row."""
+        numbers: Column = Column()
+        size: u64 = section.end - section.offset
+        row: u64
+        with cython.nogil:
+            for row in range(offsets.size):
+                offset: u64 = offsets.at(row)
+                length: u64 = lengths.at(row)
+                if length == 0 or offset > size or length > size - offset:
+                    fail(b"unknown-name", row, offset)
+                name: Bytes = section.span(section.offset + offset, length)
+                numbers.push(self.names.intern(name, length))
+        return numbers
+
+    def begin_profile(self, chunks: list[Column]) -> None:
+        self.profile += 1
+        self.last_seen.grow_to(self.names.index.size, 0)
+        numbers: Column
+        index: u64
+        for numbers in chunks:
+            for index in range(numbers.size):
+                self.last_seen.put(numbers.at(index), self.profile)
+
+    def resolve(self, hashes: Column) -> Column:
+        """The number of each hash's name. A fault's place is the row."""
+        numbers: Column = Column()
+        number: u64 = MAX
+        row: u64
+        with cython.nogil:
+            for row in range(hashes.size):
+                number = self.names.find_near(hashes.at(row), number + 1)
+                if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
+                    fail(b"unknown-name", row, hashes.at(row))
+                numbers.push(number)
+        return numbers
+
+    def hashes_of(self, numbers: Column) -> Column:
+        hashes: Column = Column()
+        row: u64
+        with cython.nogil:
+            for row in range(numbers.size):
+                hashes.push(self.names.hash_of(numbers.at(row)))
+        return hashes

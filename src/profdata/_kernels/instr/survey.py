@@ -1,0 +1,125 @@
+"""Questions about a whole table: its counts, and what its hashes say of the compiler."""
+
+import cython
+from cython.cimports.profdata._kernels.checks import MAX, Bytes, u64
+from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.instr.records import COUNT_LIMIT, Records, extent
+
+CONTEXT_SENSITIVE_BIT = cython.declare(u64, 60)
+# Clang packs one six-bit code for each construct into a short function's hash.
+LAST_CODE = cython.declare(u64, 36)
+LOGICAL_AND = cython.declare(u64, 14)
+LOGICAL_OR = cython.declare(u64, 15)
+
+
+def summed_counts(
+    records: Records,
+    *,
+    plain: cython.bint,
+    context_sensitive: cython.bint,
+    skip_pseudo_records: cython.bint,
+    skip_saturated: cython.bint,
+) -> tuple[Column, int, int, int, int]:
+    """The counts that enter a summary; their functions, wrapped sum, largest first and other."""
+    counts: Column = Column()
+    functions: u64 = 0
+    total: u64 = 0
+    largest_first: u64 = 0
+    largest_other: u64 = 0
+    row: u64
+    index: u64
+    with cython.nogil:
+        counts.reserve(records.counters.size)
+        for row in range(records.hash.size):
+            marked: cython.bint = records.hash.at(row) >> CONTEXT_SENSITIVE_BIT & 1
+            if not (context_sensitive if marked else plain):
+                continue
+            if skip_pseudo_records and records.first_counter(row) > COUNT_LIMIT:
+                continue
+            functions += 1
+            start: u64 = records.counter_starts.at(row)
+            for index in range(extent(records.counter_starts, row)):
+                count: u64 = records.counters.at(start + index)
+                if skip_saturated and count == MAX:
+                    continue
+                counts.push(count)
+                total += count
+                if index == 0:
+                    largest_first = max(largest_first, count)
+                else:
+                    largest_other = max(largest_other, count)
+    return counts, functions, total, largest_first, largest_other
+
+
+def largest_first_counter(records: Records) -> int:
+    largest: u64 = 0
+    row: u64
+    for row in range(records.hash.size):
+        largest = max(largest, records.first_counter(row))
+    return int(largest)
+
+
+def rows_by_context_mark(records: Records, *, marked: cython.bint) -> Column:
+    rows: Column = Column()
+    row: u64
+    for row in range(records.hash.size):
+        if cython.cast(cython.bint, records.hash.at(row) >> CONTEXT_SENSITIVE_BIT & 1) == marked:
+            rows.push(row)
+    return rows
+
+
+@cython.cfunc
+@cython.nogil
+def is_rust(records: Records, row: u64) -> cython.bint:
+    """By the two manglings: `_R...`, and `_ZN...17h`, sixteen digits, `E`."""
+    name: Bytes = records.names.bytes_of(records.name.at(row))
+    length: u64 = records.names.length_of(records.name.at(row))
+    if length < 3 or name[0] != ord("_"):
+        return False
+    if name[1] == ord("R"):
+        return True
+    return (
+        length > 22
+        and name[length - 20] == ord("1")
+        and name[length - 19] == ord("7")
+        and name[length - 18] == ord("h")
+        and name[length - 1] == ord("E")
+    )
+
+
+def front_end_hashes(records: Records) -> tuple[int, int, int, int]:
+    """Rust's aside, how many are: 64-bit MD5s; 60-bit MD5s; packings; packings with && or ||."""
+    wide: u64 = 0
+    narrow: u64 = 0
+    packed: u64 = 0
+    logical: u64 = 0
+    row: u64
+    with cython.nogil:
+        for row in range(records.hash.size):
+            hashed: u64 = records.hash.at(row)
+            is_packing: cython.bint = hashed >> 60 == 0
+            has_logical: cython.bint = False
+            rest: u64 = hashed
+            while rest:
+                is_packing &= 0 < rest & 63 <= LAST_CODE
+                has_logical |= LOGICAL_AND <= rest & 63 <= LOGICAL_OR
+                rest >>= 6
+            if is_packing or hashed >> 40 == 0:
+                packed += hashed != 0
+                logical += is_packing and has_logical
+            elif is_rust(records, row):
+                continue
+            elif hashed >> 60:
+                wide += 1
+            else:
+                narrow += 1
+    return wide, narrow, packed, logical
+
+
+def kinds_in_use(records: Records) -> int:
+    """Bit k is set if some site has kind k."""
+    kinds: u64 = 0
+    site: u64
+    for site in range(records.site_kinds.size):
+        kinds |= 1 << records.site_kinds.at(site)
+    return int(kinds)

@@ -1,0 +1,17 @@
+cimport cython
+
+from profdata._kernels.checks cimport u64
+from profdata._kernels.column cimport Column
+from profdata._kernels.instr.records cimport Records
+from profdata._kernels.pairs cimport PairIndex
+
+
+@cython.final
+cdef class ValueSum:
+    cdef PairIndex index
+    cdef Column counts
+    cdef Column kind_is_named
+    cdef Column unknown
+
+    cdef bint add(self, u64 place, u64 value, u64 count, u64 weight) except -1 nogil
+    cdef bint add_site(self, u64 target, Records source, u64 site, u64 weight) except -1 nogil

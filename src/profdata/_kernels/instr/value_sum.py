@@ -1,0 +1,88 @@
+"""The running sum of value profiles."""
+
+import cython
+from cython.cimports.profdata._kernels.checks import (
+    MAX,
+    product_overflows,
+    saturating_add,
+    saturating_multiply,
+    u64,
+)
+from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.instr.records import Records
+from cython.cimports.profdata._kernels.pairs import PairIndex
+from cython.cimports.profdata._kernels.sorting import sort_pairs
+
+VALUES_PER_SITE = cython.declare(u64, 255)
+
+
+@cython.final
+@cython.auto_pickle(True)
+@cython.cclass
+class ValueSum:
+    """The count of each (site, value).
+
+    Unknown targets all have the value 0 but are different functions, so they stay apart: the
+    largest of one input is added to the largest of another, which no order of inputs changes.
+    """
+
+    def __init__(self, kind_is_named: Column) -> None:
+        self.index = PairIndex()
+        self.counts = Column()
+        self.kind_is_named = kind_is_named
+        self.unknown = Column()
+
+    def add(self, place: u64, value: u64, count: u64, weight: u64) -> cython.bint:
+        """`place` is 256 times the site, plus an unknown target's rank. True on overflow."""
+        entry: u64 = self.index.intern(place, value)
+        if entry == self.counts.size:
+            self.counts.push(0)
+        before: u64 = self.counts.at(entry)
+        self.counts.put(entry, saturating_add(before, saturating_multiply(count, weight)))
+        return product_overflows(count, weight) or count * weight > MAX - before
+
+    def add_site(self, target: u64, source: Records, site: u64, weight: u64) -> cython.bint:
+        overflow: cython.bint = False
+        self.unknown.size = 0
+        index: u64
+        for index in range(source.entry_starts.at(site), source.entry_starts.at(site + 1)):
+            value: u64 = source.values.at(index)
+            if value == 0 and self.kind_is_named.at(source.site_kinds.at(site)):
+                self.unknown.push(~source.value_counts.at(index))
+            else:
+                overflow |= self.add(target << 8, value, source.value_counts.at(index), weight)
+        count: u64 = self.unknown.size
+        if count > 1:
+            self.unknown.grow_to(2 * count, 0)
+            sort_pairs(self.unknown.span(0, count), self.unknown.span(count, count), count)
+        for index in range(min(count, VALUES_PER_SITE)):
+            overflow |= self.add(target << 8 | index, 0, ~self.unknown.at(index), weight)
+        return overflow
+
+    def fill(self, records: Records, capped: cython.bint) -> None:
+        """Give each site of a new table its values: largest count first, then lowest value."""
+        most: u64 = VALUES_PER_SITE if capped else MAX
+        size: u64 = self.counts.size
+        keys: Column = Column()
+        order: Column = Column()
+        index: u64
+        site: u64
+        with cython.nogil:
+            for index in range(size):
+                keys.push(self.index.second(index))
+                order.push(index)
+            sort_pairs(keys.span(0, size), order.span(0, size), size)
+            for index in range(size):
+                keys.put(index, ~self.counts.at(order.at(index)))
+            sort_pairs(keys.span(0, size), order.span(0, size), size)
+            for index in range(size):
+                keys.put(index, self.index.first(order.at(index)) >> 8)
+            sort_pairs(keys.span(0, size), order.span(0, size), size)
+            index = 0
+            for site in range(records.site_kinds.size):
+                while index < size and keys.at(index) == site:
+                    if records.values.size - records.entry_starts.at(site) < most:
+                        records.values.push(self.index.second(order.at(index)))
+                        records.value_counts.push(self.counts.at(order.at(index)))
+                    index += 1
+                records.entry_starts.push(records.values.size)

@@ -1,0 +1,1 @@
+"""Instrumentation profiles in memory."""

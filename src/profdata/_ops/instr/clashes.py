@@ -1,0 +1,86 @@
+"""Records with one name and hash but different shapes: the first input's shape wins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.text import to_text
+from profdata._kernels.column import Column
+from profdata._kernels.instr.adding import RecordSum
+from profdata._kernels.instr.records import Records
+from profdata._model.instr.functions import Function, Site, build_records, function_at
+from profdata._model.instr.kinds import COUNT_LIMIT, KIND_IS_NAMED, VALUE_KINDS
+
+_COUNTER_MISMATCH = "function basic block count change detected (counter mismatch)"
+_BITMAP_MISMATCH = "function bitmap size change detected (bitmap size mismatch)"
+_SITE_MISMATCH = "function value site count change detected (counter mismatch)"
+_HINT = "Make sure that all profile data to be merged is generated from the same binary."
+
+_Complain = Callable[[str, str, str], None]
+"""Takes LLVM's words, what the later record has, and what the first has."""
+
+
+def resolve_clashes(
+    total: RecordSum, clashes: list[list[int]], name_of: Callable[[int], str], warn: Warn
+) -> Records:
+    """Cut each later record to what fits the first one's shape, and add them all once more."""
+    records = total.records(capped=False)
+    fitted: list[Function] = []
+    for rows in sorted(clashes, key=lambda rows: function_at(records, rows[0])[:2]):
+        rows.sort(key=lambda row: (total.first_input[row], total.first_row[row]))
+        files = [name_of(total.first_input[row]) for row in rows]
+        fitted += _fit_to_first([function_at(records, row) for row in rows], files, warn)
+    clashing = {row for rows in clashes for row in rows}
+    others = Column(row for row in range(len(records)) if row not in clashing)
+    again = RecordSum(records.names, KIND_IS_NAMED)
+    again.add(records.select(others), 1, 0, None)
+    again.add(build_records(fitted, records.names), 1, 0, None)
+    return again.records()
+
+
+def _is_pseudo(function: Function) -> bool:
+    return function.counters[0] > COUNT_LIMIT
+
+
+def _fit_to_first(variants: list[Function], files: list[str], warn: Warn) -> list[Function]:
+    first = variants[0]
+    fitted = []
+    for later, file in zip(variants[1:], files[1:], strict=True):
+
+        def complain(words: str, here: str, there: str, file: str = file) -> None:
+            message = f"{words}: {here} here and {there} in {files[0]}, which is kept"
+            function = to_text(first.name)
+            warn(Diagnostic("record-mismatch", message, file=file, function=function, hint=_HINT))
+
+        if len(later.counters) != len(first.counters):
+            complain(_COUNTER_MISMATCH, f"{len(later.counters)} counters", str(len(first.counters)))
+        elif _is_pseudo(first) != _is_pseudo(later):
+            sorts = ("real counts", "a hot or warm mark")
+            complain(_COUNTER_MISMATCH, sorts[_is_pseudo(later)], sorts[_is_pseudo(first)])
+        elif _is_pseudo(first):
+            mark = max(first.counters[0], later.counters[0])
+            first = first._replace(counters=[mark, *first.counters[1:]])
+        else:
+            fitted.append(_fit(later, first, complain))
+    # A record without uniformity bits says nothing against those of another.
+    size = max(len(function.uniformity) for function in (first, *fitted))
+    return [
+        function._replace(uniformity=bytes(list(function.uniformity)).ljust(size, b"\xff"))
+        for function in (first, *fitted)
+    ]
+
+
+def _fit(later: Function, first: Function, complain: _Complain) -> Function:
+    """The counters are added in any case, as LLVM adds them."""
+    sites: dict[int, list[Site]] = {kind: [()] * len(each) for kind, each in first.sites.items()}
+    if len(later.bitmap) != len(first.bitmap):
+        complain(_BITMAP_MISMATCH, f"{len(later.bitmap)} bytes", str(len(first.bitmap)))
+        return later._replace(bitmap=bytes(len(first.bitmap)), sites=sites)
+    for number, kind in enumerate(VALUE_KINDS):
+        here, there = later.sites.get(number, ()), first.sites.get(number, ())
+        if len(here) != len(there):
+            complain(_SITE_MISMATCH, f"{len(here)} sites of {kind.meaning}", str(len(there)))
+        elif here:
+            sites[number] = list(here)
+    return later._replace(sites=sites)
