@@ -49,7 +49,7 @@ def is_terminal(output: str) -> bool:
 
 
 def write_report(output: str, *parts: bytes | memoryview) -> None:
-    """Names pass unchanged to a file or a pipe; a terminal gets their control characters escaped."""
+    """Names reach a file or a pipe unchanged, and a terminal with controls escaped."""
     if is_terminal(output):
         lines = to_text(b"".join(parts)).split("\n")
         fields = ("\t".join(map(printable, line.split("\t"))) for line in lines)

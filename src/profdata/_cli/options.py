@@ -35,7 +35,9 @@ _FAMILY = (
 )
 _INPUTS = (
     Option("input-files f", "Read inputs from FILE, one NAME or WEIGHT,NAME a line", "FILE"),
-    Option("weighted-input", "Add an input, with its counts multiplied", "WEIGHT,FILE", repeats=True),
+    Option(
+        "weighted-input", "Add an input, with its counts multiplied", "WEIGHT,FILE", repeats=True
+    ),
 )
 
 _MERGE = (
@@ -67,7 +69,9 @@ _MERGE = (
         Option("temporal-profile-trace-reservoir-size", "Traces to keep", "N", natural, 100),
         Option("temporal-profile-max-trace-length", "Functions in a trace", "N", natural, 10000),
     ),
-    *_refused("fetching binaries is not supported; use --debug-file-directory", Option("debuginfod", "")),
+    *_refused(
+        "fetching binaries is not supported; use --debug-file-directory", Option("debuginfod", "")
+    ),
     *_refused(
         _NO_MEMPROF,
         Option("profiled-binary", "", "FILE"),

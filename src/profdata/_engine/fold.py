@@ -96,7 +96,9 @@ class Worker:
         partial = self.partial
         if isinstance(model, InstrModel):
             partial.first_of_family.setdefault("instr", position)
-            partial.instr = partial.instr or InstrSum(self._decoder.names, self._options.trace_limits)
+            partial.instr = partial.instr or InstrSum(
+                self._decoder.names, self._options.trace_limits
+            )
             partial.instr.add(model, weight, position)
         else:
             partial.first_of_family.setdefault("sample", position)

@@ -22,7 +22,7 @@ class Input(NamedTuple):
 
 
 def expand(given: Iterable[Input], warn: Warn, *, output: str | None = None) -> list[Input]:
-    """A directory stands for the files below it, but never for `output`. Missing paths are fatal."""
+    """A directory stands for the files below it, except `output`. A missing path is fatal."""
     skipped = os.stat(output) if output and os.path.isfile(output) else None
     inputs = []
     for each in given:

@@ -184,7 +184,9 @@ def _writers(encoding: Encoding) -> Releases:
     """Within one raw version, the number of value kinds can narrow the releases down."""
     first, last = encoding.version.written_by
     since = VALUE_KINDS[encoding.value_kinds - 1].since
-    later = [kind.since for kind in VALUE_KINDS[encoding.value_kinds :] if first < kind.since <= last]
+    later = [
+        kind.since for kind in VALUE_KINDS[encoding.value_kinds :] if first < kind.since <= last
+    ]
     if later:
         return Releases(first, later[0] - 1)
     return Releases(since if first < since <= last else first, last)

@@ -98,7 +98,7 @@ class Header(NamedTuple):
 
 def raw_magic(content: memoryview, start: int = 0) -> tuple[int, bool] | None:
     """The pointer size and whether the file is big-endian, if a raw profile starts here."""
-    magic = content[start : start + 8]
+    magic = bytes(content[start : start + 8])
     big_endian = magic[:1] == b"\xff"
     pointer_size = RAW_MAGICS.get(int.from_bytes(magic, "big" if big_endian else "little"))
     return (pointer_size, big_endian) if pointer_size else None
@@ -158,6 +158,8 @@ def place_sections(
 
 def require_whole(header: Header, size: int) -> None:
     if header.end > size:
-        begun = [name for name, (start, end) in header.sections.items() if start <= size and start < end]
+        begun = [
+            name for name, (start, end) in header.sections.items() if start <= size and start < end
+        ]
         part = begun[-1] if begun else "header"
         raise errors.cut_short(size, header.end, part, exact=False)

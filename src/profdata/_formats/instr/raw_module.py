@@ -81,7 +81,9 @@ def read_descriptors(
 
     def offsets(pointer: str, delta: str, stride: int) -> Column:
         pointers = layout.column(records, pointer)
-        found: Column = section_offsets(pointers, header.fields[delta], stride, encoding.pointer_size)
+        found: Column = section_offsets(
+            pointers, header.fields[delta], stride, encoding.pointer_size
+        )
         return found
 
     name_section = header.section(content, "names")
@@ -111,7 +113,9 @@ def read_descriptors(
         bitmap_offset=offsets("bitmap_pointer", "bitmaps_delta", stride),
         bitmap_size=layout.column(records, "bitmap_size"),
         sites_by_kind=[layout.column(records, "sites", k) for k in range(encoding.value_kinds)],
-        uniform_offset=offsets("uniform_pointer", "uniforms_delta", stride) if has_uniforms else None,
+        uniform_offset=offsets("uniform_pointer", "uniforms_delta", stride)
+        if has_uniforms
+        else None,
     )
 
 
@@ -138,7 +142,9 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
     counter_starts, counter_runs = plan(
         "counters", descriptors.counter_offset, counts, width, timestamp, least=1
     )
-    bitmap_starts, bitmap_runs = plan("bitmaps", descriptors.bitmap_offset, descriptors.bitmap_size, 1)
+    bitmap_starts, bitmap_runs = plan(
+        "bitmaps", descriptors.bitmap_offset, descriptors.bitmap_size, 1
+    )
     uniform_runs = None
     if descriptors.uniform_offset is not None:
         _, uniform_runs = plan("uniform counters", descriptors.uniform_offset, counts, 8, timestamp)

@@ -107,7 +107,9 @@ def _read_traces(lines: Lines, header: InstrModel) -> InstrModel:
     for _ in range(count):
         weight = _take_number(lines)
         if not lines.line:
-            raise error("truncated", "truncated profile data: a trace is missing", line=lines.number)
+            raise error(
+                "truncated", "truncated profile data: a trace is missing", line=lines.number
+            )
         names = (name.strip() for name in lines.take().split(b","))
         traces.append(Trace(weight, tuple(name_hash(name) for name in names if name)))
     return header._replace(traces=tuple(traces), trace_stream_size=stream_size)

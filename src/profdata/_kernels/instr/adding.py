@@ -69,13 +69,12 @@ class RecordSum:
         self, source: Records, weight: u64, position: u64, known: Placement | None
     ) -> Placement | None:
         """`known` is what this returned for a table of the same shape."""
-        placement: Placement = known
         with cython.nogil:
             bound: u64 = all_bits(source.counters)
         # A pseudo count sets its record apart, whatever the shape.
         reusable: cython.bint = bound <= COUNT_LIMIT
-        if placement is None or not reusable:
-            placement = Placement()
+        placement: Placement = known if known is not None and reusable else Placement()
+        if placement is not known:
             with cython.nogil:
                 self.place(source, placement, position, reusable)
         row: u64
@@ -101,7 +100,9 @@ class RecordSum:
 
     def records(self, *, capped: bool = True) -> Records:
         """The sum so far, variants included. It shares its counters, so add nothing afterwards."""
-        result = self.table.replace(entry_starts=Column([0]), values=Column(), value_counts=Column())
+        result = self.table.replace(
+            entry_starts=Column([0]), values=Column(), value_counts=Column()
+        )
         self.values.fill(result, capped)
         return result
 
@@ -120,8 +121,12 @@ class RecordSum:
         return groups
 
     def overflowed_rows(self) -> list[int]:
+        rows = []
         row: u64
-        return [row for row in range(self.overflowed.size) if self.overflowed.at(row)]
+        for row in range(self.overflowed.size):
+            if self.overflowed.at(row):
+                rows.append(row)
+        return rows
 
     @cython.cfunc
     @cython.nogil
@@ -188,12 +193,14 @@ class RecordSum:
             return False
         if self.ceiling > COUNT_LIMIT and self.table.first_counter(target) > COUNT_LIMIT:
             return False
-        if self.table.bitmaps.size or source.bitmaps.size:
-            if extent(self.table.bitmap_starts, target) != extent(source.bitmap_starts, row):
-                return False
-        if self.table.uniforms.size or source.uniforms.size:
-            if extent(self.table.uniform_starts, target) != extent(source.uniform_starts, row):
-                return False
+        if (self.table.bitmaps.size or source.bitmaps.size) and (
+            extent(self.table.bitmap_starts, target) != extent(source.bitmap_starts, row)
+        ):
+            return False
+        if (self.table.uniforms.size or source.uniforms.size) and (
+            extent(self.table.uniform_starts, target) != extent(source.uniform_starts, row)
+        ):
+            return False
         if not (self.table.site_kinds.size or source.site_kinds.size):
             return True
         sites: u64 = extent(source.site_starts, row)

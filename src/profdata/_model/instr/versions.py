@@ -2,8 +2,6 @@
 
 from profdata._model.releases import Release, Releases
 
-
-
 INDEXED_WRITERS = {
     1: Releases(3.5, 3.5),
     2: Releases(3.6, 3.7),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
@@ -36,7 +37,15 @@ def resolve_clashes(
     again = RecordSum(records.names, KIND_IS_NAMED)
     again.add(records.select(others), 1, 0, None)
     again.add(build_records(fitted, records.names), 1, 0, None)
-    return again.records()
+    resolved: Records = again.records()
+    return resolved
+
+
+def _complain(
+    warn: Warn, function: str, first_file: str, file: str, words: str, here: str, there: str
+) -> None:
+    message = f"{words}: {here} here and {there} in {first_file}, which is kept"
+    warn(Diagnostic("record-mismatch", message, file=file, function=function, hint=_HINT))
 
 
 def _is_pseudo(function: Function) -> bool:
@@ -47,12 +56,7 @@ def _fit_to_first(variants: list[Function], files: list[str], warn: Warn) -> lis
     first = variants[0]
     fitted = []
     for later, file in zip(variants[1:], files[1:], strict=True):
-
-        def complain(words: str, here: str, there: str, file: str = file) -> None:
-            message = f"{words}: {here} here and {there} in {files[0]}, which is kept"
-            function = to_text(first.name)
-            warn(Diagnostic("record-mismatch", message, file=file, function=function, hint=_HINT))
-
+        complain = partial(_complain, warn, to_text(first.name), files[0], file)
         if len(later.counters) != len(first.counters):
             complain(_COUNTER_MISMATCH, f"{len(later.counters)} counters", str(len(first.counters)))
         elif _is_pseudo(first) != _is_pseudo(later):

@@ -33,7 +33,7 @@ class InstrSum:
         self._producers: set[Producer] = set()
         self._binary_ids: set[bytes] = set()
         self._vtable_names: set[bytes] = set()
-        # Keyed by the identity of a column that tables of one shape share; the entry keeps it alive.
+        # By the identity of a column that tables of one shape share. The entry keeps it alive.
         self._placements: dict[int, tuple[Column, Placement]] = {}
 
     def __getstate__(self) -> dict[str, object]:

@@ -43,7 +43,9 @@ def _maker(producer: Producer, target: Release | None, wide_seen: bool) -> Maker
         elif hashes.narrow:
             conclusive = hashes.narrow >= CONCLUSIVE
             if encoding == "text":
-                return Maker(target or assumed, hashes, releases if conclusive and not target else None)
+                return Maker(
+                    target or assumed, hashes, releases if conclusive and not target else None
+                )
             doubt = None if conclusive or target else releases
             if conclusive or not wide_seen:
                 return Maker(NARROW_HASHES_SINCE, hashes, doubt)
