@@ -38,7 +38,7 @@ class SampleModel(NamedTuple):
     """The compiler must keep `.__uniq.` suffixes. Names that have one say so without this."""
     symbols: tuple[bytes, ...] = ()
     """The functions in the binary, sampled or not; sorted and distinct."""
-    labels: Labels = {}  # noqa: RUF012
+    labels: Labels = {}
     origin: Origin | None = None
     stored_summary: Summary | None = None
     """What the file says, which `show` prints. Writers never use it."""

@@ -38,14 +38,15 @@ class RawVersion(NamedTuple):
     may_be_relative: bool = False
     """Trunk switched to relative pointers some weeks before it raised the version."""
     names_by_pointer: bool = False
-    names_always_padded: bool = False
+    names_padded: bool = True
+    """If not, any zeros after them are skipped as those between two profiles are."""
     released: bool = True
 
 
 RAW_VERSIONS = {
     version.number: version
     for version in (
-        RawVersion(1, Releases(3.5, 3.7), 3.5, names_by_pointer=True, names_always_padded=True),
+        RawVersion(1, Releases(3.5, 3.7), 3.5, names_by_pointer=True, names_padded=False),
         RawVersion(2, Releases(3.8, 3.8), 3.8, names_by_pointer=True),
         RawVersion(3, Releases(3.9, 3.9), 3.9, released=False),
         RawVersion(4, Releases(3.9, 9), 6),

@@ -137,9 +137,7 @@ def place_sections(
     encoding: Encoding, fields: dict[str, int], offset: int
 ) -> tuple[dict[str, tuple[int, int]], int]:
     """Lengths are added and never rounded: some runtimes leave sections off alignment."""
-    names_padding = -fields["names_size"] % 8
-    if encoding.version.names_always_padded:
-        names_padding = names_padding or 8
+    names_padding = -fields["names_size"] % 8 if encoding.version.names_padded else 0
     sections = {}
     for name, size, padding in (
         ("binary IDs", fields["binary_ids_size"], 0),

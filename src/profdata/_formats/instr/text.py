@@ -64,6 +64,7 @@ def decode_text(content: memoryview, names: Names) -> InstrModel:
     )
     return header._replace(
         tables=(records,),
+        declares_front_end=header.declares_front_end and not header.has(IR),
         producers=frozenset([unknown_producer(records, header.flags)]),
         vtable_names=frozenset(names[name] for name in vtables),
         origin=Origin("text", read_by=Releases(since)),
