@@ -6,6 +6,7 @@ from profdata._kernels.sample.table import DEPTH_LIMIT, LINE_LIMIT
 TRUNCATED = "Truncated profile data"
 MALFORMED = "Malformed sample profile data"
 HASHED_MARK = b"# profdata: names are MD5 hashes"
+SUFFIX_MARK = b"# profdata: hashed names keep their .__uniq. suffixes"
 
 # Reason: code, message. `{}` is the offending number.
 _WORDS = {
@@ -13,6 +14,7 @@ _WORDS = {
     "bad-compression": ("bad-compression", "Uncompress failure: {part} does not inflate"),
     "bad-name-index": ("malformed", "Truncated function name table: there is no name {value}"),
     "bad-context-index": ("malformed", f"{MALFORMED}: there is no context {{value}}"),
+    "empty-context": ("malformed", f"{MALFORMED}: a context has no frames"),
     "bad-offset": ("malformed", f"{MALFORMED}: no function is at the listed offset {{value}}"),
     "bad-histogram": ("malformed", f"{MALFORMED}: {{value}} is not the kind for call targets"),
     "left-over": ("malformed", f"{MALFORMED}: {{value}} bytes are left over in {{part}}"),
@@ -51,3 +53,18 @@ def text_error(fault: KernelFault, found: str) -> ProfileError:
     if message.startswith("Expected"):
         message += f", found {found}"
     return error(code, message, line=fault.place, hint=_HINTS.get(fault.reason))
+
+
+class Reading:
+    """A `with` block in which a kernel's fault becomes an error about `part`."""
+
+    def __init__(self, part: str, offset: int | None = None) -> None:
+        self._part = part
+        self._offset = offset
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, fault: BaseException | None, _traceback: object) -> None:
+        if isinstance(fault, KernelFault):
+            raise binary_error(fault, self._part, self._offset) from None

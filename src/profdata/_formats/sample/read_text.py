@@ -3,7 +3,7 @@
 from profdata._base.diagnostics import KernelFault
 from profdata._base.text import printable, to_text
 from profdata._formats.sample.detect import leading_lines
-from profdata._formats.sample.faults import HASHED_MARK, text_error
+from profdata._formats.sample.faults import HASHED_MARK, SUFFIX_MARK, text_error
 from profdata._formats.sample.reading import Memory, finished
 from profdata._kernels.cursor import Cursor
 from profdata._kernels.sample.builder import SampleBuilder
@@ -11,7 +11,6 @@ from profdata._kernels.sample.read_text import TextReader
 from profdata._model.origin import Origin
 from profdata._model.sample import SampleModel
 
-SUFFIX_MARK = b"# profdata: hashed names keep their .__uniq. suffixes"
 _LONGEST_QUOTE = 200
 
 

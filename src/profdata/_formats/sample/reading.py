@@ -2,9 +2,13 @@
 
 from profdata._base.diagnostics import error
 from profdata._base.text import to_text
+from profdata._formats.sample.faults import Reading
 from profdata._kernels.sample.builder import SampleBuilder
 from profdata._kernels.sample.name_cache import NameCache
+from profdata._kernels.sample.read_binary import BinaryReader
+from profdata._kernels.sample.read_text import TextReader, any_bracketed
 from profdata._kernels.sample.table import SampleTable
+from profdata._model.sample import SampleModel
 
 
 class Memory:
@@ -23,6 +27,26 @@ class Memory:
             self._symbols = tuple(sorted(set(section.split(b"\0")) - {b""}))
             self._symbol_section = section
         return self._symbols
+
+
+def settled(reader: BinaryReader) -> SampleTable:
+    """The reader's table, with whatever the file repeats added up."""
+    table: SampleTable = reader.table
+    if not reader.repeats:
+        return table
+    builder = SampleBuilder(table.names, table.hashed)
+    builder.add_table(table)
+    return finished(builder)
+
+
+def with_named_contexts(model: SampleModel, memory: Memory) -> SampleModel:
+    """Up to LLVM 13, a binary file spells each context as one name, in brackets."""
+    if model.hashed or not any_bracketed(model.table):
+        return model
+    builder = SampleBuilder(model.table.names)
+    with Reading("a context"):
+        TextReader(builder, memory.names(hashed=False)).add_as_contexts(model.table)
+    return model._replace(table=finished(builder), contexts=True)
 
 
 def finished(builder: SampleBuilder) -> SampleTable:

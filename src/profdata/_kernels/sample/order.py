@@ -23,11 +23,11 @@ KEY_WORDS = cython.declare(u64, 4)
 @cython.cfunc
 @cython.inline
 @cython.nogil
-def ascend(rows: Column, part: Range, width: u64, field: u64) -> cython.bint:
-    """Whether one field rises strictly from row to row, which spares most rows a sort."""
+def ascend(rows: Column, part: Range, width: u64) -> cython.bint:
+    """Whether the location rises strictly from row to row, which spares most rows a sort."""
     if part.stop - part.start < 2:
         return True
-    words: Words = rows.span(part.start * width, (part.stop - part.start) * width) + field
+    words: Words = rows.span(part.start * width, (part.stop - part.start) * width)
     index: u64
     for index in range(1, part.stop - part.start):
         if words[(index - 1) * width] >= words[index * width]:
@@ -126,7 +126,7 @@ class Order:
         return 0
 
     def settle_lines(self, rows: Range) -> cython.int:
-        if ascend(self.table.lines, rows, LINE_WORDS, 0):
+        if ascend(self.table.lines, rows, LINE_WORDS):
             return 0
         row: u64
         for row in range(rows.start, rows.stop):
@@ -134,7 +134,7 @@ class Order:
         return self.arrange(self.table.lines, rows.start, LINE_WORDS)
 
     def settle_tallies(self, rows: Range, by_count: cython.bint) -> cython.int:
-        if ascend(self.table.tallies, rows, TALLY_WORDS, 0):
+        if ascend(self.table.tallies, rows, TALLY_WORDS):
             return 0
         self.seen.clear()
         row: u64
@@ -147,7 +147,7 @@ class Order:
 
     def settle_inlinees(self, rows: Range) -> cython.int:
         """Moves records, so it comes after they are filled."""
-        if ascend(self.table.records, rows, RECORD_WORDS, 1):
+        if ascend(self.table.records, rows, RECORD_WORDS):
             return 0
         row: u64
         for row in range(rows.start, rows.stop):
@@ -158,7 +158,7 @@ class Order:
     def settle_functions(self) -> cython.int:
         index: u64
         for index in range(self.table.functions.size):
-            record: RecordRow = self.table.record(self.table.functions.at(index))
+            record: RecordRow = self.table.function(index)
             self.push(~record.total, 0, record.name, record.location)
         return self.arrange(self.table.functions, 0, 1)
 
@@ -169,7 +169,7 @@ def ranked_by_context(table: SampleTable) -> Column:
     index: u64
     with cython.nogil:
         for index in range(table.functions.size):
-            record: RecordRow = table.record(table.functions.at(index))
+            record: RecordRow = table.function(index)
             order.push(0, 0, record.name, record.location)
         order.sort()
     return order.ranking

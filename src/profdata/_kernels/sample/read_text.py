@@ -2,7 +2,8 @@
 
 import cython
 from cython.cimports.libc.string import memchr, memcmp, strlen
-from cython.cimports.profdata._kernels.checks import ABSENT, U32_MAX, fail, u64
+from cython.cimports.profdata._kernels.buffer import Buffer
+from cython.cimports.profdata._kernels.checks import ABSENT, U32_MAX, Bytes, fail, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.cursor import Cursor
 from cython.cimports.profdata._kernels.lines import Lines
@@ -13,10 +14,28 @@ from cython.cimports.profdata._kernels.sample.table import (
     MAX_DEPTH,
     MAX_LINE,
     NO_CALLERS,
+    SampleTable,
     frame_in,
     line_of,
     location_at,
 )
+
+
+@cython.cfunc
+@cython.nogil
+def is_bracketed(table: SampleTable, name: u64) -> cython.bint:
+    text: Bytes = table.names.bytes_of(name)
+    length: u64 = table.names.length_of(name)
+    return length > 2 and text[0] == ord("[") and text[length - 1] == ord("]")
+
+
+def any_bracketed(table: SampleTable) -> bool:
+    """Whether any function's name spells a context."""
+    index: u64
+    for index in range(table.functions.size):
+        if is_bracketed(table, table.function(index).name):
+            return True
+    return False
 
 
 @cython.final
@@ -32,6 +51,7 @@ class TextReader:
     # The names of the current line's list, and the last count that it gives each.
     listed: PairIndex
     counts: Column
+    title: Buffer
     # Before LLVM 3.8 nothing was indented and nothing inlined.
     indented: cython.bint
     first_unindented: u64
@@ -44,6 +64,7 @@ class TextReader:
         self.stack = Column()
         self.listed = PairIndex()
         self.counts = Column()
+        self.title = Buffer()
 
     def read(self, cursor: Cursor) -> None:
         self.lines = Lines(cursor)
@@ -52,12 +73,24 @@ class TextReader:
                 self.read_line()
                 self.lines.advance()
 
-    def context_named(self, title: bytes) -> tuple[int, int]:
-        """The leaf's name and the callers' frame, for a context that is spelled as a name."""
-        self.lines = Lines(Cursor(title))
-        name: u64 = 0
-        callers: u64 = self.read_context(self.lines.length, cython.address(name))
-        return name, callers
+    def add_as_contexts(self, table: SampleTable) -> None:
+        """Add the functions of a table in which a name in brackets spells a context."""
+        self.builder.read_from(table)
+        self.lines = Lines(Cursor(b""))
+        index: u64
+        with cython.nogil:
+            for index in range(table.functions.size):
+                row: u64 = table.functions.at(index)
+                name: u64 = table.record(row).name
+                callers: u64 = NO_CALLERS
+                if is_bracketed(table, name):
+                    # A copy, since the frames' names are added to the text that holds this one.
+                    self.title.size = 0
+                    table.names.write(name, self.title)
+                    self.lines.text = self.title.data
+                    self.lines.length = self.title.size
+                    callers = self.read_context(self.title.size, cython.address(name))
+                self.builder.add_tree(self.builder.child(TOP, callers, name), row, 1)
 
     @cython.cfunc
     @cython.nogil

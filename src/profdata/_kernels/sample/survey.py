@@ -32,7 +32,7 @@ class Survey:
         index: u64
         with cython.nogil:
             for index in range(table.functions.size):
-                self.visit(table.record(table.functions.at(index)))
+                self.visit(table.function(index))
 
     @cython.cfunc
     @cython.nogil
@@ -70,7 +70,7 @@ def discriminator_width(table: SampleTable) -> int:
     index: u64
     with cython.nogil:
         for index in range(table.functions.size):
-            bits |= discriminator_bits(table, table.record(table.functions.at(index)))
+            bits |= discriminator_bits(table, table.function(index))
     return int(bits & U32_MAX).bit_length()
 
 
@@ -100,7 +100,7 @@ def line_counts(table: SampleTable, inlinees: cython.bint, skipped: u64) -> tupl
     index: u64
     with cython.nogil:
         for index in range(table.functions.size):
-            record: RecordRow = table.record(table.functions.at(index))
+            record: RecordRow = table.function(index)
             max_head = max(max_head, record.head)
             gather_counts(table, record, inlinees, skipped, counts)
         for index in range(counts.size):
@@ -158,8 +158,8 @@ def same_samples(a: SampleTable, b: SampleTable) -> bool:
         return False
     index: u64
     for index in range(a.functions.size):
-        left: RecordRow = a.record(a.functions.at(index))
-        right: RecordRow = b.record(b.functions.at(index))
+        left: RecordRow = a.function(index)
+        right: RecordRow = b.function(index)
         if not same_record(a, left, b, right):
             return False
         if (left.location or right.location) and a.callers(index) != b.callers(index):

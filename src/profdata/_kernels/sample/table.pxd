@@ -16,11 +16,11 @@ cdef struct Range:
     u64 start
     u64 stop
 
-# A function, or one inlined copy of a function.
+# A function, or one inlined copy of a function. Every kind of row begins with its location.
 cdef struct Record:
-    u64 name
     # An inlinee's call site. At top level, its innermost caller's frame, or NO_CALLERS.
     u64 location
+    u64 name
     u64 total
     u64 head
     u64 checksum
@@ -72,6 +72,9 @@ cdef class SampleTable:
 
     cdef inline RecordRow record(self, u64 row) except NULL nogil:
         return <RecordRow>self.records.span(row * RECORD_WORDS, RECORD_WORDS)
+
+    cdef inline RecordRow function(self, u64 index) except NULL nogil:
+        return self.record(self.functions.at(index))
 
     cdef inline LineRow line(self, u64 row) except NULL nogil:
         return <LineRow>self.lines.span(row * LINE_WORDS, LINE_WORDS)

@@ -125,10 +125,10 @@ class SampleTable:
 
     def name(self, function: u64) -> bytes | int:
         """The function's name, or its hash if that is all there is. Of a context, the leaf."""
-        return self._name(self.record(self.functions.at(function)).name)
+        return self._name(self.function(function).name)
 
     def name_hash(self, function: u64) -> int:
-        return int(self.names.hash_of(self.record(self.functions.at(function)).name))
+        return int(self.names.hash_of(self.function(function).name))
 
     def title(self, function: u64) -> bytes:
         """The name or the context as LLVM prints it: hashes in decimal, no brackets."""
@@ -137,14 +137,14 @@ class SampleTable:
         return bytes(out.view())
 
     def total(self, function: u64) -> int:
-        return int(self.record(self.functions.at(function)).total)
+        return int(self.function(function).total)
 
     def head(self, function: u64) -> int:
-        return int(self.record(self.functions.at(function)).head)
+        return int(self.function(function).head)
 
     def callers(self, function: u64) -> list[tuple[bytes | int, int]]:
         """The name and location of each caller in the context, outermost first."""
-        record: RecordRow = self.record(self.functions.at(function))
+        record: RecordRow = self.function(function)
         frames: Column = Column()
         self.context(record.name, record.location, frames)
         return [(self._name(frames[at]), frames[at + 1]) for at in range(0, len(frames) - 2, 2)]

@@ -1,0 +1,56 @@
+"""The start of the three binary encodings: magic, version and summary."""
+
+from profdata._base.diagnostics import error
+from profdata._formats.sample.detect import MAGICS
+from profdata._formats.sample.layouts import REFUSED_VERSIONS, VERSIONS_OF
+from profdata._kernels.buffer import Buffer
+from profdata._kernels.cursor import Cursor
+from profdata._model.summary import Percentile, Summary
+
+
+def read_version(cursor: Cursor, encoding: str) -> int:
+    cursor.skip(len(MAGICS[encoding]))
+    version = cursor.uleb()
+    if version not in VERSIONS_OF[encoding]:
+        feature = f" ({REFUSED_VERSIONS[version]})" if version in REFUSED_VERSIONS else ""
+        known = ", ".join(map(str, VERSIONS_OF[encoding]))
+        raise error(
+            "unsupported-version",
+            f"Unsupported sample profile format version {version}{feature}",
+            hint=f"the versions of {encoding} that can be read are {known}",
+        )
+    return version
+
+
+def write_prefix(out: Buffer, encoding: str, version: int) -> None:
+    out.write(MAGICS[encoding] + _numbers(version))
+
+
+def read_summary(cursor: Cursor) -> Summary:
+    total, max_count, max_head, counters, functions, cutoffs = (cursor.uleb() for _ in range(6))
+    percentiles = tuple(
+        Percentile(cursor.uleb(), cursor.uleb(), cursor.uleb()) for _ in range(cutoffs)
+    )
+    return Summary(functions, counters, total, max_count, max_head, 0, percentiles)
+
+
+def write_summary(out: Buffer, summary: Summary) -> None:
+    out.write(_numbers(summary.total, summary.max_count, summary.max_function_count))
+    out.write(_numbers(summary.counters, summary.functions, len(summary.percentiles)))
+    for percentile in summary.percentiles:
+        out.write(_numbers(*percentile))
+
+
+def write_sizes(out: Buffer, plain: int, packed: int) -> None:
+    """What comes before a compressed section's bytes."""
+    out.write(_numbers(plain, packed))
+
+
+def _numbers(*numbers: int) -> bytes:
+    encoded = bytearray()
+    for number in numbers:
+        while number >= 0x80:
+            encoded.append(number & 0x7F | 0x80)
+            number >>= 7
+        encoded.append(number)
+    return bytes(encoded)

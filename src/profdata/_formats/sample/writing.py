@@ -1,0 +1,33 @@
+"""What the writers of all encodings share."""
+
+from typing import NamedTuple
+
+from profdata._formats.sample.layouts import Layout
+from profdata._kernels.column import Column, counting
+from profdata._kernels.sample.reshape import ties_reversed
+from profdata._model.releases import Release
+from profdata._model.sample import SampleModel
+
+
+class Style(NamedTuple):
+    """The choices that leave the content as it is."""
+
+    release: Release | None = None
+    hash_names: bool = False
+    compress: bool = False
+    split: bool = False
+    vtable_flag: bool = False
+    """Set it even if there are no vtable counts."""
+
+
+def function_order(model: SampleModel, layout: Layout) -> Column:
+    """The indexes of the functions, in the order that the layout's releases write them."""
+    table = model.table
+    if not layout.ties_descending:
+        return counting(len(table))
+    if not model.contexts:
+        order: Column = ties_reversed(table)
+        return order
+    title = table.title if layout.context_flag else model.title
+    indexes = range(len(table))
+    return Column(sorted(indexes, key=lambda at: (table.total(at), title(at)), reverse=True))

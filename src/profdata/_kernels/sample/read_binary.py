@@ -1,0 +1,374 @@
+"""Reads the parts that Binary, Compact Binary and Extensible Binary are made of."""
+
+import cython
+from cython.cimports.libc.string import memchr
+from cython.cimports.profdata._kernels.checks import ABSENT, U32_MAX, Bytes, fail, u64
+from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.cursor import Cursor
+from cython.cimports.profdata._kernels.pairs import PairIndex
+from cython.cimports.profdata._kernels.sample.name_cache import NameCache
+from cython.cimports.profdata._kernels.sample.order import Order
+from cython.cimports.profdata._kernels.sample.table import (
+    MAX_DEPTH,
+    MAX_LINE,
+    NO_CALLERS,
+    Range,
+    RecordRow,
+    SampleTable,
+    frame_in,
+    location_at,
+)
+
+# A location, a name, a total and two lengths.
+LEAST_INLINEE_BYTES = cython.declare(u64, 6)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def read_location(cursor: Cursor, line_limit: u64, location: cython.pointer[u64]) -> cython.int:
+    start: u64 = cursor.offset
+    line: u64 = cursor.read_uleb()
+    discriminator: u64 = cursor.read_uleb()
+    if line > line_limit:
+        fail(b"line-too-large", start, line)
+    if discriminator > U32_MAX:
+        fail(b"discriminator-too-large", start, discriminator)
+    location[0] = location_at(line, discriminator)
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+def read_string(cursor: Cursor, length: cython.pointer[u64]) -> Bytes:
+    rest: u64 = cursor.end - cursor.offset
+    start: Bytes = cursor.span(cursor.offset, rest)
+    end: Bytes = cython.cast(Bytes, memchr(start, 0, rest))
+    length[0] = end - start if end else rest
+    return cursor.read_bytes(length[0] + 1)
+
+
+def skip_strings(cursor: Cursor, count: u64) -> None:
+    length: u64 = 0
+    _: u64
+    with cython.nogil:
+        for _ in range(count):
+            read_string(cursor, cython.address(length))
+
+
+def read_numbers(cursor: Cursor, width: u64) -> Column:
+    """A count, and that many rows of `width` numbers."""
+    numbers: Column = Column()
+    _: u64
+    with cython.nogil:
+        count: u64 = cursor.read_uleb()
+        cursor.expect(count, width)
+        for _ in range(count * width):
+            numbers.push(cursor.read_uleb())
+    return numbers
+
+
+@cython.final
+@cython.cclass
+class BinaryReader:
+    """Fills `table`. A key is an index into the contexts if there are any, else into the names.
+
+    If `repeats` is set at the end, the table lists something twice and must be rebuilt.
+    """
+
+    table = cython.declare(SampleTable, visibility="readonly")
+    cache: NameCache
+    order: Order
+    # The number of each name in the file's table; the leaf and the callers of each context.
+    names: Column
+    contexts: Column
+    keyed_by_context = cython.declare(cython.bint, visibility="public")
+    has_vtables = cython.declare(cython.bint, visibility="public")
+    # The first layout spells each name in place, and has no inlinees.
+    spelled_names = cython.declare(cython.bint, visibility="public")
+    # Records that have a row and are still to be read.
+    promised: u64
+    # The (name, callers) of each function, numbered as in `rows`.
+    functions: PairIndex
+    rows: Column
+
+    def __init__(self, cache: NameCache, hashed: bool) -> None:
+        self.table = SampleTable(cache.names, hashed)
+        self.cache = cache
+        self.order = Order(self.table)
+        self.names = Column()
+        self.contexts = Column()
+        self.functions = PairIndex()
+        self.rows = Column()
+
+    def read_names(self, cursor: Cursor, fixed_width: cython.bint = False) -> None:
+        length: u64 = 0
+        _: u64
+        with cython.nogil:
+            self.names.size = 0
+            count: u64 = cursor.read_uleb()
+            cursor.expect(count, 8 if fixed_width else 1)
+            for _ in range(count):
+                if self.table.hashed:
+                    hashed: u64 = cursor.read_u64() if fixed_width else cursor.read_uleb()
+                    self.names.push(self.cache.intern_hash(hashed))
+                else:
+                    name: Bytes = read_string(cursor, cython.address(length))
+                    self.names.push(self.cache.intern(name, length))
+
+    def read_contexts(self, cursor: Cursor) -> None:
+        _: u64
+        with cython.nogil:
+            self.contexts.size = 0
+            for _ in range(cursor.read_uleb()):
+                self.read_context(cursor)
+
+    def read_functions(self, cursor: Cursor) -> None:
+        """Up to the cursor's end."""
+        with cython.nogil:
+            while cursor.offset < cursor.end:
+                self.read_function(cursor)
+
+    def read_functions_at(self, cursor: Cursor, base: u64, entries: Column, wanted: Column) -> None:
+        """The functions whose name, or leaf, has one of the `wanted` hashes.
+
+        `entries` has a key and an offset from `base` for each function.
+        """
+        hashes: PairIndex = PairIndex()
+        index: u64
+        with cython.nogil:
+            for index in range(wanted.size):
+                hashes.intern(wanted.at(index), 0)
+            for index in range(entries.size // 2):
+                name: u64 = self.name_for(entries.at(2 * index), base)
+                if hashes.find(self.table.names.hash_of(name), 0) != ABSENT:
+                    offset: u64 = entries.at(2 * index + 1)
+                    if offset >= cursor.end - base:
+                        fail(b"bad-offset", base, offset)
+                    cursor.offset = base + offset
+                    if self.table.record(self.read_function(cursor)).name != name:
+                        fail(b"bad-offset", base, offset)
+
+    def settle(self) -> None:
+        """Call once all functions are read."""
+        index: u64
+        with cython.nogil:
+            self.functions.make_room(self.table.functions.size)
+            for index in range(self.table.functions.size):
+                record: RecordRow = self.table.function(index)
+                if self.functions.intern(record.name, record.location) == self.rows.size:
+                    self.rows.push(self.table.functions.at(index))
+            self.order.repeats |= self.rows.size != self.table.functions.size
+            self.order.settle_functions()
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.order.repeats)
+
+    def read_metadata(
+        self,
+        cursor: Cursor,
+        checksums: cython.bint,
+        attributes: cython.bint,
+        nested: cython.bint,
+        apply: cython.bint = True,
+    ) -> None:
+        """After `settle`. Entries for records that are not in the table are passed over."""
+        with cython.nogil:
+            while cursor.offset < cursor.end:
+                start: u64 = cursor.offset
+                key: u64 = cursor.read_uleb()
+                entry: u64 = self.functions.find(self.name_for(key, start), self.callers_for(key))
+                row: u64 = self.rows.at(entry) if apply and entry != ABSENT else ABSENT
+                self.read_entry(cursor, row, checksums, attributes, nested, 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_context(self, cursor: Cursor) -> cython.int:
+        frames: u64 = cursor.read_uleb()
+        if not frames:
+            fail(b"empty-context", cursor.offset - 1, 0)
+        callers: u64 = NO_CALLERS
+        location: u64 = 0
+        while True:
+            name: u64 = self.read_name(cursor)
+            read_location(cursor, U32_MAX, cython.address(location))
+            frames -= 1
+            if not frames:
+                self.contexts.push(name)
+                return self.contexts.push(callers)
+            callers = frame_in(self.table.frames, callers, name, location)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_name(self, cursor: Cursor) -> u64:
+        start: u64 = cursor.offset
+        if self.spelled_names:
+            length: u64 = 0
+            name: Bytes = read_string(cursor, cython.address(length))
+            return self.cache.intern(name, length)
+        index: u64 = cursor.read_uleb()
+        if index >= self.names.size:
+            fail(b"bad-name-index", start, index)
+        return self.names.at(index)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def name_for(self, key: u64, place: u64) -> u64:
+        if self.keyed_by_context:
+            if key >= self.contexts.size // 2:
+                fail(b"bad-context-index", place, key)
+            return self.contexts.at(2 * key)
+        if key >= self.names.size:
+            fail(b"bad-name-index", place, key)
+        return self.names.at(key)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def callers_for(self, key: u64) -> u64:
+        return self.contexts.at(2 * key + 1) if self.keyed_by_context else NO_CALLERS
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_function(self, cursor: Cursor) -> u64:
+        """Return its row."""
+        row: u64 = self.table.new_records(1)
+        self.table.functions.push(row)
+        record: RecordRow = self.table.record(row)
+        if self.spelled_names:
+            record.name = self.read_name(cursor)
+            record.total = cursor.read_uleb()
+            record.head = cursor.read_uleb()
+            self.read_lines(cursor, record)
+            return row
+        record.head = cursor.read_uleb()
+        start: u64 = cursor.offset
+        key: u64 = cursor.read_uleb()
+        record.name = self.name_for(key, start)
+        record.location = self.callers_for(key)
+        self.read_record(cursor, row, 0)
+        return row
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_record(self, cursor: Cursor, row: u64, depth: u64) -> cython.int:
+        """From its total on."""
+        if depth > MAX_DEPTH:
+            fail(b"too-deep", cursor.offset, depth)
+        record: RecordRow = self.table.record(row)
+        record.total = cursor.read_uleb()
+        self.read_lines(cursor, record)
+        count: u64 = cursor.read_uleb()
+        if count:
+            self.read_inlinees(cursor, row, count, depth)
+        if self.has_vtables:
+            self.read_vtables(cursor, self.table.record(row))
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_lines(self, cursor: Cursor, record: RecordRow) -> cython.int:
+        record.lines.start = self.table.line_rows()
+        record.targets.start = self.table.tally_rows()
+        location: u64 = 0
+        _: u64
+        for _ in range(cursor.read_uleb()):
+            read_location(cursor, MAX_LINE, cython.address(location))
+            self.table.push_line(location, cursor.read_uleb())
+            count: u64 = cursor.read_uleb()
+            if count:
+                self.read_tallies(cursor, location, count)
+        record.lines.stop = self.table.line_rows()
+        record.targets.stop = self.table.tally_rows()
+        self.order.settle_lines(record.lines)
+        return self.order.settle_tallies(record.targets, True)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_tallies(self, cursor: Cursor, location: u64, count: u64) -> cython.int:
+        _: u64
+        for _ in range(count):
+            name: u64 = self.read_name(cursor)
+            self.table.push_tally(location, name, cursor.read_uleb())
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_inlinees(self, cursor: Cursor, row: u64, count: u64, depth: u64) -> cython.int:
+        cursor.expect(count, LEAST_INLINEE_BYTES)
+        self.promised += count
+        cursor.expect(self.promised, LEAST_INLINEE_BYTES)
+        first: u64 = self.table.new_records(count)
+        self.table.record(row).inlinees = Range(first, first + count)
+        for row in range(first, first + count):
+            self.promised -= 1
+            inlinee: RecordRow = self.table.record(row)
+            read_location(cursor, MAX_LINE, cython.address(inlinee.location))
+            inlinee.name = self.read_name(cursor)
+            self.read_record(cursor, row, depth + 1)
+        return self.order.settle_inlinees(Range(first, first + count))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_vtables(self, cursor: Cursor, record: RecordRow) -> cython.int:
+        record.vtables.start = self.table.tally_rows()
+        location: u64 = 0
+        _: u64
+        for _ in range(cursor.read_uleb()):
+            read_location(cursor, MAX_LINE, cython.address(location))
+            self.read_tallies(cursor, location, cursor.read_uleb())
+        record.vtables.stop = self.table.tally_rows()
+        return self.order.settle_tallies(record.vtables, False)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_entry(
+        self,
+        cursor: Cursor,
+        row: u64,
+        checksums: cython.bint,
+        attributes: cython.bint,
+        nested: cython.bint,
+        depth: u64,
+    ) -> cython.int:
+        """The metadata after a key, for the record in `row` unless that is ABSENT."""
+        start: u64 = cursor.offset
+        if depth > MAX_DEPTH:
+            fail(b"too-deep", start, depth)
+        checksum: u64 = cursor.read_uleb() if checksums else 0
+        bits: u64 = cursor.read_uleb() if attributes else 0
+        if bits > U32_MAX:
+            fail(b"number-too-large", start, bits)
+        if row != ABSENT:
+            self.table.record(row).checksum = checksum
+            self.table.record(row).attributes = bits
+        location: u64 = 0
+        _: u64
+        for _ in range(cursor.read_uleb() if nested else 0):
+            read_location(cursor, MAX_LINE, cython.address(location))
+            name: u64 = self.read_name(cursor)
+            inlinee: u64 = ABSENT if row == ABSENT else self.table.find_inlinee(row, location, name)
+            self.read_entry(cursor, inlinee, checksums, attributes, nested, depth + 1)
+        return 0
+
+
+def check_offsets(entries: Column, size: u64, place: u64) -> None:
+    """Refuse a table of (key, offset) that points outside functions of `size` bytes."""
+    index: u64
+    with cython.nogil:
+        for index in range(entries.size // 2):
+            if entries.at(2 * index + 1) >= size:
+                fail(b"bad-offset", place, entries.at(2 * index + 1))
