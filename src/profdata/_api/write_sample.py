@@ -70,4 +70,4 @@ def _united(kept: tuple[bytes, ...], added: Iterable[bytes]) -> tuple[bytes, ...
 def _warn_of_unused(options: list[str], encoding: str, target: Target) -> None:
     for option in options:
         message = f"{option} is ignored: it does not apply to {ENCODING_NAMES[encoding]}"
-        target.warn(Diagnostic("option-ignored", message, hint="specify -extbinary to enable it"))
+        target.warn(Diagnostic("idle-option", message, hint="specify -extbinary to enable it"))

@@ -11,12 +11,26 @@ from profdata._model.instr.profile import InstrModel
 from profdata._model.releases import Release, Target
 
 
+class SampleOptions(NamedTuple):
+    """The keywords of `encode_sample`."""
+
+    use_md5: bool = False
+    compress: bool = False
+    symbols: tuple[bytes, ...] = ()
+    drop_symbols: bool = False
+    partial: bool | None = None
+    split_layout: bool = False
+    flow_sensitive: bool = False
+    vtable_flag: bool = False
+
+
 class WriteOptions(NamedTuple):
     encoding: str | None = None
     """text, binary, extbinary, compbinary or gcc. None is the family's binary default."""
     release: Release | None = None
     allow_loss: bool = False
     indexed_version: int | None = None
+    sample: SampleOptions = SampleOptions()
 
 
 def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memoryview]:
@@ -24,7 +38,9 @@ def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memo
     target = Target(options.release, options.allow_loss, warn)
     if isinstance(model, InstrModel):
         return [_encode_instr(model, options, target)]
-    raise error("bad-option", "sample profiles cannot be written yet")
+    from profdata._api.write_sample import encode_sample
+
+    return [encode_sample(model, target, encoding=options.encoding, **options.sample._asdict())]
 
 
 def _encode_instr(model: InstrModel, options: WriteOptions, target: Target) -> memoryview:

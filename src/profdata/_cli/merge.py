@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from profdata._api.merging import MergeOptions, merge_inputs
-from profdata._api.writing import WriteOptions, encode
+from profdata._api.writing import SampleOptions, WriteOptions, encode
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.storage import STANDARD_STREAM, write_file
+from profdata._base.storage import STANDARD_STREAM, read_text, write_file
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
@@ -59,6 +59,22 @@ def _write_options(arguments: Arguments) -> WriteOptions:
         # llvm-profdata drops what that version cannot hold, and scripts expect its success.
         allow_loss=arguments.allow_loss or previous,
         indexed_version=_PREVIOUS_VERSION if previous else arguments.indexed_version,
+        sample=_sample_options(arguments),
+    )
+
+
+def _sample_options(arguments: Arguments) -> SampleOptions:
+    listing = read_text(arguments.prof_sym_list) if arguments.prof_sym_list else ""
+    lines = (line.strip() for line in to_bytes(listing).split(b"\n"))
+    return SampleOptions(
+        use_md5=arguments.use_md5,
+        compress=arguments.compress_all_sections,
+        symbols=tuple(line for line in lines if line and not line.startswith(b"#")),
+        drop_symbols=arguments.drop_profile_symbol_list,
+        partial=arguments.gen_partial_profile,
+        split_layout=arguments.split_layout,
+        flow_sensitive=arguments.profile_isfs,
+        vtable_flag=arguments.extbinary_write_vtable_type_prof,
     )
 
 

@@ -69,6 +69,17 @@ _MERGE = (
         Option("temporal-profile-trace-reservoir-size", "Traces to keep", "N", natural, 100),
         Option("temporal-profile-max-trace-length", "Functions in a trace", "N", natural, 10000),
     ),
+    *_only(
+        "sample",
+        Option("use-md5", "Write hashes in place of names"),
+        Option("compress-all-sections", "Compress Extensible Binary"),
+        Option("prof-sym-list", "Add the names in FILE, one a line, to the symbol list", "FILE"),
+        Option("drop-profile-symbol-list", "Drop the inputs' symbol lists"),
+        Option("gen-partial-profile", "Mark the profile as partial"),
+        Option("split-layout", "Keep functions with and without inlinees apart"),
+        Option("profile-isfs", "Mark the discriminators as flow-sensitive"),
+        Option("extbinary-write-vtable-type-prof", "Mark vtable counts even if there are none"),
+    ),
     *_refused(
         "fetching binaries is not supported; use --debug-file-directory", Option("debuginfod", "")
     ),

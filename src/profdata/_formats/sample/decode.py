@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
-from profdata._formats.sample.detect import recognise
+from profdata._formats.sample.detect import leading_lines, recognise
 from profdata._formats.sample.faults import HASHED_MARK
 from profdata._formats.sample.read_binary import read_binary, read_compact
 from profdata._formats.sample.read_extensible import read_extensible
@@ -71,7 +71,9 @@ class SampleDecoder:
                 from profdata._formats.sample.gcc import read_gcc
 
                 return read_gcc(content, self._memory)
-        raise error("unrecognized-format", "Unrecognized sample profile encoding format")
+        _, lines = leading_lines(content, 1)
+        cause = "its first line is not 'mangled_name:NUM:NUM'" if lines else "it has no function"
+        raise error("unrecognized", f"Unrecognized sample profile encoding format: {cause}")
 
 
 def _spells_hash(name: bytes, lengths: range) -> bool:

@@ -17,6 +17,8 @@ def recognise(content: memoryview) -> str | None:
         # GCC's magic could begin a name, but its header has zeros, which text never does.
         if start.startswith(magic) and (encoding != "gcc" or b"\0" in start):
             return encoding
+        if encoding != "gcc" and start and magic.startswith(start):
+            return encoding  # cut short, which its reader will say
     _, lines = leading_lines(content, 2)
     if not lines or not _is_header(lines[0]):
         return None

@@ -62,7 +62,7 @@ def _read_version(cursor: Cursor) -> GccVersion:
     word = cursor.uint(4)
     if word not in GCC_VERSIONS:
         raise error(
-            "unsupported-version",
+            "unknown-version",
             f"Unsupported sample profile format version {word:#x} of GCC's encoding",
             hint="AutoFDO versions 407*, 1 and 2 can be read; a .gcda file is not a sample profile",
         )

@@ -15,7 +15,7 @@ def read_version(cursor: Cursor, encoding: str) -> int:
         feature = f" ({REFUSED_VERSIONS[version]})" if version in REFUSED_VERSIONS else ""
         known = ", ".join(map(str, VERSIONS_OF[encoding]))
         raise error(
-            "unsupported-version",
+            "unknown-version",
             f"Unsupported sample profile format version {version}{feature}",
             hint=f"the versions of {encoding} that can be read are {known}",
         )

@@ -97,7 +97,7 @@ def _check_flags(section: Section) -> None:
 
 def _unsupported(what: str, feature: str) -> ProfileError:
     return error(
-        "unsupported-feature",
+        "unknown-feature",
         f"Unsupported sample profile feature: {what} ({feature})",
         hint="have the tool that made the file write it without that",
     )

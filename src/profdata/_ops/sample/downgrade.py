@@ -53,7 +53,7 @@ def choose_encoding(asked: str | None, target: Target, *, hashed: bool) -> str:
         raise _no_compact(release)
     if asked == "extbinary" and not target.reaches(_EXTENSIBLE.first):
         raise error(
-            "unsupported-encoding",
+            "bad-option",
             f"Extensible Binary needs LLVM {_EXTENSIBLE.first}, and the output is for {release}",
             hint="leave the encoding out, and --llvm chooses one",
         )
@@ -67,9 +67,9 @@ def choose_encoding(asked: str | None, target: Target, *, hashed: bool) -> str:
 def _no_compact(release: Release | None) -> ProfileError:
     if release is not None and release < _COMPACT.first:
         message = f"Compact Binary can be written for LLVM {_COMPACT}, not for {release}"
-        return error("unsupported-encoding", message, hint="use -binary")
+        return error("bad-option", message, hint="use -binary")
     return error(
-        "unsupported-encoding",
+        "bad-option",
         f"LLVM {_COMPACT.last + 1} removed the Compact Binary encoding",
         hint="use -extbinary -use-md5, which is as small; "
         f"-compbinary works only with --llvm {_COMPACT}",
@@ -99,12 +99,12 @@ def check_layout(
 ) -> None:
     """Refuse options that would give a file which the target cannot read."""
     if split and encoding == "extbinary" and model.contexts:
-        raise error("unsupported-encoding", "the split layout cannot hold a context profile")
+        raise error("bad-option", "the split layout cannot hold a context profile")
     if split and encoding == "text" and not target.reaches(_SPLIT_TEXT.first):
         message = f"the split layout in text needs LLVM {_SPLIT_TEXT.first}"
-        raise error("unsupported-encoding", message)
+        raise error("bad-option", message)
     if vtable_flag and not target.reaches(_VTABLES.since):
-        raise error("unsupported-encoding", f"{_VTABLES.name} need LLVM {_VTABLES.since}")
+        raise error("bad-option", f"{_VTABLES.name} need LLVM {_VTABLES.since}")
 
 
 def downgrade(model: SampleModel, encoding: str, target: Target) -> SampleModel:
@@ -112,7 +112,7 @@ def downgrade(model: SampleModel, encoding: str, target: Target) -> SampleModel:
     room = _Room(encoding, target)
     if model.probes and (reason := room.lacks(_PROBES)):
         raise error(
-            "would-corrupt",
+            "would-miscount",
             f"cannot write {_PROBES.name}: {reason}",
             hint="a compiler would take the probes' numbers for lines, so this is never allowed",
         )

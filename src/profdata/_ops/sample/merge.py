@@ -104,10 +104,10 @@ class SampleSum:
 
         if files := clash("probes", "probe-based"):
             message = "cannot merge probe-based profile with non-probe-based profile"
-            raise error("incompatible-inputs", f"{message}: {files}")
+            raise error("incompatible-kinds", f"{message}: {files}")
         if files := clash("contexts", "context-sensitive"):
             raise error(
-                "incompatible-inputs",
+                "incompatible-kinds",
                 f"cannot merge CS profile with non-CS profile: {files}",
                 hint="-convert-sample-profile-layout=nest turns contexts into inlinees",
             )
@@ -125,7 +125,7 @@ def _total(fold: Fold, probes: bool, name_of: Callable[[int], str], warn: Warn) 
     builder = fold.builder
     table: SampleTable = builder.finish()
     problems = {
-        (position, builder.title(node), "hash-mismatch", "Function hash mismatch")
+        (position, builder.title(node), "record-mismatch", "Function hash mismatch")
         for position, node in zip(losers[::2], losers[1::2], strict=True)
     }
     problems.update(
