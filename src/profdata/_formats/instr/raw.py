@@ -29,8 +29,6 @@ from profdata._model.releases import Releases
 
 _REMEMBERED_MODULES = 16
 _COUNTER_MEANING = sum(flag.mask for flag in FLAGS if flag.changes_counters)
-# Addresses that move from run to run, and that no pointer in a record is measured against.
-_MOVING_FIELDS = ("names_delta", "value_data_size", "value_data_delta")
 
 
 class _Known(NamedTuple):
@@ -118,9 +116,14 @@ class RawDecoder:
 
 
 def _signature(header: Header) -> object:
-    fields = header.fields
-    if not header.encoding.version.names_by_pointer:
-        fields = fields | dict.fromkeys(_MOVING_FIELDS, 0)
+    """The header, less the addresses that no record depends on: those move from run to run."""
+    fields = header.fields | {"value_data_size": 0, "value_data_delta": 0}
+    for delta, used in (
+        ("names_delta", header.encoding.version.names_by_pointer),
+        ("bitmaps_delta", fields["bitmap_size"]),
+        ("uniforms_delta", fields["uniform_count"]),
+    ):
+        fields[delta] = fields[delta] if used else 0
     return header.encoding, *fields.values()
 
 

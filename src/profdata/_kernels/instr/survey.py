@@ -6,10 +6,9 @@ from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.instr.records import COUNT_LIMIT, Records, extent
 
 CONTEXT_SENSITIVE_BIT = cython.declare(u64, 60)
-# Clang packs one six-bit code for each construct into a short function's hash.
-LAST_CODE = cython.declare(u64, 36)
+# Clang packs ten six-bit codes into a short function's hash. This has the low bit of each.
+EACH_CODE = cython.declare(u64, sum(1 << 6 * code for code in range(10)))
 LOGICAL_AND = cython.declare(u64, 14)
-LOGICAL_OR = cython.declare(u64, 15)
 
 
 def summed_counts(
@@ -87,6 +86,34 @@ def is_rust(records: Records, row: u64) -> cython.bint:
     )
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def codes_above_one(codes: u64) -> u64:
+    return (codes >> 1 | codes >> 2 | codes >> 3 | codes >> 4 | codes >> 5) & EACH_CODE
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def is_packed(hashed: u64) -> cython.bint:
+    """Codes are below 40, and none under the highest is 0. Few MD5s look like that."""
+    too_large: u64 = hashed >> 5 & (hashed >> 4 | hashed >> 3) & EACH_CODE
+    in_use: u64 = codes_above_one(hashed) | hashed & EACH_CODE
+    return not (hashed >> 60 | too_large | in_use >> 6 & ~in_use)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def has_logical_operator(hashed: u64) -> cython.bint:
+    """The code of || differs from that of && in its low bit alone."""
+    return codes_above_one(hashed ^ LOGICAL_AND * EACH_CODE) != EACH_CODE
+
+
 def front_end_hashes(records: Records) -> tuple[int, int, int, int]:
     """Rust's aside, how many are: 64-bit MD5s; 60-bit MD5s; packings; packings with && or ||."""
     wide: u64 = 0
@@ -97,16 +124,10 @@ def front_end_hashes(records: Records) -> tuple[int, int, int, int]:
     with cython.nogil:
         for row in range(records.hash.size):
             hashed: u64 = records.hash.at(row)
-            is_packing: cython.bint = hashed >> 60 == 0
-            has_logical: cython.bint = False
-            rest: u64 = hashed
-            while rest:
-                is_packing &= 0 < rest & 63 <= LAST_CODE
-                has_logical |= LOGICAL_AND <= rest & 63 <= LOGICAL_OR
-                rest >>= 6
+            is_packing: cython.bint = is_packed(hashed)
             if is_packing or hashed >> 40 == 0:
                 packed += hashed != 0
-                logical += is_packing and has_logical
+                logical += is_packing & has_logical_operator(hashed)
             elif is_rust(records, row):
                 continue
             elif hashed >> 60:
