@@ -7,6 +7,8 @@ import sys
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.storage import STANDARD_STREAM, write_file
 from profdata._base.text import counted, printable, to_bytes, to_text
+from profdata._cli.syntax import Arguments
+from profdata._model.families import FAMILY_NOUNS, Family
 
 _SHOWN_PER_CODE = 10
 # llvm-profdata prints these without "warning:", and scripts look for them so.
@@ -22,6 +24,12 @@ class Console:
         self._seen[warning.code] = self._seen.get(warning.code, 0) + 1
         if self._seen[warning.code] <= _SHOWN_PER_CODE:
             self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
+
+    def warn_of_idle_options(self, arguments: Arguments, family: Family) -> None:
+        for option in dict.fromkeys(arguments.given):
+            if option.family not in (None, family):
+                message = f"--{option.name} has no effect on {FAMILY_NOUNS[family]}"
+                self.warn(Diagnostic("idle-option", message))
 
     def fail(self, problem: Diagnostic) -> None:
         self.close()

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from profdata._api.merging import MergeOptions, merge_inputs
 from profdata._api.writing import SampleOptions, WriteOptions, encode
-from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.diagnostics import error
 from profdata._base.storage import STANDARD_STREAM, read_text, write_file
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.syntax import Arguments
 from profdata._engine.fold import FoldOptions
-from profdata._model.families import FAMILY_NOUNS, Model
 from profdata._model.instr.profile import InstrModel
 from profdata._ops.instr.traces import TraceLimits
 
@@ -30,7 +29,7 @@ def run(arguments: Arguments, console: Console) -> None:
             "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
         )
     model = merge_inputs(inputs, _merge_options(arguments), console.warn)
-    _warn_of_idle_options(arguments, model, console.warn)
+    console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
     parts = encode(model, _write_options(arguments), console.warn)
     (write_report if is_text else write_file)(arguments.output, *parts)
 
@@ -76,11 +75,3 @@ def _sample_options(arguments: Arguments) -> SampleOptions:
         flow_sensitive=arguments.profile_isfs,
         vtable_flag=arguments.extbinary_write_vtable_type_prof,
     )
-
-
-def _warn_of_idle_options(arguments: Arguments, model: Model, warn: Warn) -> None:
-    family = "instr" if isinstance(model, InstrModel) else "sample"
-    for option in dict.fromkeys(arguments.given):
-        if option.family not in (None, family):
-            message = f"--{option.name} has no effect on {FAMILY_NOUNS[family]}"
-            warn(Diagnostic("idle-option", message))

@@ -24,6 +24,10 @@ def _refused(reason: str, *options: Option) -> tuple[Option, ...]:
     return tuple(option._replace(help="Not supported", refusal=reason) for option in options)
 
 
+def _naturals(text: str) -> list[int]:
+    return [natural(part) for part in text.split(",")]
+
+
 _NO_MEMPROF = "memory profiles (MemProf) are not supported"
 
 HELP = Option("help h help-hidden help-list", "Print this help")
@@ -93,6 +97,64 @@ _MERGE = (
     ),
 )
 
+_SHOW = (
+    _OUTPUT,
+    *_FAMILY,
+    Option("all-functions", "List every function"),
+    Option("function", "List functions whose names contain TEXT (samples: equal it)", "TEXT"),
+    Option("counts", "Add block counts to the listed functions"),
+    Option("topn", "List the N hottest functions", "N", natural, 0),
+    Option("detailed-summary", "Add the table of percentiles"),
+    Option(
+        "show-format", "Format of the report", "text|json", one_of("text", "json", "yaml"), "text"
+    ),
+    Option("json", "The same as --show-format=json"),
+    Option("demangle", "Print C++ and Rust names as in the source"),
+    *_only(
+        "instr",
+        Option("ic-targets", "Add the targets of indirect calls"),
+        Option("memop-sizes", "Add the sizes of memory operations"),
+        Option("show-vtables", "Add the vtables of virtual calls"),
+        Option(
+            "detailed-summary-cutoffs",
+            "Percentiles for the table, in millionths",
+            "N,N...",
+            _naturals,
+            repeats=True,
+        ),
+        Option("value-cutoff", "Hide functions whose largest count is below N", "N", natural, 0),
+        Option("list-below-cutoff", "List only the functions that --value-cutoff hides"),
+        Option("showcs", "Show the context-sensitive records instead of the others"),
+        Option("covered", "Print only the names of the functions that ran"),
+        Option("binary-ids", "Add the build IDs"),
+        Option("profile-version", "Add the version of the format"),
+        Option("temporal-profile-traces", "Add the temporal traces"),
+        Option("text", "Print the records in the text format"),
+    ),
+    *_only(
+        "sample",
+        Option("hot-func-list", "List the hot functions"),
+        Option("show-prof-sym-list", "Add the symbol list"),
+        Option("show-sec-info-only", "Print only the sections of an Extensible Binary file"),
+    ),
+    *_refused(_NO_MEMPROF, Option("memory", ""), Option("profiled-binary", "", "FILE")),
+)
+
+_OVERLAP = (
+    _OUTPUT,
+    *_FAMILY,
+    Option("function", "Add figures for functions whose names contain TEXT", "TEXT"),
+    Option("value-cutoff", "Add figures for functions with a test count this large", "N", natural),
+    Option("demangle", "Print C++ and Rust names as in the source"),
+    *_only("instr", Option("cs", "Compare the context-sensitive records instead of the others")),
+    *_only(
+        "sample",
+        Option("similarity-cutoff", "List functions less alike than N millionths", "N", natural, 0),
+    ),
+)
+
 COMMANDS = {
     "merge": Command("INPUT...", "Merge profiles of any versions into one", _MERGE),
+    "show": Command("FILE", "Print a profile's summary and functions", _SHOW),
+    "overlap": Command("BASE TEST", "Measure how alike two profiles are", _OVERLAP),
 }

@@ -1,0 +1,57 @@
+"""`profdata show`."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+
+from profdata._base.diagnostics import ProfileError, error
+from profdata._base.storage import STANDARD_STREAM, read_file
+from profdata._cli.console import Console, write_report
+from profdata._cli.syntax import Arguments, UsageError
+from profdata._formats.decode import recognise
+from profdata._model.families import Family
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    name = _input_name(arguments)
+    refuse_to_overwrite(arguments)
+    if arguments.json:
+        arguments.show_format = "json"
+    content = read_file(name)
+    family = _family_of(name, content, arguments.family)
+    report = import_module(f"profdata._cli.show_{family}").report
+    write_report(arguments.output, *report(arguments, name, content, console))
+    console.warn_of_idle_options(arguments, family)
+
+
+def _input_name(arguments: Arguments) -> str:
+    if not arguments.files:
+        raise error(
+            "no-inputs",
+            "the positional argument '<profdata-file>' is required "
+            "unless '--debug-info' is provided",
+        )
+    if len(arguments.files) > 1:
+        raise UsageError("Too many positional arguments specified! show takes one profile.")
+    return arguments.files[0]
+
+
+def refuse_to_overwrite(arguments: Arguments) -> None:
+    """A report must not replace a profile that it describes, under any spelling of its path."""
+    if arguments.output == STANDARD_STREAM or not os.path.isfile(arguments.output):
+        return
+    for name in arguments.files:
+        if os.path.exists(name) and os.path.samefile(name, arguments.output):
+            message = "Input file name cannot be the same as the output file name!"
+            raise error("bad-option", message, file=name)
+
+
+def _family_of(name: str, content: bytes, expected: Family | None) -> Family:
+    if not content:
+        return expected or "instr"
+    try:
+        return recognise(memoryview(content), expected).family
+    except ProfileError as problem:
+        problem.diagnostic.file = name
+        raise
