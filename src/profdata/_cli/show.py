@@ -17,7 +17,7 @@ def run(arguments: Arguments, console: Console) -> None:
     name = _input_name(arguments)
     refuse_to_overwrite(arguments)
     if arguments.json:
-        arguments.show_format = "json"
+        vars(arguments).update(show_format="json")
     content = read_file(name)
     family = _family_of(name, content, arguments.family)
     report = import_module(f"profdata._cli.show_{family}").report
