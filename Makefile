@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+EXTRAS ?= test
 KERNELS := $(shell find src/profdata/_kernels -name '*.py' -o -name '*.pxd')
 
-.PHONY: build demo test lint clean
+.PHONY: build demo test lint bench bench-scaling clean
 
 build: .venv/kernels-built
 
@@ -11,7 +12,7 @@ build: .venv/kernels-built
 	$(PYTHON) -m venv .venv
 	$(PIP) 'setuptools>=77' 'Cython>=3.1'
 	$(BIN)/python setup.py --quiet build_ext --inplace
-	$(PIP) --no-build-isolation --editable '.[test]'
+	$(PIP) --no-build-isolation --editable '.[$(EXTRAS)]'
 	touch $@
 
 .venv/kernels-built: .venv/installed $(KERNELS)
@@ -30,6 +31,13 @@ lint: build
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# For example: make bench ARGS='coverage pgo --runs 9'
+bench: build
+	$(BIN)/python -m benchmarks.compare $(ARGS)
+
+bench-scaling: build
+	$(BIN)/python -m benchmarks.scaling $(ARGS)
 
 clean:
 	rm -rf .venv build src/*.egg-info
