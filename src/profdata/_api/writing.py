@@ -36,11 +36,25 @@ class WriteOptions(NamedTuple):
 def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memoryview]:
     """The parts of the file, in order."""
     target = Target(options.release, options.allow_loss, warn)
+    content = _encode_counts(model, options, target)
+    if not model.labels:
+        return [content]
+    from profdata._formats.decode import recognise
+    from profdata._formats.labels import with_labels
+
+    encoding = "text" if options.encoding == "text" else recognise(content).encoding
+    parts = with_labels(content, encoding, model.labels)
+    if parts is None:
+        target.lose("the labels", f"the {encoding} encoding has no place for them")
+    return parts or [content]
+
+
+def _encode_counts(model: Model, options: WriteOptions, target: Target) -> memoryview:
     if isinstance(model, InstrModel):
-        return [_encode_instr(model, options, target)]
+        return _encode_instr(model, options, target)
     from profdata._api.write_sample import encode_sample
 
-    return [encode_sample(model, target, encoding=options.encoding, **options.sample._asdict())]
+    return encode_sample(model, target, encoding=options.encoding, **options.sample._asdict())
 
 
 def _encode_instr(model: InstrModel, options: WriteOptions, target: Target) -> memoryview:

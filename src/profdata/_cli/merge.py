@@ -9,10 +9,13 @@ from profdata._base.storage import STANDARD_STREAM, read_text, write_file
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
+from profdata._cli.label_options import given_labels
 from profdata._cli.syntax import Arguments
 from profdata._engine.fold import FoldOptions
 from profdata._model.instr.profile import InstrModel
+from profdata._model.labels import normalised
 from profdata._ops.instr.traces import TraceLimits
+from profdata._ops.labels import LabelRules
 
 _PREVIOUS_VERSION = 11
 
@@ -43,10 +46,21 @@ def _merge_options(arguments: Arguments) -> MergeOptions:
             family=arguments.family,
             failure_mode=arguments.failure_mode,
             trace_limits=trace_limits,
+            labels=_label_rules(arguments),
         ),
         threads=arguments.num_threads,
         sparse=arguments.sparse,
         keep_vtable_names=arguments.keep_vtable_symbols,
+    )
+
+
+def _label_rules(arguments: Arguments) -> LabelRules:
+    embedded = [arguments.embed_label] if arguments.embed_label else []
+    return LabelRules(
+        select=normalised(arguments.select),
+        require_same=tuple(arguments.require_same),
+        drop=arguments.drop_labels,
+        given=given_labels(arguments.labels_from, [*arguments.label, *embedded]),
     )
 
 

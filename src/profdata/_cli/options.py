@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from profdata._cli.label_options import key_and_value, label_key, opaque_label
 from profdata._cli.syntax import Option, natural, one_of
 from profdata._model.releases import parse_release
 
@@ -43,6 +44,17 @@ _INPUTS = (
         "weighted-input", "Add an input, with its counts multiplied", "WEIGHT,FILE", repeats=True
     ),
 )
+_LABELS_FROM = Option(
+    "labels-from", "Set the labels in FILE, a flat YAML or JSON mapping", "FILE", repeats=True
+)
+_LABELS = (
+    Option("label", "Set a label", "KEY=VALUE", key_and_value, repeats=True),
+    _LABELS_FROM,
+    Option("embed-label embed_label", "The same as --label label=TEXT", "TEXT", opaque_label),
+    Option("drop-labels", "Discard the inputs' labels"),
+    Option("select", "Merge only inputs with this label", "KEY=VALUE", key_and_value, repeats=True),
+    Option("require-same", "Fail unless inputs agree on a label", "KEY", label_key, repeats=True),
+)
 
 _MERGE = (
     _OUTPUT,
@@ -64,6 +76,7 @@ _MERGE = (
     Option("gcc", "Write GCC's AutoFDO format", switch="encoding"),
     Option("llvm", "Write for this release: 3.8, 3.9, or 4 to 23", "RELEASE", parse_release),
     Option("allow-loss", "Drop what the output cannot hold, with a warning"),
+    *_LABELS,
     *_only(
         "instr",
         Option("sparse", "Leave out functions that never ran"),
@@ -153,8 +166,15 @@ _OVERLAP = (
     ),
 )
 
+_LABEL = (
+    Option("remove", "Remove a label", "KEY", label_key, repeats=True),
+    _LABELS_FROM,
+    Option("drop-labels", "Discard all the labels that the file has"),
+)
+
 COMMANDS = {
     "merge": Command("INPUT...", "Merge profiles of any versions into one", _MERGE),
     "show": Command("FILE", "Print a profile's summary and functions", _SHOW),
     "overlap": Command("BASE TEST", "Measure how alike two profiles are", _OVERLAP),
+    "label": Command("FILE [KEY=VALUE...]", "List or edit the labels of a profile", _LABEL),
 }

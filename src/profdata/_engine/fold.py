@@ -16,6 +16,7 @@ from profdata._model.families import FAMILY_NOUNS, Family, Model
 from profdata._model.instr.profile import InstrModel
 from profdata._ops.instr.merge import InstrSum
 from profdata._ops.instr.traces import TraceLimits
+from profdata._ops.labels import LabelRules, LabelSum
 
 if TYPE_CHECKING:
     from profdata._ops.sample.merge import SampleSum
@@ -27,6 +28,7 @@ class FoldOptions(NamedTuple):
     family: Family | None = None
     failure_mode: FailureMode = "any"
     trace_limits: TraceLimits = TraceLimits()
+    labels: LabelRules = LabelRules()
 
 
 class Partial:
@@ -39,6 +41,8 @@ class Partial:
         self.names: dict[int, str] = {}
         self.warnings: list[tuple[int, Diagnostic]] = []
         self.failures = 0
+        self.labels = LabelSum()
+        self.unselected = 0
 
     def absorb(self, other: Partial) -> Partial:
         """Associative and commutative. `other` is spent afterwards."""
@@ -53,6 +57,8 @@ class Partial:
         self.names |= other.names
         self.warnings += other.warnings
         self.failures += other.failures
+        self.labels.absorb(other.labels)
+        self.unselected += other.unselected
         return self
 
 
@@ -70,6 +76,9 @@ class Worker:
         warnings: list[Diagnostic] = []
         try:
             model = self._load(given, warnings.append)
+            if not self._options.labels.selects(model.labels if model else {}, warnings):
+                self.partial.unselected += 1
+                return
             self._refuse_wild_counts(warnings)
         except ProfileError as problem:
             self.partial.failures += 1
@@ -94,6 +103,7 @@ class Worker:
 
     def _add_model(self, model: Model, weight: int, position: int) -> None:
         partial = self.partial
+        partial.labels.add(model.labels, position, self._options.labels)
         if isinstance(model, InstrModel):
             partial.first_of_family.setdefault("instr", position)
             partial.instr = partial.instr or InstrSum(
@@ -116,7 +126,15 @@ def finish(partial: Partial, options: FoldOptions, warn: Warn) -> Model:
     """Replay the warnings in input order, then give the merged profile or the reason for none."""
     for _, warning in sorted(partial.warnings, key=lambda placed: placed[0]):
         warn(warning)
-    _judge_failures(partial.failures, len(partial.names), options.failure_mode, warn)
+    selected = len(partial.names) - partial.unselected
+    if partial.unselected and not selected:
+        raise options.labels.none_selected(partial.unselected)
+    _judge_failures(partial.failures, selected, options.failure_mode, warn)
+    labels = partial.labels.finish(options.labels, partial.names.__getitem__, warn)
+    return _total(partial, options, warn)._replace(labels=labels)
+
+
+def _total(partial: Partial, options: FoldOptions, warn: Warn) -> Model:
     name_of = partial.names.__getitem__
     if len(partial.first_of_family) > 1:
         examples = sorted(partial.first_of_family.items())

@@ -102,6 +102,17 @@ class Decoder:
     def _decode(self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None) -> Model:
         family, encoding = recognise(content, self._family)
         content = without_byte_order_mark(content)
+        model = self._decode_counts(content, Format(family, encoding), warn, wanted)
+        if encoding == "raw":
+            return model
+        from profdata._formats.labels import read_labels
+
+        return model._replace(labels=read_labels(content, encoding, warn))
+
+    def _decode_counts(
+        self, content: memoryview, found: Format, warn: Warn, wanted: Sequence[bytes] | None
+    ) -> Model:
+        family, encoding = found
         if family == "sample":
             if wanted is not None:
                 return self._sample.decode_functions(content, wanted, warn)

@@ -4,6 +4,10 @@ from collections.abc import Iterable, Mapping
 
 Labels = Mapping[str, tuple[str, ...]]
 
+# The codes of the warnings which say that a file may have had labels that were not read.
+DAMAGED = "damaged-labels"
+NEWER = "newer-labels"
+
 
 def normalised(pairs: Iterable[tuple[str, Iterable[str]]]) -> Labels:
     """Unite the values of each key. No order or grouping of the pairs changes the result."""
@@ -11,3 +15,18 @@ def normalised(pairs: Iterable[tuple[str, Iterable[str]]]) -> Labels:
     for key, values in pairs:
         united.setdefault(key, set()).update(values)
     return {key: tuple(sorted(united[key])) for key in sorted(united) if united[key]}
+
+
+def replaced(labels: Labels, changes: Labels) -> Labels:
+    """Each key of `changes` takes those values; one with none is removed."""
+    return normalised({**labels, **changes}.items())
+
+
+def check_label(key: str, *values: str) -> None:
+    """Raises ValueError for what no label block can hold."""
+    if not key:
+        raise ValueError("a label's key cannot be empty")
+    try:
+        "".join((key, *values)).encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"the label '{key}' is not UTF-8 text") from None

@@ -1,0 +1,37 @@
+"""Edits the labels of a file, and leaves every other byte as it is."""
+
+from __future__ import annotations
+
+from profdata._api.reading import read_stored
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.storage import read_file, write_file
+from profdata._formats.decode import recognise, without_byte_order_mark
+from profdata._formats.labels import with_labels
+from profdata._model.labels import NEWER, Labels, replaced
+
+
+def edit_labels(path: str, changes: Labels, warn: Warn, *, drop: bool = False) -> None:
+    """A key without values is removed. `drop` first discards the block, whatever it holds."""
+    content = read_file(path)
+    body = without_byte_order_mark(memoryview(content))
+    warnings: list[Diagnostic] = []
+    labels = read_stored(path, warnings.append, content=content).labels
+    encoding = recognise(body).encoding
+    for warning in warnings:
+        if warning.code == NEWER and not drop:
+            message = "the label block is of a later version, and editing it would lose a part"
+            raise error(NEWER, message, file=path, hint="--drop-labels discards the whole block")
+        warn(warning)
+    for key, values in changes.items():
+        if not values and key not in labels:
+            warn(Diagnostic("no-such-label", f"there is no label '{key}' to remove", file=path))
+    parts = with_labels(body, encoding, replaced({} if drop else labels, changes))
+    if parts is None:
+        what = "a raw profile" if encoding == "raw" else f"this layout of the {encoding} encoding"
+        raise error(
+            "no-place-for-labels",
+            f"{what} cannot hold labels: LLVM would no longer read it",
+            file=path,
+            hint="'profdata merge --label KEY=VALUE -o OUTPUT FILE' writes a labelled profile",
+        )
+    write_file(path, content[: len(content) - len(body)], *parts)

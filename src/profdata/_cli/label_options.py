@@ -1,0 +1,36 @@
+"""The labels that a command line gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from profdata._model.labels import Labels, check_label, normalised, replaced
+
+Pair = tuple[str, tuple[str]]
+
+
+def key_and_value(text: str) -> Pair:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"'{text}' is not KEY=VALUE")
+    check_label(key, value)
+    return key, (value,)
+
+
+def opaque_label(text: str) -> Pair:
+    return key_and_value(f"label={text}")
+
+
+def label_key(text: str) -> str:
+    check_label(text)
+    return text
+
+
+def given_labels(files: Iterable[str], pairs: Iterable[Pair]) -> Labels:
+    """For one key, a later file replaces an earlier one, and the pairs replace both."""
+    labels: Labels = {}
+    for path in files:
+        from profdata._formats.labels_file import read_labels_file
+
+        labels = replaced(labels, read_labels_file(path))
+    return replaced(labels, normalised(pairs))
