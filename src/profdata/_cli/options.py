@@ -122,6 +122,7 @@ _SHOW = (
         "show-format", "Format of the report", "text|json", one_of("text", "json", "yaml"), "text"
     ),
     Option("json", "The same as --show-format=json"),
+    Option("labels", "Print the labels first"),
     Option("demangle", "Print C++ and Rust names as in the source"),
     *_only(
         "instr",

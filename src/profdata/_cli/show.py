@@ -9,7 +9,7 @@ from profdata._base.diagnostics import ProfileError, error
 from profdata._base.storage import STANDARD_STREAM, read_file
 from profdata._cli.console import Console, write_report
 from profdata._cli.syntax import Arguments, UsageError
-from profdata._formats.decode import recognise
+from profdata._formats.decode import recognise, without_byte_order_mark
 from profdata._model.families import Family
 
 
@@ -21,8 +21,28 @@ def run(arguments: Arguments, console: Console) -> None:
     content = read_file(name)
     family = _family_of(name, content, arguments.family)
     report = import_module(f"profdata._cli.show_{family}").report
-    write_report(arguments.output, *report(arguments, name, content, console))
+    parts = report(arguments, name, content, console)
+    labels = _labels(arguments, content, family) if arguments.labels else b""
+    write_report(arguments.output, labels, *parts)
     console.warn_of_idle_options(arguments, family)
+
+
+def _labels(arguments: Arguments, content: bytes, family: Family) -> bytes:
+    """They go first, because clients parse the end of the report."""
+    from profdata._formats.labels import read_labels
+    from profdata._reports.labels import label_lines
+
+    if arguments.show_format == "json":
+        if family == "instr":
+            return b""
+        message = "the JSON of a sample profile is a list of functions, with no place for labels"
+        raise error("bad-option", message, hint="'profdata info --json' has them")
+    body = without_byte_order_mark(memoryview(content))
+    # Reading the profile has warned of a damaged block.
+    labels = read_labels(body, recognise(body, family).encoding, lambda _: None) if body else {}
+    margin = "# " if arguments.text else ""
+    title = f"{margin}Labels:{'' if labels else ' none'}\n"
+    return (title + label_lines(labels, f"{margin}  ")).encode()
 
 
 def _input_name(arguments: Arguments) -> str:

@@ -88,18 +88,16 @@ class SpareName:
         return _unframed(self._block)
 
     def rewritten(self, document: bytes | None) -> Parts:
+        from profdata._formats.sample.prefix import encode_numbers
+
         names_end = self._end - (len(self._block) + 1 if self._block else 0)
         return [
             self._content[: self._count_offset],
-            _uleb(self._names + bool(document)),
+            encode_numbers(self._names + bool(document)),
             self._content[self._first : names_end],
             _framed(_far_from_nul(document)) + b"\0" if document else b"",
             self._content[self._end :],
         ]
-
-
-def _uleb(number: int) -> bytes:
-    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _uleb(number >> 7)
 
 
 def _far_from_nul(document: bytes) -> bytes:

@@ -23,7 +23,7 @@ def read_version(cursor: Cursor, encoding: str) -> int:
 
 
 def write_prefix(out: Buffer, encoding: str, version: int) -> None:
-    out.write(MAGICS[encoding] + _numbers(version))
+    out.write(MAGICS[encoding] + encode_numbers(version))
 
 
 def read_summary(cursor: Cursor) -> Summary:
@@ -35,18 +35,18 @@ def read_summary(cursor: Cursor) -> Summary:
 
 
 def write_summary(out: Buffer, summary: Summary) -> None:
-    out.write(_numbers(summary.total, summary.max_count, summary.max_function_count))
-    out.write(_numbers(summary.counters, summary.functions, len(summary.percentiles)))
+    out.write(encode_numbers(summary.total, summary.max_count, summary.max_function_count))
+    out.write(encode_numbers(summary.counters, summary.functions, len(summary.percentiles)))
     for percentile in summary.percentiles:
-        out.write(_numbers(*percentile))
+        out.write(encode_numbers(*percentile))
 
 
 def write_sizes(out: Buffer, plain: int, packed: int) -> None:
     """What comes before a compressed section's bytes."""
-    out.write(_numbers(plain, packed))
+    out.write(encode_numbers(plain, packed))
 
 
-def _numbers(*numbers: int) -> bytes:
+def encode_numbers(*numbers: int) -> bytes:
     encoded = bytearray()
     for number in numbers:
         while number >= 0x80:
