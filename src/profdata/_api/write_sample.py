@@ -10,7 +10,6 @@ from profdata._formats.sample.writing import Style
 from profdata._model.releases import Target
 from profdata._model.sample import SampleModel
 from profdata._ops.sample.downgrade import (
-    ENCODING_NAMES,
     check_hashes,
     check_layout,
     choose_encoding,
@@ -44,7 +43,7 @@ def encode_sample(
             "-split-layout": split_layout and encoding != "text",
             "-extbinary-write-vtable-type-prof": vtable_flag and encoding != "text",
         }
-        _warn_of_unused([option for option, given in unused.items() if given], encoding, target)
+        _warn_of_unused([option for option, given in unused.items() if given], target)
         use_md5 = vtable_flag = False
     if model.partial and partial is False:
         message = "an input is marked as a partial profile, and the output is not"
@@ -67,7 +66,8 @@ def _united(kept: tuple[bytes, ...], added: Iterable[bytes]) -> tuple[bytes, ...
     return tuple(sorted(new.union(kept))) if new else kept
 
 
-def _warn_of_unused(options: list[str], encoding: str, target: Target) -> None:
+def _warn_of_unused(options: list[str], target: Target) -> None:
     for option in options:
-        message = f"{option} is ignored: it does not apply to {ENCODING_NAMES[encoding]}"
-        target.warn(Diagnostic("idle-option", message, hint="specify -extbinary to enable it"))
+        target.warn(
+            Diagnostic("idle-option", f"{option} is ignored. Specify -extbinary to enable it")
+        )

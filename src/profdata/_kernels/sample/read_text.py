@@ -7,8 +7,15 @@ from cython.cimports.profdata._kernels.checks import ABSENT, U32_MAX, Bytes, fai
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.cursor import Cursor
 from cython.cimports.profdata._kernels.lines import Lines
+from cython.cimports.profdata._kernels.md5 import hash_name
 from cython.cimports.profdata._kernels.pairs import PairIndex
-from cython.cimports.profdata._kernels.sample.builder import TOP, NodeRow, SampleBuilder, add_to
+from cython.cimports.profdata._kernels.sample.builder import (
+    END,
+    TOP,
+    NodeRow,
+    SampleBuilder,
+    add_to,
+)
 from cython.cimports.profdata._kernels.sample.name_cache import NameCache
 from cython.cimports.profdata._kernels.sample.table import (
     MAX_DEPTH,
@@ -52,6 +59,7 @@ class TextReader:
     listed: PairIndex
     counts: Column
     title: Buffer
+    vtable_lines: PairIndex
     # Before LLVM 3.8 nothing was indented and nothing inlined.
     indented: cython.bint
     first_unindented: u64
@@ -65,6 +73,7 @@ class TextReader:
         self.listed = PairIndex()
         self.counts = Column()
         self.title = Buffer()
+        self.vtable_lines = PairIndex()
 
     def read(self, cursor: Cursor) -> None:
         self.lines = Lines(cursor)
@@ -121,6 +130,8 @@ class TextReader:
             self.builder.add_line(node, location, self.lines.integer(start, stop, 10))
             return self.read_list(node, location, stop, False)
         if self.has(start, b"vtables "):
+            if self.echoes_vtables(node, location):
+                return 0
             return self.read_list(node, location, start + strlen(b"vtables"), True)
         return self.read_inlinee(node, location, start)
 
@@ -145,6 +156,17 @@ class TextReader:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    def echoes_vtables(self, node: u64, location: u64) -> cython.bint:
+        """LLVM prints a location's vtables after its body line, and again after its inlinees."""
+        known: u64 = self.vtable_lines.size
+        if self.vtable_lines.intern(node, hash_name(self.lines.text, self.lines.length)) == known:
+            return False
+        latest: u64 = self.builder.node(node).first_inlinee
+        return latest != END and self.builder.sites.location(latest) == location
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
     def read_header(self) -> cython.int:
         second: u64 = self.last_number(0, self.lines.length)
         first: u64 = ABSENT if second == ABSENT else self.last_number(0, second)
@@ -162,6 +184,8 @@ class TextReader:
         head: u64 = self.lines.integer(second + 1, self.lines.length, 10)
         add_to(cython.address(node.total), total, 1, node)
         add_to(cython.address(node.head), head, 1, node)
+        if self.vtable_lines.size:
+            self.vtable_lines.clear()
         self.stack.size = 0
         return self.stack.push(row)
 

@@ -11,7 +11,7 @@ from profdata._kernels.sample.survey import Survey, discriminator_width
 from profdata._model.releases import Release, Releases, Target
 from profdata._model.sample import SampleModel
 
-ENCODING_NAMES = {
+_ENCODING_NAMES = {
     "text": "text",
     "binary": "Binary",
     "compbinary": "Compact Binary",
@@ -20,6 +20,8 @@ ENCODING_NAMES = {
 }
 _COMPACT = Releases(8, 16)
 _EXTENSIBLE = Releases(10)
+# Before LLVM 5, the reader of GCC's encoding gives a call's count to the wrong function.
+_FIRST_READERS = {"extbinary": _EXTENSIBLE.first, "gcc": 5}
 _HASHED_EXTENSIBLE = Releases(11)
 _HASHED_CONTEXTS = Releases(14)
 _SPLIT_TEXT = Releases(20)
@@ -40,7 +42,7 @@ _CONTEXTS = Feature("calling contexts", 12)
 _ATTRIBUTES = Feature("attributes", 13)
 _INLINEE_METADATA = Feature("the checksums and attributes of inlinees", 14)
 _VTABLES = Feature("vtable counts", 22)
-_SHARED_SITES = Feature("more than one inlinee at a call site", 5, tuple(ENCODING_NAMES))
+_SHARED_SITES = Feature("more than one inlinee at a call site", 5, tuple(_ENCODING_NAMES))
 _SYMBOLS = Feature("the symbol list", 10, ("extbinary",))
 _PARTIAL = Feature("the mark of a partial profile", 11, ("extbinary",))
 _FLOW_SENSITIVE = Feature("the mark of flow-sensitive discriminators", 14, ("extbinary",))
@@ -51,10 +53,11 @@ def choose_encoding(asked: str | None, target: Target, *, hashed: bool) -> str:
     release = target.release
     if asked == "compbinary" and (release is None or not _COMPACT.include(release)):
         raise _no_compact(release)
-    if asked == "extbinary" and not target.reaches(_EXTENSIBLE.first):
+    if asked in _FIRST_READERS and not target.reaches(_FIRST_READERS[asked]):
         raise error(
             "bad-option",
-            f"Extensible Binary needs LLVM {_EXTENSIBLE.first}, and the output is for {release}",
+            f"{_ENCODING_NAMES[asked]} needs LLVM {_FIRST_READERS[asked]}, "
+            f"and the output is for {release}",
             hint="leave the encoding out, and --llvm chooses one",
         )
     if asked:
@@ -80,7 +83,7 @@ def check_hashes(model: SampleModel, encoding: str, target: Target) -> None:
     """Refuse to write hashes where a compiler would take them for names."""
     reason = None
     if encoding in ("binary", "gcc") or (encoding == "text" and target.release is not None):
-        reason = f"in {ENCODING_NAMES[encoding]}, a compiler would take them for names"
+        reason = f"in {_ENCODING_NAMES[encoding]}, a compiler would take them for names"
     elif encoding == "extbinary" and not target.reaches(_HASHED_EXTENSIBLE.first):
         reason = f"in Extensible Binary they need LLVM {_HASHED_EXTENSIBLE.first}"
     elif model.contexts and not target.reaches(_HASHED_CONTEXTS.first):
@@ -138,7 +141,7 @@ class _Room(NamedTuple):
         if not self.target.reaches(feature.since):
             return f"that needs LLVM {feature.since}, and the output is for {self.target.release}"
         if self.encoding not in feature.encodings:
-            return f"{ENCODING_NAMES[self.encoding]} has no place for that"
+            return f"{_ENCODING_NAMES[self.encoding]} has no place for that"
         return None
 
     def keeps(self, feature: Feature) -> bool:
@@ -167,7 +170,7 @@ def _fit_discriminators(model: SampleModel, room: _Room) -> SampleModel:
         room.keeps(_FLOW_SENSITIVE._replace(name="flow-sensitive discriminators"))
         return _narrowed(model, _BASE_DISCRIMINATOR_BITS)._replace(flow_sensitive=False)
     if for_gcc and discriminator_width(model.table) > _GCC_DISCRIMINATOR_BITS:
-        reason = f"{ENCODING_NAMES['gcc']} has {_GCC_DISCRIMINATOR_BITS} bits for one"
+        reason = f"{_ENCODING_NAMES['gcc']} has {_GCC_DISCRIMINATOR_BITS} bits for one"
         room.target.lose("the upper bits of discriminators", reason)
         return _narrowed(model, _GCC_DISCRIMINATOR_BITS)
     return model
