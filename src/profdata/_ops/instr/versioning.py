@@ -119,7 +119,7 @@ def warn_of_hashes(makers: list[Maker], version: int, target: Release | None, wa
             )
             return warn(Diagnostic("hashes-unusable", message))
     for maker in makers:
-        if maker.doubt and maker.doubt.include(INDEXED_WRITERS[version].first):
+        if maker.doubt and version <= version_of(maker.doubt.last):
             message = (
                 f"wrote indexed version {version}, but the input does not say which of LLVM "
                 f"{maker.doubt} made it; for -fprofile-instr-use, name that release with --llvm"
