@@ -8,7 +8,7 @@ from typing import NamedTuple
 from profdata._base.diagnostics import Warn
 from profdata._engine.fold import FoldOptions, finish
 from profdata._engine.inputs import Input
-from profdata._engine.threads import OnDone, fold_on_threads
+from profdata._engine.threads import Advance, fold_on_threads
 from profdata._kernels.instr.records import rows_of_names_that_ran
 from profdata._model.families import Model
 from profdata._model.instr.profile import InstrModel
@@ -22,9 +22,9 @@ class MergeOptions(NamedTuple):
 
 
 def merge_inputs(
-    inputs: Sequence[Input], options: MergeOptions, warn: Warn, on_done: OnDone | None = None
+    inputs: Sequence[Input], options: MergeOptions, warn: Warn, advance: Advance | None = None
 ) -> Model:
-    partial = fold_on_threads(inputs, options.fold, options.threads, on_done)
+    partial = fold_on_threads(inputs, options.fold, options.threads, advance)
     model = finish(partial, options.fold, warn)
     if isinstance(model, InstrModel):
         if not options.keep_vtable_names:

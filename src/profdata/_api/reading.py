@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from profdata._base.diagnostics import Warn, error
-from profdata._base.storage import read_file
+from profdata._base.storage import read_file, unpacked
 from profdata._formats.decode import Decoder
 from profdata._model.families import Family, Model
 
@@ -19,7 +19,7 @@ def read_stored(
     wanted: Sequence[bytes] | None = None,
 ) -> Model:
     """Records keep the file's order and repeats. Without `content`, `name` is a path."""
-    content = read_file(name) if content is None else content
+    content = read_file(name) if content is None else unpacked(content, name)
     model = Decoder(family).decode(memoryview(content), name, warn, wanted)
     if model is None:
         raise error("empty", "empty raw profile file", file=name)

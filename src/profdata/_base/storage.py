@@ -10,15 +10,24 @@ import sys
 from contextlib import suppress
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.packing import packing_of
 
 STANDARD_STREAM = "-"
 TEMPORARY_SUFFIX = ".profdata-tmp"
 # These name an open descriptor; renaming over the file behind it would cut the caller off.
-_DESCRIPTOR_PATHS = ("/dev/fd/", "/dev/std", "/proc/")
+DESCRIPTOR_PATHS = ("/dev/fd/", "/dev/std", "/proc/")
 
 
 def file_error(cause: OSError, path: str) -> ProfileError:
     return error("io-error", cause.strerror or str(cause), file=path)
+
+
+def is_url(path: str) -> bool:
+    return "://" in path and path.partition("://")[0].isalnum()
+
+
+def without_file_scheme(path: str) -> str:
+    return path.removeprefix("file://")
 
 
 class Reader:
@@ -29,8 +38,8 @@ class Reader:
 
     def read(self, path: str) -> memoryview:
         """The content holds until the next call."""
-        if path == STANDARD_STREAM:
-            return memoryview(read_file(path))
+        if path == STANDARD_STREAM or is_url(path):
+            return memoryview(_read_as_stored(path))
         try:
             with io.FileIO(path) as file:
                 size = os.fstat(file.fileno()).st_size
@@ -53,7 +62,35 @@ def _new_buffer(size: int) -> memoryview:
     return memoryview(bytearray(size))
 
 
+def open_stream(path: str) -> io.BufferedReader:
+    if is_url(path):
+        from profdata._base import remote
+
+        return remote.open_stream(path)
+    try:
+        return open(0, "rb", closefd=False) if path == STANDARD_STREAM else open(path, "rb")
+    except OSError as cause:
+        raise file_error(cause, path) from None
+
+
 def read_file(path: str) -> bytes:
+    """The content of a file or a URL, unpacked."""
+    return unpacked(_read_as_stored(without_file_scheme(path)), path)
+
+
+def unpacked(content: bytes, name: str) -> bytes:
+    if not packing_of(content):
+        return content
+    from profdata._base.archives import only_file
+
+    return only_file(content, name)
+
+
+def _read_as_stored(path: str) -> bytes:
+    if is_url(path):
+        from profdata._base import remote
+
+        return remote.read(path)
     try:
         if path == STANDARD_STREAM:
             return sys.stdin.buffer.read()
@@ -73,6 +110,12 @@ def read_text(path: str) -> str:
 
 def write_file(path: str, *parts: bytes | memoryview) -> None:
     """Replace a regular file in one step; write straight to a stream, device or pipe."""
+    path = without_file_scheme(path)
+    if is_url(path):
+        from profdata._base import remote
+
+        remote.replace(path, b"".join(parts), _temporary_name())
+        return
     try:
         if path == STANDARD_STREAM:
             sys.stdout.flush()
@@ -80,7 +123,7 @@ def write_file(path: str, *parts: bytes | memoryview) -> None:
             sys.stdout.buffer.flush()
             return
         old = os.stat(path) if os.path.exists(path) else None
-        if path.startswith(_DESCRIPTOR_PATHS) or (old and not stat.S_ISREG(old.st_mode)):
+        if path.startswith(DESCRIPTOR_PATHS) or (old and not stat.S_ISREG(old.st_mode)):
             with open(path, "ab") as file:
                 file.writelines(parts)
         else:
@@ -91,10 +134,14 @@ def write_file(path: str, *parts: bytes | memoryview) -> None:
         raise file_error(cause, path) from None
 
 
+def _temporary_name() -> str:
+    return f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}"
+
+
 def _replace(path: str, old: os.stat_result | None, parts: tuple[bytes | memoryview, ...]) -> None:
     if old and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
+    temporary = os.path.join(os.path.dirname(path), _temporary_name())
     try:
         with open(temporary, "xb") as file:
             if old:

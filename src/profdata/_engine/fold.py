@@ -8,9 +8,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
-from profdata._base.storage import Reader
 from profdata._base.text import counted
-from profdata._engine.inputs import Input
+from profdata._engine.contents import Content
 from profdata._formats.decode import Decoder
 from profdata._model.families import FAMILY_NOUNS, Family, Model
 from profdata._model.instr.profile import InstrModel
@@ -68,14 +67,13 @@ class Worker:
     def __init__(self, options: FoldOptions) -> None:
         self.partial = Partial()
         self._options = options
-        self._reader = Reader()
         self._decoder = Decoder(options.family)
 
-    def add(self, given: Input, position: int) -> None:
-        self.partial.names[position] = given.name
+    def add(self, name: str, content: Content, weight: int, position: int) -> None:
+        self.partial.names[position] = name
         warnings: list[Diagnostic] = []
         try:
-            model = self._load(given, warnings.append)
+            model = self._load(name, content, warnings.append)
             if not self._options.labels.selects(model.labels if model else {}, warnings):
                 self.partial.unselected += 1
                 return
@@ -86,14 +84,14 @@ class Worker:
             return
         self.partial.warnings += [(position, warning) for warning in warnings]
         if model is not None:
-            self._add_model(model, given.weight, position)
+            self._add_model(model, weight, position)
 
-    def _load(self, given: Input, warn: Warn) -> Model | None:
-        if given.loaded is None:
-            return self._decoder.decode(self._reader.read(given.name), given.name, warn)
-        if isinstance(given.loaded, bytes):
-            return self._decoder.decode(memoryview(given.loaded), given.name, warn)
-        return given.loaded
+    def _load(self, name: str, content: Content, warn: Warn) -> Model | None:
+        if isinstance(content, memoryview):
+            return self._decoder.decode(content, name, warn)
+        if isinstance(content, Diagnostic):
+            raise ProfileError(content)
+        return content
 
     def _refuse_wild_counts(self, warnings: list[Diagnostic]) -> None:
         for warning in warnings:

@@ -1,4 +1,4 @@
-"""Turns the paths that a user gives into the list of files to merge."""
+"""Turns the paths and URLs that a user gives into the list of files to merge."""
 
 from __future__ import annotations
 
@@ -8,7 +8,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.storage import STANDARD_STREAM, TEMPORARY_SUFFIX, file_error
+from profdata._base.storage import (
+    STANDARD_STREAM,
+    TEMPORARY_SUFFIX,
+    file_error,
+    is_url,
+    without_file_scheme,
+)
 from profdata._model.families import Model
 
 
@@ -18,38 +24,67 @@ class Input(NamedTuple):
     name: str
     weight: int = 1
     size: int = 0
+    """0 if it is not known, as for a pipe."""
     loaded: bytes | Model | None = None
+    path: str = ""
+    """Where to read it, if `name` does not lead there from the process that does."""
 
 
 def expand(given: Iterable[Input], warn: Warn, *, output: str | None = None) -> list[Input]:
     """A directory stands for the files below it, except `output`. A missing path is fatal."""
+    output = output and without_file_scheme(output)
+    if output and is_url(output):
+        from profdata._base.remote import check_output
+
+        check_output(output)
     skipped = os.stat(output) if output and os.path.isfile(output) else None
     inputs = []
     for each in given:
-        if each.loaded is not None or each.name == STANDARD_STREAM:
+        name = without_file_scheme(each.name)
+        if each.loaded is not None or name == STANDARD_STREAM:
             inputs.append(each)
-            continue
-        try:
-            status = os.stat(each.name)
-            if not stat.S_ISDIR(status.st_mode):
-                inputs.append(Input(each.name, each.weight, status.st_size))
-                continue
-            for path, found in _files_below(each.name, [status]):
-                if reason := _reason_to_skip(path, found, skipped):
-                    warn(Diagnostic("input-skipped", f"left out: {reason}", file=path))
-                else:
-                    inputs.append(Input(path, each.weight, found.st_size))
-        except OSError as cause:
-            raise file_error(cause, cause.filename or each.name) from None
+        elif is_url(name):
+            inputs += _remote_files(name, each.weight, output, warn)
+        else:
+            inputs += _local_files(name, each.weight, skipped, warn)
     return inputs
 
 
-def _reason_to_skip(path: str, found: os.stat_result, output: os.stat_result | None) -> str | None:
-    if output and os.path.samestat(found, output):
-        return "it is the output of this merge; name it as an input to add to it"
-    if path.endswith(TEMPORARY_SUFFIX):
-        return "it is the unfinished output of a merge"
-    return None
+def _local_files(
+    name: str, weight: int, output: os.stat_result | None, warn: Warn
+) -> Iterator[Input]:
+    try:
+        status = os.stat(name)
+        if not stat.S_ISDIR(status.st_mode):
+            yield Input(name, weight, status.st_size if stat.S_ISREG(status.st_mode) else 0)
+            return
+        for path, found in _files_below(name, [status]):
+            if _is_wanted(path, bool(output and os.path.samestat(found, output)), warn):
+                yield Input(path, weight, found.st_size)
+    except OSError as cause:
+        raise file_error(cause, cause.filename or name) from None
+
+
+def _remote_files(url: str, weight: int, output: str | None, warn: Warn) -> Iterator[Input]:
+    from profdata._base import remote
+
+    if (size := remote.size_of(url)) is not None:
+        yield Input(url, weight, size)
+        return
+    for found, size in remote.files_below(url):
+        if _is_wanted(found, bool(output and remote.is_same(found, output)), warn):
+            yield Input(found, weight, size)
+
+
+def _is_wanted(path: str, is_output: bool, warn: Warn) -> bool:
+    if is_output:
+        reason = "it is the output of this merge; name it as an input to add to it"
+    elif path.endswith(TEMPORARY_SUFFIX):
+        reason = "it is the unfinished output of a merge"
+    else:
+        return True
+    warn(Diagnostic("input-skipped", f"left out: {reason}", file=path))
+    return False
 
 
 def _files_below(folder: str, above: list[os.stat_result]) -> Iterator[tuple[str, os.stat_result]]:
