@@ -1,0 +1,125 @@
+"""`profdata show` for sample profiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from profdata._api.reading import read_stored
+from profdata._base.diagnostics import Diagnostic, ProfileError, error
+from profdata._base.text import to_bytes
+from profdata._cli.console import Console
+from profdata._cli.syntax import Arguments
+from profdata._formats.sample.decode import SampleDecoder
+from profdata._kernels.md5 import name_hash
+from profdata._model.sample import SampleModel, summarise
+from profdata._reports.sample import listing
+from profdata._reports.summary import percentile_lines, summary_lines
+
+
+def report(
+    arguments: Arguments, name: str, content: bytes, console: Console
+) -> list[bytes | memoryview]:
+    if arguments.show_format == "yaml":
+        raise error("bad-option", "YAML output is not supported for sample profiles")
+    if not content:
+        message = "Unrecognized sample profile encoding format: the file is empty"
+        raise error("empty", message, file=name)
+    if arguments.show_sec_info_only:
+        return _sections(name, content, console)
+
+    @cache
+    def read(*wanted: bytes) -> SampleModel:
+        model = read_stored(
+            name, console.warn, content=content, family="sample", wanted=wanted or None
+        )
+        assert isinstance(model, SampleModel)
+        return model
+
+    model = read(*_wanted(arguments, console))
+    return [_functions(arguments, name, model, console), *_extras(arguments, model, read, console)]
+
+
+def respelling(arguments: Arguments) -> listing.Respell:
+    if not arguments.demangle:
+        return None
+    from profdata._reports.demangle import demangle
+
+    return demangle
+
+
+def _sections(name: str, content: bytes, console: Console) -> list[bytes | memoryview]:
+    try:
+        table = SampleDecoder().section_table(memoryview(content))
+    except ProfileError as problem:
+        problem.diagnostic.file = name
+        raise
+    if table is None:
+        message = (
+            "-show-sec-info-only is only supported for sample profile in extbinary format "
+            "and is ignored for other formats."
+        )
+        console.warn(Diagnostic("idle-option", message))
+        return []
+    return [listing.section_list(table)]
+
+
+def _wanted(arguments: Arguments, console: Console) -> list[bytes]:
+    """Each way in which the file may spell the function asked for. None, for all functions."""
+    if not arguments.function:
+        return []
+    if arguments.all_functions:
+        message = "-function argument ignored: showing all functions"
+        console.warn(Diagnostic("idle-option", message))
+        return []
+    if arguments.show_format == "json":
+        message = "the JSON format is supported only when all functions are to be printed"
+        raise error("bad-option", message)
+    function = to_bytes(arguments.function)
+    bracketed = function.startswith(b"[") and function.endswith(b"]")
+    if bracketed or b" @ " in function:
+        return [function, _hashed_context(function[1:-1] if bracketed else function)]
+    return [function]
+
+
+def _hashed_context(context: bytes) -> bytes:
+    *callers, leaf = context.split(b" @ ")
+    calls = (caller.rpartition(b":") for caller in callers)
+    frames = (b"%d:%b @ " % (name_hash(name), location) for name, _, location in calls)
+    return b"[%b%d]" % (b"".join(frames), name_hash(leaf))
+
+
+def _functions(
+    arguments: Arguments, name: str, model: SampleModel, console: Console
+) -> bytes | memoryview:
+    if arguments.show_format == "json":
+        return listing.functions_as_json(model, respelling(arguments))
+    if len(model.table) or arguments.all_functions or not arguments.function:
+        return listing.functions_as_text(model, respelling(arguments))
+    console.warn(
+        Diagnostic(
+            "no-such-function",
+            "the profile has no such function",
+            file=name,
+            function=arguments.function,
+            hint="give the whole mangled name; an inlined copy is listed under its caller",
+        )
+    )
+    return listing.NO_FUNCTION
+
+
+def _extras(
+    arguments: Arguments, model: SampleModel, whole: Callable[[], SampleModel], console: Console
+) -> list[bytes]:
+    """`model` may hold only some of the functions."""
+    parts = []
+    if arguments.show_prof_sym_list:
+        parts.append(listing.symbol_list(model.symbols, respelling(arguments)))
+    if arguments.detailed_summary:
+        summary = model.stored_summary or summarise(whole())
+        parts += [summary_lines(summary), percentile_lines(summary)]
+    if arguments.hot_func_list or arguments.topn:
+        from profdata._reports.sample.hot import hot_functions
+
+        parts.append(hot_functions(whole(), arguments.topn, console.warn, respelling(arguments)))
+    return parts
