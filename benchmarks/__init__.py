@@ -1,0 +1,1 @@
+"""Times profdata beside llvm-profdata. `make bench` and `make bench-scaling` run it."""

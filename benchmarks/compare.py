@@ -1,0 +1,175 @@
+"""Time profdata beside llvm-profdata 22, check that they agree, and print Markdown tables."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.agreement import check_same_records, check_same_report, check_same_samples
+from benchmarks.command_line import parse_arguments, print_method, print_result
+from benchmarks.measure import BenchmarkError, Command, Measurement, execute, measure, reading_time
+from benchmarks.tables import print_heading, ratio, seconds, size
+from benchmarks.tools import PROFDATA, llvm_profdata
+from benchmarks.workloads import CACHE, files_of, generate
+
+
+class Case(NamedTuple):
+    """The goal is the least ratio of the baseline's time to ours."""
+
+    workload: str
+    goal: float | None
+    words: tuple[str, ...] = ("merge",)
+
+    @property
+    def family(self) -> str:
+        return "sample" if self.workload == "sample" else "instr"
+
+
+MERGES = {
+    case.workload: case
+    for case in (
+        Case("coverage", 22),
+        Case("pgo", 12),
+        Case("sample", 12),
+        Case("mixed", 11),
+        Case("many-binaries", 6),
+        Case("shards", 2.5),
+        Case("single", 2),
+        Case("tiny", 0.33),
+        Case("real", None),
+    )
+}
+AT_MOST_THREE_TIMES = 0.33
+REPORTS = {
+    f"{words[0]}-{workload}": Case(workload, AT_MOST_THREE_TIMES, words)
+    for words in (("show", "-all-functions", "-counts"), ("overlap",))
+    for workload in ("coverage", "pgo", "sample")
+}
+OWN_COMMANDS = {
+    f"{name}-{workload}": Case(workload, AT_MOST_THREE_TIMES, words)
+    for name, words in {
+        "diff": ("diff",),
+        "pprof": ("export", "--format=pprof"),
+        "folded": ("export", "--format=folded"),
+        "csv": ("export", "--format=csv"),
+    }.items()
+    for workload in ("coverage", "sample")
+}
+
+
+def _comparison(ours: Measurement, baseline: Measurement, goal: float | None) -> list[str]:
+    speed = baseline.seconds / ours.seconds
+    verdict = "none" if goal is None else f"{goal}x" + (" **missed**" if speed < goal else "")
+    times = seconds(baseline.seconds), seconds(ours.seconds)
+    return [*times, ratio(speed), verdict, size(baseline.peak_bytes), size(ours.peak_bytes)]
+
+
+def _comparison_columns(baseline: str) -> list[str]:
+    return [baseline, "profdata", "Speed", "Goal", f"Memory: {baseline}", "Memory: profdata"]
+
+
+def _writing(output: Path, *words: str | Path) -> Command:
+    return Command([*words, "-o", output], output)
+
+
+@cache
+def _merged_by_llvm(scratch: Path, name: str, family: str, files: tuple[Path, ...]) -> Path:
+    output = scratch / f"{name}.profdata"
+    execute(_writing(output, llvm_profdata(), "merge", f"--{family}", *files))
+    return output
+
+
+def _operands(case: Case, scratch: Path) -> Sequence[Path]:
+    """The workload merged whole; for a command that compares, each half of it merged."""
+    files, name = tuple(files_of(case.workload)), case.workload
+    base = _merged_by_llvm(scratch, f"{name}-base", case.family, files[0::2])
+    test = _merged_by_llvm(scratch, f"{name}-test", case.family, files[1::2])
+    if case.words[0] in ("overlap", "diff"):
+        return base, test
+    return (_merged_by_llvm(scratch, name, case.family, (base, test)),)
+
+
+def merge_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    words = ("merge", f"--{case.family}", CACHE / case.workload)
+    ours = _writing(scratch / "ours", PROFDATA, *words)
+    if case.workload == "mixed":
+        theirs = _writing(scratch / "theirs", CACHE / "mixed-baseline")
+    else:
+        theirs = _writing(scratch / "theirs", llvm_profdata(), *words)
+    our_figures, their_figures = measure([ours, theirs], runs)
+    files = files_of(case.workload)
+    if case.family == "sample":
+        check_same_samples(ours.output, theirs.output)
+    else:
+        check_same_records(ours.output, theirs.output, files)
+    return [
+        f"{len(files):,}",
+        size(sum(file.stat().st_size for file in files)),
+        seconds(reading_time(files, runs)),
+        *_comparison(our_figures, their_figures, case.goal),
+    ]
+
+
+def report_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    words: tuple[str | Path, ...] = (*case.words, f"--{case.family}", *_operands(case, scratch))
+    ours = _writing(scratch / "ours", PROFDATA, *words)
+    theirs = _writing(scratch / "theirs", llvm_profdata(), *words)
+    our_figures, their_figures = measure([ours, theirs], runs)
+    check_same_report(ours.output, theirs.output)
+    return _comparison(our_figures, their_figures, case.goal)
+
+
+def own_command_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    operands = _operands(case, scratch)
+    command = _writing(scratch / "ours", PROFDATA, *case.words, *operands)
+    baseline = _writing(scratch / "text", PROFDATA, "merge", "--text", *operands)
+    figures, baseline_figures = measure([command, baseline], runs)
+    if not command.output.stat().st_size:
+        raise BenchmarkError("the output is empty")
+    return _comparison(figures, baseline_figures, case.goal)
+
+
+TABLES = (
+    (
+        "`merge`",
+        ["Workload", "Files", "Size", "Reading alone", *_comparison_columns("LLVM")],
+        MERGES,
+        merge_row,
+    ),
+    (
+        "`show -all-functions -counts` and `overlap`, on merged profiles",
+        ["Case", *_comparison_columns("LLVM")],
+        REPORTS,
+        report_row,
+    ),
+    (
+        "`diff` and `export`, beside `profdata merge --text` of the same inputs",
+        ["Case", *_comparison_columns("`merge --text`")],
+        OWN_COMMANDS,
+        own_command_row,
+    ),
+)
+
+
+def main() -> int:
+    cases = MERGES | REPORTS | OWN_COMMANDS
+    names, runs = parse_arguments(__doc__, cases, runs=5)
+    generate(cases[name].workload for name in names)
+    print_method(runs)
+    passed = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for title, columns, table, row in TABLES:
+            chosen = [name for name in names if name in table]
+            if chosen:
+                print_heading(title, columns)
+            for name in chosen:
+                passed.append(print_result(name, partial(row, table[name], Path(scratch), runs)))
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
