@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from profdata._base.diagnostics import Warn
@@ -19,6 +19,8 @@ class MergeOptions(NamedTuple):
     threads: int = 0
     sparse: bool = False
     keep_vtable_names: bool = False
+    transform: Callable[[Model, Warn], Model] | None = None
+    """Changes the sum, before `sparse` does."""
 
 
 def merge_inputs(
@@ -26,6 +28,8 @@ def merge_inputs(
 ) -> Model:
     partial = fold_on_threads(inputs, options.fold, options.threads, advance)
     model = finish(partial, options.fold, warn)
+    if options.transform:
+        model = options.transform(model, warn)
     if isinstance(model, InstrModel):
         if not options.keep_vtable_names:
             model = model._replace(vtable_names=frozenset())

@@ -31,10 +31,19 @@ class WriteOptions(NamedTuple):
     allow_loss: bool = False
     indexed_version: int | None = None
     sample: SampleOptions = SampleOptions()
+    size_limit: int = 0
+    """A sample profile loses its coldest functions until it fits in this many bytes."""
 
 
 def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memoryview]:
     """The parts of the file, in order."""
+    if options.size_limit and not isinstance(model, InstrModel):
+        from profdata._ops.sample.size_limit import encoded_within
+
+        unlimited = options._replace(size_limit=0)
+        return encoded_within(
+            options.size_limit, model, lambda part, warn: encode(part, unlimited, warn), warn
+        )
     target = Target(options.release, options.allow_loss, warn)
     content = _encode_counts(model, options, target)
     if not model.labels:

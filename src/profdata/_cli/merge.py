@@ -10,6 +10,7 @@ from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
+from profdata._cli.options import TRANSFORMS
 from profdata._cli.syntax import Arguments
 from profdata._engine.fold import FoldOptions
 from profdata._model.instr.profile import InstrModel
@@ -31,7 +32,12 @@ def run(arguments: Arguments, console: Console) -> None:
         raise error(
             "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
         )
-    model = merge_inputs(inputs, _merge_options(arguments), console.warn)
+    options = _merge_options(arguments)
+    if any(option in TRANSFORMS for option in arguments.given):
+        from profdata._cli.transforms import read_transforms
+
+        options = options._replace(transform=read_transforms(arguments, inputs, console).apply)
+    model = merge_inputs(inputs, options, console.warn)
     console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
     parts = encode(model, _write_options(arguments), console.warn)
     (write_report if is_text else write_file)(arguments.output, *parts)
@@ -73,6 +79,7 @@ def _write_options(arguments: Arguments) -> WriteOptions:
         allow_loss=arguments.allow_loss or previous,
         indexed_version=_PREVIOUS_VERSION if previous else arguments.indexed_version,
         sample=_sample_options(arguments),
+        size_limit=arguments.output_size_limit,
     )
 
 

@@ -29,6 +29,13 @@ def _naturals(text: str) -> list[int]:
     return [natural(part) for part in text.split(",")]
 
 
+def _ratio(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"'{text}' value invalid for floating point argument!") from None
+
+
 _NO_MEMPROF = "memory profiles (MemProf) are not supported"
 
 HELP = Option("help h help-hidden help-list", "Print this help")
@@ -55,6 +62,66 @@ _LABELS = (
     Option("select", "Merge only inputs with this label", "KEY=VALUE", key_and_value, repeats=True),
     Option("require-same", "Fail unless inputs agree on a label", "KEY", label_key, repeats=True),
 )
+TRANSFORMS = (
+    Option("function", "Keep only functions whose names match", "REGEX"),
+    Option("no-function", "Drop functions whose names match", "REGEX"),
+    Option("remapping-file r", "Rename functions; each line of FILE is OLD NEW", "FILE"),
+    *_only(
+        "instr",
+        Option(
+            "supplement-instr-with-sample",
+            "Correct cold functions that the sample profile FILE shows to be warm",
+            "FILE",
+        ),
+        Option(
+            "zero-counter-threshold",
+            "Supplement: mark, not scale, above this share of zero counters",
+            "RATIO",
+            _ratio,
+            0.7,
+        ),
+        Option(
+            "suppl-min-size-threshold",
+            "Supplement: the fewest counters to correct",
+            "N",
+            natural,
+            10,
+        ),
+        Option(
+            "instr-prof-cold-threshold",
+            "Supplement: the largest cold count; 0 takes the summary's",
+            "N",
+            natural,
+            0,
+        ),
+    ),
+    *_only(
+        "sample",
+        Option("sample-merge-cold-context", "Merge cold contexts by their last frames"),
+        Option("sample-trim-cold-context", "Drop cold contexts"),
+        Option(
+            "sample-frame-depth-for-cold-context", "Frames a merged context keeps", "N", natural, 1
+        ),
+        Option(
+            "profile-summary-cutoff-cold",
+            "Contexts are cold beyond this percentile, in millionths",
+            "N",
+            natural,
+            999999,
+        ),
+        Option("profile-summary-cold-count", "Contexts are cold below this total", "N", natural),
+        Option("profile-summary-cutoff-hot", "No step of a merge depends on it", "N", natural),
+        Option("profile-summary-hot-count", "No step of a merge depends on it", "N", natural),
+        Option(
+            "convert-sample-profile-layout",
+            "Turn contexts into inlinees, or remove callers and inlinees",
+            "nest|flat",
+            one_of("nest", "flat"),
+        ),
+        Option("gen-cs-nested-profile", "The same as --convert-sample-profile-layout=nest"),
+        Option("generate-merged-base-profiles", "In nesting, add inlinees to their functions too"),
+    ),
+)
 
 _MERGE = (
     _OUTPUT,
@@ -77,6 +144,7 @@ _MERGE = (
     Option("llvm", "Write for this release: 3.8, 3.9, or 4 to 23", "RELEASE", parse_release),
     Option("allow-loss", "Drop what the output cannot hold, with a warning"),
     *_LABELS,
+    *TRANSFORMS,
     *_only(
         "instr",
         Option("sparse", "Leave out functions that never ran"),
@@ -88,6 +156,7 @@ _MERGE = (
     ),
     *_only(
         "sample",
+        Option("output-size-limit", "Drop cold functions until the file fits", "BYTES", natural, 0),
         Option("use-md5", "Write hashes in place of names"),
         Option("compress-all-sections", "Compress Extensible Binary"),
         Option("prof-sym-list", "Add the names in FILE, one a line, to the symbol list", "FILE"),
@@ -173,9 +242,15 @@ _LABEL = (
     Option("drop-labels", "Discard all the labels that the file has"),
 )
 
+_ORDER = (
+    _OUTPUT,
+    Option("num-test-traces", "Hold back the last N traces to score the order", "N", natural, 0),
+)
+
 COMMANDS = {
     "merge": Command("INPUT...", "Merge profiles of any versions into one", _MERGE),
     "show": Command("FILE", "Print a profile's summary and functions", _SHOW),
     "overlap": Command("BASE TEST", "Measure how alike two profiles are", _OVERLAP),
+    "order": Command("FILE", "Order functions for the linker, from temporal traces", _ORDER),
     "label": Command("FILE [KEY=VALUE...]", "List or edit the labels of a profile", _LABEL),
 }

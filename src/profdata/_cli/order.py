@@ -1,0 +1,41 @@
+"""`profdata order`."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+
+from profdata._api.ordering import FunctionOrder, order_functions
+from profdata._api.reading import read_stored
+from profdata._base.text import to_bytes
+from profdata._cli.console import Console, write_report
+from profdata._cli.syntax import Arguments, UsageError
+from profdata._model.instr.profile import InstrModel
+
+_MACH_O_NOTE = (
+    '# Warning: Mach-O may prefix symbols with "_" depending on the linkage and this output does '
+    "not take that into account. Some post-processing may be required before passing to the "
+    "linker via -order_file."
+)
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    if len(arguments.files) != 1:
+        raise UsageError(f"order takes one profile, not {len(arguments.files)}")
+    model = read_stored(arguments.files[0], console.warn, family="instr")
+    assert isinstance(model, InstrModel)
+    order = order_functions(model, console.warn, test_traces=arguments.num_test_traces)
+    write_report(arguments.output, to_bytes("".join(f"{line}\n" for line in _lines(order))))
+
+
+def _lines(order: FunctionOrder) -> Iterator[str]:
+    yield f"# Ordered {len(order.functions)} functions"
+    if order.page_fault_area is not None:
+        # llvm-profdata prints it in single precision.
+        (area,) = array("f", [order.page_fault_area])
+        yield f"# Total area under the page fault curve: {area:e}"
+    yield _MACH_O_NOTE
+    for symbol, file in order.functions:
+        if file:
+            yield f"# {file}"
+        yield symbol
