@@ -45,12 +45,13 @@ def test_histogram_counts_each_value(counts):
     assert found == sorted(Counter(counts).items(), reverse=True)
 
 
-def test_names_survive_pickling():
+@pytest.mark.parametrize("count", [0, 1, 7, 100])
+def test_names_survive_pickling(count):
     names = Names()
-    numbers = [names.add(b"f%d" % i) for i in range(100)]
+    numbers = [names.add(b"f%d" % i) for i in range(count)]
     copy = pickle.loads(pickle.dumps(names))
-    assert [copy.number_of(name_hash(b"f%d" % i)) for i in range(100)] == numbers
-    assert copy[42] == b"f42"
+    assert [copy.number_of(name_hash(b"f%d" % i)) for i in range(count)] == numbers
+    assert copy[copy.add(b"new")] == b"new"
 
 
 def test_a_viewed_column_cannot_move():

@@ -54,5 +54,6 @@ def _unpickle(keys: Column) -> PairIndex:
     index: PairIndex = PairIndex()
     index.keys = keys
     index.size = keys.size // 2
+    index.mask = 0  # So that the slots are filled even if there are enough of them.
     index.make_room(0)
     return index
