@@ -106,7 +106,8 @@ def test_gcc_applies_our_output(tmp_path):
     gcc = shutil.which("gcc-12")
     require(gcc, "GCC 12")
     profdata("merge", "-gcc", PROGRAMS / "pipeline.proftext", "-o", tmp_path / "profile.afdo")
-    flags = ["-O2", "-g", "-fauto-profile=profile.afdo", "-fdump-ipa-afdo-blocks=dump"]
+    flags = ["-O2", "-g", "-fauto-profile=profile.afdo", "-fdump-tree-optimized=dump"]
     done = run(gcc, *flags, "-c", PROGRAMS / "pipeline.c", cwd=tmp_path)
     assert done.stderr == b""
-    assert b"Indirect call counter all: 100000" in (tmp_path / "dump").read_bytes()
+    twice = (tmp_path / "dump").read_text().partition(";; Function twice")[2].partition(";; F")[0]
+    assert "[count: 90000]" in twice

@@ -106,7 +106,7 @@ def model_from_trees(functions: Iterable[SampleTree], *, contexts: bool = False)
         builder.finish(),
         probes=probes,
         contexts=contexts,
-        unique_suffixes=builder.saw_unique_suffix,
+        unique_suffixes=bool(builder.suffixed),
     )
 
 

@@ -3,7 +3,7 @@ cimport cython
 from profdata._kernels.checks cimport MAX, U32_MAX, product_overflows, u64
 from profdata._kernels.column cimport Column
 from profdata._kernels.names cimport Names
-from profdata._kernels.pairs cimport PairIndex
+from profdata._kernels.pairs cimport PairIndex, mix
 from profdata._kernels.sample.order cimport Order
 from profdata._kernels.sample.table cimport Range, SampleTable
 
@@ -44,14 +44,12 @@ cdef enum:
 @cython.final
 cdef class Sites:
     cdef PairIndex index
-    cdef u64 latest
 
-    # Inputs tend to list things in the order already seen, so the guess saves cache misses.
     cdef inline u64 intern(self, u64 owner, u64 location, u64 name) except 0xBADBADBADBADBAD nogil:
-        self.latest += 1
-        if not self.index.holds(self.latest, owner << 32 | name, location):
-            self.latest = self.index.intern(owner << 32 | name, location)
-        return self.latest
+        return self.index.intern(owner << 32 | name, location)
+
+    cdef inline u64 digest(self, u64 owner, u64 location, u64 name) noexcept nogil:
+        return mix(owner << 32 | name, location)
 
     cdef inline u64 owner(self, u64 entry) except? 0xBADBADBADBADBAD nogil:
         return self.index.first(entry) >> 32
@@ -89,8 +87,10 @@ cdef class SampleBuilder:
     cdef SampleTable source
     cdef Names source_names
     cdef Column name_map
-    # Whether any name taken from a source had a unique suffix.
-    cdef public bint saw_unique_suffix
+    # Names below this have the same number here, and need no look-up.
+    cdef u64 same_below
+    # The names that came with a unique suffix, though their hash may have come first.
+    cdef readonly Column suffixed
     cdef Column scratch
 
     # The top-level nodes under which a count saturated, as `finish` found them.
@@ -102,13 +102,17 @@ cdef class SampleBuilder:
     cdef int add_target(self, u64 node, u64 location, u64 name, u64 count, u64 weight) except -1 nogil
     cdef int add_vtable(self, u64 node, u64 location, u64 name, u64 count, u64 weight) except -1 nogil
 
-    cdef u64 adopt_name(self, u64 name) except 0xBADBADBADBADBAD nogil
+    cdef u64 map_name(self, u64 name) except 0xBADBADBADBADBAD nogil
     cdef u64 adopt_callers(self, u64 record) except 0xBADBADBADBADBAD nogil
+    cdef int add_lines(self, u64 node, u64 record, u64 weight) except -1 nogil
     cdef int add_counts(self, u64 node, u64 record, u64 weight) except -1 nogil
     cdef int add_tree(self, u64 node, u64 record, u64 weight) except -1 nogil
 
     cdef bint emit(self, u64 node, u64 row, Order order, u64 depth) except -1 nogil
     cdef bint emit_lines(self, NodeRow node, Order order, Range* rows) except -1 nogil
+
+    cdef inline u64 adopt_name(self, u64 name) except 0xBADBADBADBADBAD nogil:
+        return name if name < self.same_below else self.map_name(name)
 
     cdef inline NodeRow node(self, u64 row) except NULL nogil:
         return <NodeRow>self.nodes.span(row * NODE_WORDS, NODE_WORDS)

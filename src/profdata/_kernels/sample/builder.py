@@ -25,6 +25,7 @@ from cython.cimports.profdata._kernels.sample.table import (
     LINE_WORDS,
     MAX_DEPTH,
     NO_CALLERS,
+    RECORD_WORDS,
     LineRow,
     Range,
     RecordRow,
@@ -40,7 +41,6 @@ from cython.cimports.profdata._kernels.sample.table import (
 class Sites:
     def __init__(self) -> None:
         self.index = PairIndex()
-        self.latest = 0
 
 
 @cython.final
@@ -94,7 +94,8 @@ class SampleBuilder:
         self.vtables = Tallies()
         self.source_names = self.names
         self.name_map = Column()
-        self.saw_unique_suffix = False
+        self.same_below = 0
+        self.suffixed = Column()
         self.scratch = Column()
         self.overflowed = Column()
 
@@ -157,13 +158,22 @@ class SampleBuilder:
     def read_names_from(self, names: Names) -> None:
         if names is not self.source_names:
             self.source_names = names
-            self.name_map.size = 0
+            self.name_map.size = self.same_below = 0
         self.name_map.grow_to(len(names), ABSENT)
 
-    def adopt_name(self, name: u64) -> u64:
+    def mirror_names(self) -> None:
+        """While the source's names are the only ones here, keep their numbers too."""
+        with cython.nogil:
+            if self.same_below == self.names.index.size:
+                self.names.index.make_room(self.name_map.size - self.same_below)
+                while self.same_below < self.name_map.size:
+                    self.same_below = self.map_name(self.same_below) + 1
+
+    def map_name(self, name: u64) -> u64:
         if self.name_map.at(name) == ABSENT:
             self.name_map.put(name, self.names.adopt(self.source_names, name))
-            self.saw_unique_suffix |= has_unique_suffix(self.source_names, name)
+            if has_unique_suffix(self.source_names, name):
+                self.suffixed.push(self.name_map.at(name))
         return self.name_map.at(name)
 
     def adopt_callers(self, record: u64) -> u64:
@@ -177,8 +187,8 @@ class SampleBuilder:
             callers = frame_in(self.frames, callers, name, self.scratch.at(2 * frame + 1))
         return callers
 
-    def add_counts(self, node: u64, record: u64, weight: u64) -> cython.int:
-        """Add a record's total, head, lines, targets and vtables, but not its inlinees."""
+    def add_lines(self, node: u64, record: u64, weight: u64) -> cython.int:
+        """Add a record's total, head and lines."""
         source: RecordRow = self.source.record(record)
         owner: NodeRow = self.node(node)
         add_to(cython.address(owner.total), source.total, weight, owner)
@@ -188,7 +198,14 @@ class SampleBuilder:
         for row in range(source.lines.start, source.lines.stop):
             line: LineRow = self.source.line(row)
             previous = self.merge_line(owner, previous, line.location, line.count, weight)
+        return 0
+
+    def add_counts(self, node: u64, record: u64, weight: u64) -> cython.int:
+        """Add a record's total, head, lines, targets and vtables, but not its inlinees."""
+        self.add_lines(node, record, weight)
+        source: RecordRow = self.source.record(record)
         tally: TallyRow
+        row: u64
         for row in range(source.targets.start, source.targets.stop):
             tally = self.source.tally(row)
             self.add_target(node, tally.location, self.adopt_name(tally.name), tally.count, weight)
@@ -230,7 +247,9 @@ class SampleBuilder:
         self.overflowed = Column()
         node: u64
         with cython.nogil:
+            table.records.reserve(self.sites.index.size * RECORD_WORDS)
             table.lines.reserve(self.lines.size // LINK_WORDS * LINE_WORDS)
+            table.tallies.reserve(self.targets.links.size + self.vtables.links.size)
             for node in range(self.sites.index.size):
                 if self.sites.owner(node) == TOP:
                     row: u64 = table.new_records(1)
@@ -312,7 +331,8 @@ class SampleBuilder:
             self.hashed = True
             return int(self.names.intern_hashed(name, b"", 0))
         number: u64 = self.names.add(name)
-        self.saw_unique_suffix |= has_unique_suffix(self.names, number)
+        if has_unique_suffix(self.names, number):
+            self.suffixed.push(number)
         return int(number)
 
     def function(self, name: bytes | int, callers: list[tuple[bytes | int, int]]) -> int:
@@ -344,10 +364,10 @@ class SampleBuilder:
         rows = (self.frames, self.sites.index, self.nodes, self.lines)
         targets = (self.targets.sites.index, self.targets.links)
         vtables = (self.vtables.sites.index, self.vtables.links)
-        state = (self.saw_unique_suffix, *rows, *targets, *vtables)
+        state = (self.suffixed, *rows, *targets, *vtables)
         return SampleBuilder, (self.names, self.hashed), state
 
     def __setstate__(self, state: Any) -> None:
-        self.saw_unique_suffix, self.frames, self.sites.index, self.nodes, self.lines = state[:5]
+        self.suffixed, self.frames, self.sites.index, self.nodes, self.lines = state[:5]
         self.targets.sites.index, self.targets.links = state[5:7]
         self.vtables.sites.index, self.vtables.links = state[7:]

@@ -18,6 +18,7 @@ from cython.cimports.profdata._kernels.sample.table import (
 )
 
 KEY_WORDS = cython.declare(u64, 4)
+FEW_TALLIES = cython.declare(u64, 8)
 
 
 @cython.cfunc
@@ -32,6 +33,33 @@ def ascend(rows: Column, part: Range, width: u64) -> cython.bint:
     for index in range(1, part.stop - part.start):
         if words[(index - 1) * width] >= words[index * width]:
             return False
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def plainly_in_order(table: SampleTable, rows: Range, by_count: cython.bint) -> cython.bint:
+    """Whether the tallies are sorted and distinct. Long lists at one site are left to the sort."""
+    site: u64 = rows.start
+    row: u64
+    other: u64
+    for row in range(rows.start + 1, rows.stop):
+        before: TallyRow = table.tally(row - 1)
+        tally: TallyRow = table.tally(row)
+        if before.location < tally.location:
+            site = row
+            continue
+        if before.location > tally.location or row - site > FEW_TALLIES:
+            return False
+        if by_count and before.count != tally.count:
+            if before.count < tally.count:
+                return False
+        elif table.compare_names(before.name, tally.name) > 0:
+            return False
+        for other in range(site, row):
+            if table.tally(other).name == tally.name:
+                return False
     return True
 
 
@@ -134,7 +162,7 @@ class Order:
         return self.arrange(self.table.lines, rows.start, LINE_WORDS)
 
     def settle_tallies(self, rows: Range, by_count: cython.bint) -> cython.int:
-        if ascend(self.table.tallies, rows, TALLY_WORDS):
+        if plainly_in_order(self.table, rows, by_count):
             return 0
         self.seen.clear()
         row: u64

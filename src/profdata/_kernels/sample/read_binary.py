@@ -126,7 +126,12 @@ class BinaryReader:
 
     def read_functions(self, cursor: Cursor) -> None:
         """Up to the cursor's end."""
+        size: u64 = cursor.end - cursor.offset
         with cython.nogil:
+            # Enough for most profiles, which spares copying. Pages that stay unused cost nothing.
+            self.table.records.reserve(size // 2)
+            self.table.lines.reserve(size // 2)
+            self.table.tallies.reserve(size // 8)
             while cursor.offset < cursor.end:
                 self.read_function(cursor)
 

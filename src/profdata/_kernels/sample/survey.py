@@ -1,6 +1,7 @@
 """Questions about a whole table: what it holds, its summary, and whether it equals another."""
 
 import cython
+from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import U32_MAX, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.sample.table import (
@@ -53,6 +54,40 @@ class Survey:
 
 @cython.cfunc
 @cython.nogil
+def mark_names(table: SampleTable, record: RecordRow, marks: Buffer) -> cython.int:
+    marks.span(record.name, 1)[0] = True
+    row: u64
+    for row in range(record.targets.start, record.targets.stop):
+        marks.span(table.tally(row).name, 1)[0] = True
+    for row in range(record.vtables.start, record.vtables.stop):
+        marks.span(table.tally(row).name, 1)[0] = True
+    for row in range(record.inlinees.start, record.inlinees.stop):
+        mark_names(table, table.record(row), marks)
+    return 0
+
+
+def used_names(table: SampleTable) -> Column:
+    """The numbers of the names that the functions refer to, ascending."""
+    marks: Buffer = Buffer(bytes(len(table.names)))
+    used: Column = Column()
+    frames: Column = Column()
+    index: u64
+    frame: u64
+    with cython.nogil:
+        for index in range(table.functions.size):
+            record: RecordRow = table.function(index)
+            mark_names(table, record, marks)
+            table.context(record.name, record.location, frames)
+            for frame in range(frames.size // 2):
+                marks.span(frames.at(2 * frame), 1)[0] = True
+        for index in range(marks.size):
+            if marks.span(index, 1)[0]:
+                used.push(index)
+    return used
+
+
+@cython.cfunc
+@cython.nogil
 def discriminator_bits(table: SampleTable, record: RecordRow) -> u64:
     bits: u64 = 0
     row: u64
@@ -99,6 +134,7 @@ def line_counts(table: SampleTable, inlinees: cython.bint, skipped: u64) -> tupl
     max_head: u64 = 0
     index: u64
     with cython.nogil:
+        counts.reserve(table.line_rows())
         for index in range(table.functions.size):
             record: RecordRow = table.function(index)
             max_head = max(max_head, record.head)

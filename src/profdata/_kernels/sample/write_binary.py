@@ -19,6 +19,7 @@ from cython.cimports.profdata._kernels.sample.table import (
 
 from profdata._kernels.column import counting, filled
 from profdata._kernels.sample.order import ranked_by_context
+from profdata._kernels.sample.survey import used_names
 from profdata._kernels.sorting import sorted_by_key, sorted_by_name
 
 
@@ -30,41 +31,16 @@ def put_location(location: u64, out: Buffer) -> cython.int:
     return out.put_uleb(discriminator_of(location))
 
 
-@cython.cfunc
-@cython.nogil
-def mark_names(table: SampleTable, record: RecordRow, marks: Column) -> cython.int:
-    marks.put(record.name, 0)
-    row: u64
-    for row in range(record.targets.start, record.targets.stop):
-        marks.put(table.tally(row).name, 0)
-    for row in range(record.vtables.start, record.vtables.stop):
-        marks.put(table.tally(row).name, 0)
-    for row in range(record.inlinees.start, record.inlinees.stop):
-        mark_names(table, table.record(row), marks)
-    return 0
-
-
 def name_table(table: SampleTable) -> tuple[Column, Column]:
     """The numbers of the names in use, in the table's order, and each name's index in that list."""
     names: Names = table.names
+    used: Column = used_names(table)
     index_of: Column = filled(len(names), ABSENT)
-    used: Column = Column()
-    hashes: Column = Column()
-    frames: Column = Column()
     index: u64
-    frame: u64
-    with cython.nogil:
-        for index in range(table.functions.size):
-            record: RecordRow = table.function(index)
-            mark_names(table, record, index_of)
-            table.context(record.name, record.location, frames)
-            for frame in range(frames.size // 2):
-                index_of.put(frames.at(2 * frame), 0)
+    if table.hashed:
+        hashes: Column = Column()
         for index in range(index_of.size):
             hashes.push(names.hash_of(index))
-            if index_of.at(index) != ABSENT:
-                used.push(index)
-    if table.hashed:
         used = sorted_by_key(used, hashes)
     else:
         used = sorted_by_name(used, names, counting(index_of.size))

@@ -8,6 +8,7 @@ from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
 from profdata._kernels.sample.builder import SampleBuilder
 from profdata._kernels.sample.fold import Fold
+from profdata._kernels.sample.survey import used_names
 from profdata._kernels.sample.table import SampleTable
 from profdata._model.sample import SampleModel
 
@@ -60,9 +61,10 @@ class SampleSum:
         else:
             fold = self._started()
             fold.builder.hashed = hashed
-            # Once the names are gone, only the flag can say so.
-            suffixes |= hashed and fold.builder.saw_unique_suffix
             table = _total(fold, self._is("probes"), name_of, warn)
+            # Once the names are gone, only the flag can say so.
+            if hashed and fold.builder.suffixed and not suffixes:
+                suffixes = not set(fold.builder.suffixed).isdisjoint(used_names(table))
         return SampleModel(
             table,
             probes=self._is("probes"),
