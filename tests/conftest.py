@@ -1,9 +1,17 @@
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from support.instr import Merger
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+# Shrinking a failure can take minutes; `--hypothesis-profile=default` turns it on.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    phases=(Phase.explicit, Phase.generate),
+)
 settings.load_profile("seeded")
 
 

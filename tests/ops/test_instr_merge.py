@@ -130,6 +130,13 @@ def test_counters_are_added_when_only_sites_or_bitmaps_differ(merge):
     assert "bitmap size change" in merge.messages
 
 
+def test_overflow_across_clashing_records_is_reported(merge):
+    first = merge.file("a", record("f", 1, [2**63], [1]))
+    second = merge.file("b", record("f", 1, [2**63], [1, 1]))
+    assert counters_of(merge.records(first, second)) == {"f": [LIMIT]}
+    assert f"{second}: f: counter overflow" in merge.messages
+
+
 def test_hot_and_warm_marks_are_not_amounts(merge):
     warm = merge.file("warm", record("f", 1, [MAX - 1, 7]))
     hot = merge.file("hot", record("f", 1, [MAX, 9]))

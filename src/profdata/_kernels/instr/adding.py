@@ -17,6 +17,8 @@ from cython.cimports.profdata._kernels.instr.value_sum import ValueSum
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import PairIndex
 
+from profdata._kernels.column import counting
+
 
 @cython.final
 @cython.cclass
@@ -87,7 +89,10 @@ class RecordSum:
         return placement if reusable else None
 
     def absorb(self, other: RecordSum) -> None:
-        source: Records = other.records(capped=False)
+        self.add_rows_of(other, counting(other.table.hash.size), other.records(capped=False))
+
+    def add_rows_of(self, other: RecordSum, rows: Column, source: Records) -> None:
+        """`source` has the content of those rows of `other`, whose history they bring along."""
         placement: Placement = Placement()
         row: u64
         with cython.nogil:
@@ -96,7 +101,7 @@ class RecordSum:
             self.add_bits(source, placement.rows)
             self.add_values(source, placement.rows, 1)
             for row in range(placement.rows.size):
-                self.absorb_history(placement.rows.at(row), other, row)
+                self.absorb_history(placement.rows.at(row), other, rows.at(row))
 
     def records(self, *, capped: bool = True) -> Records:
         """The sum so far, variants included. It shares its counters, so add nothing afterwards."""

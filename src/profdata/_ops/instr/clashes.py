@@ -9,7 +9,6 @@ from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
 from profdata._kernels.column import Column
 from profdata._kernels.instr.adding import RecordSum
-from profdata._kernels.instr.records import Records
 from profdata._model.instr.functions import Function, Site, build_records, function_at
 from profdata._model.instr.kinds import COUNT_LIMIT, KIND_IS_NAMED, VALUE_KINDS
 
@@ -24,21 +23,20 @@ _Complain = Callable[[str, str, str], None]
 
 def resolve_clashes(
     total: RecordSum, clashes: list[list[int]], name_of: Callable[[int], str], warn: Warn
-) -> Records:
+) -> RecordSum:
     """Cut each later record to what fits the first one's shape, and add them all once more."""
     records = total.records(capped=False)
-    fitted: list[Function] = []
+    fitted: dict[int, Function] = {}
     for rows in sorted(clashes, key=lambda rows: function_at(records, rows[0])[:2]):
         rows.sort(key=lambda row: (total.first_input[row], total.first_row[row]))
-        files = [name_of(total.first_input[row]) for row in rows]
-        fitted += _fit_to_first([function_at(records, row) for row in rows], files, warn)
+        variants = {row: function_at(records, row) for row in rows}
+        fitted |= _fit_to_first(variants, [name_of(total.first_input[row]) for row in rows], warn)
     clashing = {row for rows in clashes for row in rows}
     others = Column(row for row in range(len(records)) if row not in clashing)
     again = RecordSum(records.names, KIND_IS_NAMED)
-    again.add(records.select(others), 1, 0, None)
-    again.add(build_records(fitted, records.names), 1, 0, None)
-    resolved: Records = again.records()
-    return resolved
+    again.add_rows_of(total, others, records.select(others))
+    again.add_rows_of(total, Column(fitted), build_records(fitted.values(), records.names))
+    return again
 
 
 def _complain(
@@ -52,10 +50,13 @@ def _is_pseudo(function: Function) -> bool:
     return function.counters[0] > COUNT_LIMIT
 
 
-def _fit_to_first(variants: list[Function], files: list[str], warn: Warn) -> list[Function]:
-    first = variants[0]
-    fitted = []
-    for later, file in zip(variants[1:], files[1:], strict=True):
+def _fit_to_first(
+    variants: dict[int, Function], files: list[str], warn: Warn
+) -> dict[int, Function]:
+    """The variants that still count, by their rows."""
+    (first_row, first), *later_ones = variants.items()
+    fitted = {}
+    for (row, later), file in zip(later_ones, files[1:], strict=True):
         complain = partial(_complain, warn, to_text(first.name), files[0], file)
         if len(later.counters) != len(first.counters):
             complain(_COUNTER_MISMATCH, f"{len(later.counters)} counters", str(len(first.counters)))
@@ -66,13 +67,14 @@ def _fit_to_first(variants: list[Function], files: list[str], warn: Warn) -> lis
             mark = max(first.counters[0], later.counters[0])
             first = first._replace(counters=[mark, *first.counters[1:]])
         else:
-            fitted.append(_fit(later, first, complain))
+            fitted[row] = _fit(later, first, complain)
+    fitted[first_row] = first
     # A record without uniformity bits says nothing against those of another.
-    size = max(len(function.uniformity) for function in (first, *fitted))
-    return [
-        function._replace(uniformity=bytes(list(function.uniformity)).ljust(size, b"\xff"))
-        for function in (first, *fitted)
-    ]
+    size = max(len(function.uniformity) for function in fitted.values())
+    return {
+        row: function._replace(uniformity=bytes(list(function.uniformity)).ljust(size, b"\xff"))
+        for row, function in fitted.items()
+    }
 
 
 def _fit(later: Function, first: Function, complain: _Complain) -> Function:

@@ -72,15 +72,16 @@ class InstrSum:
     def finish(self, name_of: NameOf, warn: Warn) -> InstrModel:
         """The merged profile, sorted by name and hash. The sum is spent afterwards."""
         flags = self._checked_flags(name_of, warn)
-        records = self._records.records()
-        for row in _in_name_order(records, Column(self._records.overflowed_rows())):
-            file = name_of(self._records.last_input[row])
-            function = to_text(records.names[records.name[row]])
-            warn(Diagnostic("counter-overflow", "counter overflow", file=file, function=function))
-        if clashes := self._records.clashes():
+        total = self._records
+        if clashes := total.clashes():
             from profdata._ops.instr.clashes import resolve_clashes
 
-            records = resolve_clashes(self._records, clashes, name_of, warn)
+            total = resolve_clashes(total, clashes, name_of, warn)
+        records = total.records()
+        for row in _in_name_order(records, Column(total.overflowed_rows())):
+            file = name_of(total.last_input[row])
+            function = to_text(records.names[records.name[row]])
+            warn(Diagnostic("counter-overflow", "counter overflow", file=file, function=function))
         return InstrModel(
             tables=(records.select(_in_name_order(records, counting(len(records)))),),
             flags=flags,
