@@ -25,8 +25,14 @@ def _refused(reason: str, *options: Option) -> tuple[Option, ...]:
     return tuple(option._replace(help="Not supported", refusal=reason) for option in options)
 
 
+def _natural32(text: str) -> int:
+    if natural(text) >= 2**32:
+        raise ValueError(f"'{text}' value invalid for uint argument!")
+    return natural(text)
+
+
 def _naturals(text: str) -> list[int]:
-    return [natural(part) for part in text.split(",")]
+    return [_natural32(part) for part in text.split(",")]
 
 
 def _ratio(text: str) -> float:
@@ -185,7 +191,8 @@ _SHOW = (
     Option("all-functions", "List every function"),
     Option("function", "List functions whose names contain TEXT (samples: equal it)", "TEXT"),
     Option("counts", "Add block counts to the listed functions"),
-    Option("topn", "List the N hottest functions", "N", natural, 0),
+    Option("topn", "List the N hottest functions", "N", _natural32, 0),
+    Option("hot-func-list", "List the hot functions"),
     Option("detailed-summary", "Add the table of percentiles"),
     Option(
         "show-format", "Format of the report", "text|json", one_of("text", "json", "yaml"), "text"
@@ -216,7 +223,6 @@ _SHOW = (
     ),
     *_only(
         "sample",
-        Option("hot-func-list", "List the hot functions"),
         Option("show-prof-sym-list", "Add the symbol list"),
         Option("show-sec-info-only", "Print only the sections of an Extensible Binary file"),
     ),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from importlib import import_module
 
 from profdata._base.diagnostics import ProfileError, error
@@ -23,8 +24,10 @@ def run(arguments: Arguments, console: Console) -> None:
     report = import_module(f"profdata._cli.show_{family}").report
     parts = report(arguments, name, content, console)
     labels = _labels(arguments, content, family) if arguments.labels else b""
-    write_report(arguments.output, labels, *parts)
+    # Warnings come first: a client reads both streams as one, and parses its end.
     console.warn_of_idle_options(arguments, family)
+    console.close()
+    write_report(arguments.output, labels, *parts)
 
 
 def _labels(arguments: Arguments, content: bytes, family: Family) -> bytes:
@@ -43,6 +46,14 @@ def _labels(arguments: Arguments, content: bytes, family: Family) -> bytes:
     margin = "# " if arguments.text else ""
     title = f"{margin}Labels:{'' if labels else ' none'}\n"
     return (title + label_lines(labels, f"{margin}  ")).encode()
+
+
+def speller(arguments: Arguments) -> Callable[[bytes], bytes] | None:
+    if not arguments.demangle:
+        return None
+    from profdata._reports.demangle import demangle
+
+    return demangle
 
 
 def _input_name(arguments: Arguments) -> str:

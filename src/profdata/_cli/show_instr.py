@@ -1,0 +1,68 @@
+"""`profdata show` for an instrumentation profile."""
+
+from __future__ import annotations
+
+from profdata._api.reading import read_stored
+from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.text import to_bytes
+from profdata._cli.console import Console
+from profdata._cli.show import speller
+from profdata._cli.syntax import Arguments
+from profdata._model.instr.kinds import VALUE_KINDS
+from profdata._model.instr.profile import InstrModel
+from profdata._model.summary import DEFAULT_CUTOFFS
+from profdata._reports.instr.choice import Choice, Query
+from profdata._reports.instr.show import show_records, show_text
+
+_KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
+
+
+def report(
+    arguments: Arguments, name: str, content: bytes, console: Console
+) -> list[bytes | memoryview]:
+    _check(arguments, console)
+    model = read_stored(name, console.warn, content=content, family="instr")
+    assert isinstance(model, InstrModel)
+    choice = Choice(model, _query(arguments))
+    if arguments.show_format == "json":
+        from profdata._reports.instr.show_json import show_json
+
+        return [show_json(choice)]
+    return [(show_records(choice) if arguments.text else show_text(choice, console.warn)).view()]
+
+
+def _check(arguments: Arguments, console: Console) -> None:
+    if arguments.show_format == "yaml":
+        raise error("bad-option", "YAML output is not supported for instr profiles")
+    if arguments.text and (arguments.demangle or arguments.show_format == "json"):
+        other = "--demangle" if arguments.demangle else "JSON"
+        raise error("bad-option", f"--text prints a profile, and cannot be combined with {other}")
+    if arguments.all_functions and arguments.function:
+        console.warn(Diagnostic("idle-option", "-function argument ignored: showing all functions"))
+
+
+def _query(arguments: Arguments) -> Query:
+    kinds = {
+        "indirect_call": arguments.ic_targets,
+        "vtable": arguments.show_vtables,
+        "memop_size": arguments.memop_sizes,
+    }
+    cutoffs = [cutoff for group in arguments.detailed_summary_cutoffs for cutoff in group]
+    return Query(
+        all_functions=arguments.all_functions,
+        function=to_bytes(arguments.function or ""),
+        context_sensitive=arguments.showcs,
+        value_cutoff=arguments.value_cutoff,
+        list_below_cutoff=arguments.list_below_cutoff,
+        covered=arguments.covered,
+        top=arguments.topn,
+        hot=arguments.hot_func_list,
+        counts=arguments.counts,
+        value_kinds=[_KIND_NUMBERS[kind] for kind, wanted in kinds.items() if wanted],
+        detailed_summary=arguments.detailed_summary,
+        cutoffs=cutoffs or DEFAULT_CUTOFFS,
+        binary_ids=arguments.binary_ids,
+        version=arguments.profile_version,
+        traces=arguments.temporal_profile_traces,
+        spell=speller(arguments),
+    )

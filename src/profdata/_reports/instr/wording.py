@@ -1,0 +1,31 @@
+"""What llvm-profdata calls each kind of value."""
+
+from typing import NamedTuple
+
+
+class KindWords(NamedTuple):
+    site_count: bytes
+    results: bytes
+    statistics: bytes
+    overlap_title: bytes
+    only_with_sites: bool = False
+    """A function without such sites gets no lines for the kind."""
+
+
+# By the kind's number.
+KIND_WORDS = (
+    KindWords(
+        b"Indirect Call Site Count",
+        b"Indirect Target Results",
+        b"indirect call sites",
+        b"IndirectCall",
+    ),
+    KindWords(
+        b"Number of Memory Intrinsics Calls",
+        b"Memory Intrinsic Size Results",
+        b"memory intrinsic calls sizes",
+        b"MemOP",
+        only_with_sites=True,
+    ),
+    KindWords(b"Number of instrumented vtables", b"VTable Results", b"vtable", b"VTable"),
+)
