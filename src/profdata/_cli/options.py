@@ -242,6 +242,8 @@ _OVERLAP = (
     ),
 )
 
+_INFO = (_OUTPUT, *_FAMILY, *_INPUTS, Option("json", "Print one JSON object a line"))
+
 _LABEL = (
     Option("remove", "Remove a label", "KEY", label_key, repeats=True),
     _LABELS_FROM,
@@ -258,5 +260,6 @@ COMMANDS = {
     "show": Command("FILE", "Print a profile's summary and functions", _SHOW),
     "overlap": Command("BASE TEST", "Measure how alike two profiles are", _OVERLAP),
     "order": Command("FILE", "Order functions for the linker, from temporal traces", _ORDER),
+    "info": Command("INPUT...", "Say what each profile is, and whether it is whole", _INFO),
     "label": Command("FILE [KEY=VALUE...]", "List or edit the labels of a profile", _LABEL),
 }

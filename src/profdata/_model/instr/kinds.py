@@ -33,6 +33,11 @@ TEMPORAL = Flag("temporal", 1 << 63, "temporal traces", 17, "temporal_prof_trace
 FLAGS = (IR, CONTEXT_SENSITIVE, ENTRY_FIRST, LOOP_ENTRIES, SINGLE_BYTE, ENTRIES_ONLY, TEMPORAL)
 
 
+def flag_names(flags: int) -> tuple[str, ...]:
+    names = tuple(flag.name for flag in FLAGS if flags & flag.mask)
+    return names if flags & IR.mask else ("front-end", *names)
+
+
 class ValueKind(NamedTuple):
     """What a value site observes. Its number in files is its place in `VALUE_KINDS`."""
 

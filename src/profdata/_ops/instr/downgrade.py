@@ -114,7 +114,7 @@ def _without_flag(flag: Flag, model: InstrModel) -> InstrModel:
     return model._replace(flags=model.flags & ~flag.mask)
 
 
-def _without_contexts(model: InstrModel) -> InstrModel:
+def without_contexts(model: InstrModel) -> InstrModel:
     plain = model.records.select(rows_by_context_mark(model.records, marked=False))
     return _without_flag(kinds.CONTEXT_SENSITIVE, model.with_records(plain))
 
@@ -123,7 +123,7 @@ def _without_traces(model: InstrModel) -> InstrModel:
     return _without_flag(kinds.TEMPORAL, model._replace(traces=(), trace_stream_size=0))
 
 
-_FLAG_REMOVERS = {kinds.CONTEXT_SENSITIVE: _without_contexts, kinds.TEMPORAL: _without_traces}
+_FLAG_REMOVERS = {kinds.CONTEXT_SENSITIVE: without_contexts, kinds.TEMPORAL: _without_traces}
 
 
 def _without_value_kind(number: int, model: InstrModel) -> InstrModel:

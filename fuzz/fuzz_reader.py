@@ -1,0 +1,32 @@
+"""`fuzz_reader.py READER CORPUS [LIBFUZZER-OPTION...]`: any other exception is a finding."""
+
+import importlib
+import pkgutil
+import sys
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["profdata"]):
+    import profdata._formats
+
+    # The readers load on first use, which would be too late for the instrumentation.
+    for module in pkgutil.walk_packages(profdata._formats.__path__, "profdata._formats."):
+        importlib.import_module(module.name)
+    from readers import reader_of, seeds
+
+    from support.damage import merge_and_write
+
+READER = sys.argv.pop(1)
+
+
+def try_input(content):
+    if reader_of(content) == READER:
+        # Twice, since a further run of a binary takes another path.
+        merge_and_write(content, content)
+
+
+for number, seed in enumerate(seeds()[READER]):
+    Path(sys.argv[1], f"seed-{number}").write_bytes(seed)
+atheris.Setup(sys.argv, try_input)
+atheris.Fuzz()
