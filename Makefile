@@ -4,7 +4,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 EXTRAS ?= test
 KERNELS := $(shell find src/profdata/_kernels -name '*.py' -o -name '*.pxd')
 
-.PHONY: build demo test lint bench bench-scaling clean
+.PHONY: build demo test lint fuzz bench bench-scaling clean
 
 build: .venv/kernels-built
 
@@ -38,6 +38,11 @@ bench: build
 
 bench-scaling: build
 	$(BIN)/python -m benchmarks.scaling $(ARGS)
+
+# For example: make fuzz ARGS=instr-raw FUZZ_SECONDS=60
+fuzz: build
+	$(PIP) --no-build-isolation --editable '.[fuzz]'
+	fuzz/run $(ARGS)
 
 clean:
 	rm -rf .venv build src/*.egg-info
