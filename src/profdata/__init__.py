@@ -1,1 +1,56 @@
-"""Read, merge and write LLVM profiles of every version."""
+"""Read, merge and write LLVM profiles of every version. Only the names here are public."""
+
+from profdata._base.version import VERSION as __version__
+
+__all__ = [
+    "Diagnostic",
+    "InstrFunction",
+    "InstrProfile",
+    "ProfileError",
+    "ProfileWarning",
+    "SampleFunction",
+    "SampleProfile",
+    "Summary",
+    "__version__",
+    "merge",
+    "read",
+    "write",
+]
+
+# Every run of the command imports this file, so a name is imported when it is first used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from profdata._api.instr_function import InstrFunction
+    from profdata._api.instr_profile import InstrProfile
+    from profdata._api.public import merge, read, write
+    from profdata._api.sample_function import SampleFunction
+    from profdata._api.sample_profile import SampleProfile
+    from profdata._api.warning import ProfileWarning
+    from profdata._base.diagnostics import Diagnostic, ProfileError
+    from profdata._model.summary import Summary
+else:
+    del TYPE_CHECKING
+    _HOMES = {
+        "Diagnostic": "_base.diagnostics",
+        "InstrFunction": "_api.instr_function",
+        "InstrProfile": "_api.instr_profile",
+        "ProfileError": "_base.diagnostics",
+        "ProfileWarning": "_api.warning",
+        "SampleFunction": "_api.sample_function",
+        "SampleProfile": "_api.sample_profile",
+        "Summary": "_model.summary",
+        "merge": "_api.public",
+        "read": "_api.public",
+        "write": "_api.public",
+    }
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name not in _HOMES:
+            raise AttributeError(f"module 'profdata' has no attribute '{name}'")
+        globals()[name] = getattr(import_module(f"profdata.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

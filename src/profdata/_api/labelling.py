@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from profdata._api.reading import read_stored
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.storage import read_file, write_file
+from profdata._base.packing import packing_of
+from profdata._base.storage import read_as_stored, without_file_scheme, write_file
 from profdata._formats.decode import recognise, without_byte_order_mark
 from profdata._formats.labels import with_labels
 from profdata._model.labels import NEWER, Labels, replaced
@@ -12,7 +13,10 @@ from profdata._model.labels import NEWER, Labels, replaced
 
 def edit_labels(path: str, changes: Labels, warn: Warn, *, drop: bool = False) -> None:
     """A key without values is removed. `drop` first discards the block, whatever it holds."""
-    content = read_file(path)
+    content = read_as_stored(without_file_scheme(path))
+    if packing := packing_of(content):
+        message = f"the labels of a profile inside a {packing} file cannot be edited"
+        raise error("no-place-for-labels", message, file=path, hint="unpack it first")
     body = without_byte_order_mark(memoryview(content))
     warnings: list[Diagnostic] = []
     labels = read_stored(path, warnings.append, content=content).labels

@@ -39,7 +39,7 @@ class Reader:
     def read(self, path: str) -> memoryview:
         """The content holds until the next call."""
         if path == STANDARD_STREAM or is_url(path):
-            return memoryview(_read_as_stored(path))
+            return memoryview(read_as_stored(path))
         try:
             with io.FileIO(path) as file:
                 size = os.fstat(file.fileno()).st_size
@@ -75,7 +75,7 @@ def open_stream(path: str) -> io.BufferedReader:
 
 def read_file(path: str) -> bytes:
     """The content of a file or a URL, unpacked."""
-    return unpacked(_read_as_stored(without_file_scheme(path)), path)
+    return unpacked(read_as_stored(without_file_scheme(path)), path)
 
 
 def unpacked(content: bytes, name: str) -> bytes:
@@ -86,7 +86,7 @@ def unpacked(content: bytes, name: str) -> bytes:
     return only_file(content, name)
 
 
-def _read_as_stored(path: str) -> bytes:
+def read_as_stored(path: str) -> bytes:
     if is_url(path):
         from profdata._base import remote
 

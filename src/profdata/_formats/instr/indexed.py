@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from profdata._base.diagnostics import KernelFault, error
@@ -142,6 +142,20 @@ def content_end(content: memoryview) -> int:
     """Nothing records the length of an indexed file, so it is where its last section ends."""
     try:
         return _open(content).end
+    except KernelFault as fault:
+        raise errors.from_fault(fault) from None
+
+
+def add_names_of(content: memoryview, hashes: Iterable[int], names: Names) -> None:
+    """Add to `names` the functions that have these name hashes, and others in their buckets."""
+    try:
+        file = _open(content)
+        offsets = Cursor(content, *file.bucket_offsets)
+        bucket_count = offsets.remaining // 8
+        buckets = Cursor(content, *file.buckets)
+        reader = TableReader(buckets, offsets, item_format(file.version), names)
+        for bucket in sorted({hashed % bucket_count for hashed in hashes}):
+            reader.read_bucket_of(bucket)
     except KernelFault as fault:
         raise errors.from_fault(fault) from None
 

@@ -1,0 +1,94 @@
+"""Checks of what callers pass. A wrong type is a TypeError, and a wrong value a ValueError."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
+
+from profdata._base.text import to_bytes, to_text
+from profdata._model.labels import Labels, check_label
+
+LabelValues: TypeAlias = Mapping[str, str | Iterable[str]]
+
+_T = TypeVar("_T")
+_LARGEST = 2**64 - 1
+
+
+def wrong_type(what: str, expected: str, value: object) -> TypeError:
+    return TypeError(f"{what} must be {expected}, not {type(value).__name__}")
+
+
+def instance(value: object, kind: type[_T], what: str) -> _T:
+    if not isinstance(value, kind):
+        raise wrong_type(what, kind.__name__, value)
+    return value
+
+
+def number(value: SupportsIndex, what: str, *, least: int = 0, most: int = _LARGEST) -> int:
+    """NumPy's integers pass; a bool, which is seldom meant as a count, does not."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise wrong_type(what, "an integer", value)
+    whole = operator.index(value)
+    if not least <= whole <= most:
+        raise ValueError(f"{what} must be from {least} to {most}, not {whole}")
+    return whole
+
+
+def choice(value: _T, choices: Collection[_T], what: str) -> _T:
+    if value is not None:
+        instance(value, str, what)
+    if value not in choices:
+        raise ValueError(f"{what} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def several(values: Iterable[_T], what: str) -> list[_T]:
+    """A lone string would otherwise pass as a list of its characters."""
+    if isinstance(values, str | bytes | bytearray | Mapping) or not _is_iterable(values):
+        raise wrong_type(what, "a list or another iterable", values)
+    return list(values)
+
+
+def _is_iterable(values: object) -> bool:
+    return isinstance(values, Iterable) or hasattr(values, "__getitem__")
+
+
+def pair(value: Any, what: str) -> tuple[Any, Any]:
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise TypeError(f"expected {what}, not {value!r}")
+    return value[0], value[1]
+
+
+def entries(mapping: Mapping[Any, _T] | None, what: str) -> Iterable[tuple[Any, _T]]:
+    if mapping is not None and not isinstance(mapping, Mapping):
+        raise wrong_type(what, "a mapping", mapping)
+    return mapping.items() if mapping else ()
+
+
+def stored_name(name: str) -> bytes:
+    if not instance(name, str, "a name") or "\0" in name:
+        raise ValueError(f"a name cannot be empty or hold a NUL: {name!r}")
+    return to_bytes(name)
+
+
+def stored_name_or_hash(name: str | int) -> bytes | int:
+    if not isinstance(name, str) and not hasattr(name, "__index__"):
+        raise wrong_type("a name", "str, or its hash", name)
+    return stored_name(name) if isinstance(name, str) else number(name, "a name's hash")
+
+
+def shown_name(name: bytes | int) -> str | int:
+    return to_text(name) if isinstance(name, bytes) else name
+
+
+def label_values(labels: Mapping[str, str | Iterable[str] | None] | None, what: str) -> Labels:
+    """A key with None or an empty list stays, without values."""
+    checked = {}
+    for key, given in entries(labels, what):
+        value_of = f"a value of the label {instance(key, str, 'the key of a label')!r}"
+        is_lone = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
+        values: Iterable[object] = () if given is None else (given,) if is_lone else given
+        checked[key] = tuple(instance(value, str, value_of) for value in values)
+        check_label(key, *checked[key])
+    return checked

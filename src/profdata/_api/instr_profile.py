@@ -1,0 +1,130 @@
+"""The public class of instrumentation profiles."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from typing import Self
+
+from profdata._api.arguments import LabelValues, choice, instance, label_values, several
+from profdata._api.instr_function import InstrFunction, name_or_hash
+from profdata._api.profile import Functions, Profile
+from profdata._base.diagnostics import Diagnostic
+from profdata._base.text import to_bytes
+from profdata._kernels.column import Column
+from profdata._kernels.instr.records import COLUMNS, Records
+from profdata._kernels.names import Names
+from profdata._model.instr.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
+from profdata._model.instr.producers import unknown_producer
+from profdata._model.instr.profile import InstrModel
+from profdata._model.instr.summary import summarise
+from profdata._model.labels import normalised
+from profdata._model.summary import Summary
+from profdata._ops.instr.merge import merged_alone
+
+_MASKS = {flag.name: flag.mask for flag in FLAGS}
+_MASKS[CONTEXT_SENSITIVE.name] |= IR.mask
+
+
+class InstrProfile(Profile[InstrModel, InstrFunction]):
+    """An instrumentation profile. It never changes; its methods give new ones."""
+
+    def __init__(
+        self,
+        functions: Iterable[InstrFunction] = (),
+        *,
+        flags: Iterable[str] = (),
+        labels: LabelValues | None = None,
+    ) -> None:
+        """Functions with one name and hash are added up. Without flags, it is front-end."""
+        mask = 0
+        for flag in several(flags, "flags"):
+            mask |= _MASKS[choice(flag, _MASKS, "a flag")]
+        checked = normalised(label_values(labels, "labels").items())
+        model = _holding(functions, InstrModel((), mask, labels=checked))
+        self._model = model._replace(producers=frozenset([unknown_producer(model.records, mask)]))
+
+    @classmethod
+    def _of(cls, model: InstrModel) -> Self:
+        """The model has one sorted table, whose names then spell every kind of target."""
+        for name in model.vtable_names:
+            model.records.names.add(name)
+        return super()._of(model)
+
+    @property
+    def functions(self) -> Sequence[InstrFunction]:
+        """In order of name, then of hash."""
+        records = self._model.records
+        return Functions(range(len(records)), partial(InstrFunction._of, records))
+
+    @property
+    def flags(self) -> frozenset[str]:
+        """The kind of instrumentation, such as "ir"; empty for front-end counters."""
+        return frozenset(self._model.flag_names)
+
+    @cached_property
+    def summary(self) -> Summary:
+        """Of all functions but those that are only marked as hot or warm."""
+        return summarise(self._model.records)
+
+    @property
+    def binary_ids(self) -> tuple[bytes, ...]:
+        """The build IDs of the programs that ran."""
+        return self._model.binary_ids
+
+    @property
+    def traces(self) -> Sequence[tuple[int, Sequence[str | int]]]:
+        """For each temporal trace, its weight and its functions in the order of first calls."""
+        names = self._model.records.names
+        return [
+            (weight, [name_or_hash(names, hashed) for hashed in hashes])
+            for weight, hashes in self._model.traces
+        ]
+
+    def find(self, name: str) -> Sequence[InstrFunction]:
+        """The functions with exactly this name: none, one, or one for each hash."""
+        records = self._model.records
+        wanted = to_bytes(instance(name, str, "a name"))
+        numbers, name_of = records.name.view(), records.names.__getitem__
+        first = bisect_left(numbers, wanted, key=name_of)
+        return list(self.functions[first : bisect_right(numbers, wanted, first, key=name_of)])
+
+    def with_functions(self, functions: Iterable[InstrFunction]) -> Self:
+        """A profile with these functions instead. It is still written for the same compiler."""
+        return self._of(_holding(functions, self._model))
+
+    def _selected(self, indexes: list[int]) -> InstrModel:
+        return self._model.with_records(self._model.records.select(Column(indexes)))
+
+    def __eq__(self, other: object) -> bool:
+        """Build IDs, like the version, say where counts came from, and do not count."""
+        if not isinstance(other, InstrProfile):
+            return NotImplemented
+        return _content(self._model) == _content(other._model)
+
+
+def _content(model: InstrModel) -> list[object]:
+    records = model.records
+    name_hashes = list(map(records.names.hash, records.name))
+    columns = [getattr(records, column) for column in COLUMNS if column != "name"]
+    return [model.flags, dict(model.labels), model.traces, name_hashes, columns]
+
+
+def _holding(functions: Iterable[InstrFunction], model: InstrModel) -> InstrModel:
+    records = Records(Names())
+    targets: set[tuple[ValueKind, str]] = set()
+    for function in several(functions, "functions"):
+        instance(function, InstrFunction, "a function")
+        records.append(function._records, Column([function._row]))
+        targets.update(function._named_targets())
+    vtables = {to_bytes(name) for kind, name in targets if kind.names == "vtables"}
+    model = model._replace(tables=(records,), vtable_names=model.vtable_names | vtables)
+    model = merged_alone(model, _refuse)
+    for _, name in targets:
+        model.records.names.add(to_bytes(name))
+    return model
+
+
+def _refuse(warning: Diagnostic) -> None:
+    raise ValueError(f"these functions do not make a profile: {warning}")

@@ -1,0 +1,39 @@
+"""Reads one profile as the public classes hold it: repeats added up, and in order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from profdata._api.reading import read_stored
+from profdata._base.diagnostics import Warn
+from profdata._base.storage import read_file, unpacked
+from profdata._engine.inputs import Input
+from profdata._formats.instr.indexed import add_names_of
+from profdata._kernels.column import Column
+from profdata._model.families import Family, Model
+from profdata._model.instr.profile import InstrModel
+from profdata._ops.instr.merge import merged_alone
+
+
+def read_settled(
+    given: Input, warn: Warn, family: Family | None = None, wanted: Sequence[bytes] | None = None
+) -> Model:
+    content = read_file(given.name) if given.loaded is None else given.loaded
+    if not isinstance(content, bytes):
+        return content
+    content = unpacked(content, given.name)
+    model = read_stored(given.name, warn, content=content, family=family, wanted=wanted)
+    if not isinstance(model, InstrModel):
+        return model
+    model = merged_alone(model, warn, given.name)
+    if wanted is None:
+        return model
+    records = model.records
+    if model.origin and model.origin.encoding == "indexed":
+        # Targets and traces hold hashes, and their names are in buckets that were passed over.
+        traced = (hashed for trace in model.traces for hashed in trace.functions)
+        add_names_of(memoryview(content), {*records.values, *traced}, records.names)
+        return model
+    chosen = set(wanted)
+    rows = (row for row, name in enumerate(records.name) if records.names[name] in chosen)
+    return model.with_records(records.select(Column(rows)))

@@ -1,0 +1,209 @@
+"""The public `read`, `merge` and `write`: argument checks, then the command line's own steps."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Literal, TypeAlias, get_args, overload
+
+from profdata._api.arguments import (
+    LabelValues,
+    choice,
+    instance,
+    label_values,
+    number,
+    several,
+    stored_name,
+    wrong_type,
+)
+from profdata._api.instr_profile import InstrProfile
+from profdata._api.loading import read_settled
+from profdata._api.merging import MergeOptions, merge_inputs
+from profdata._api.sample_profile import SampleProfile
+from profdata._api.sources import (
+    AnyProfile,
+    Path,
+    Source,
+    Weighted,
+    Writable,
+    file_input,
+    path_of,
+    profile_of,
+    refuse_text_mode,
+    weighted_input,
+)
+from profdata._api.warning import noted_on_failure, receiver
+from profdata._api.writing import SampleOptions, WriteOptions, encode
+from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.storage import write_file
+from profdata._engine.fold import FailureMode, FoldOptions
+from profdata._engine.inputs import expand
+from profdata._model.families import Family
+from profdata._model.instr.versions import INDEXED_WRITERS
+from profdata._model.labels import check_label
+from profdata._model.releases import Release, parse_release
+from profdata._ops.instr.traces import TraceLimits
+from profdata._ops.labels import LabelRules
+
+OnWarning: TypeAlias = Callable[[Diagnostic], object] | None
+Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
+
+_FAMILIES = (None, *get_args(Family))
+_INSTR_ENCODINGS = (None, "indexed", "binary", "text")
+_SAMPLE_ENCODINGS = (None, "extbinary", "binary", "compbinary", "gcc", "text")
+
+
+@overload
+def read(
+    source: Source,
+    *,
+    family: Literal["instr"],
+    functions: Iterable[str] | None = None,
+    on_warning: OnWarning = None,
+) -> InstrProfile: ...
+@overload
+def read(
+    source: Source,
+    *,
+    family: Literal["sample"],
+    functions: Iterable[str] | None = None,
+    on_warning: OnWarning = None,
+) -> SampleProfile: ...
+@overload
+def read(
+    source: Source,
+    *,
+    family: Family | None = None,
+    functions: Iterable[str] | None = None,
+    on_warning: OnWarning = None,
+) -> AnyProfile: ...
+def read(
+    source: Source,
+    *,
+    family: Family | None = None,
+    functions: Iterable[str] | None = None,
+    on_warning: OnWarning = None,
+) -> AnyProfile:
+    """Read a profile of any encoding and version from a path, bytes or a binary file.
+
+    With `functions`, only those names are kept, and a file with an index decodes no others.
+    Raises ProfileError if it cannot be read, or is not of the given `family`.
+    """
+    choice(family, _FAMILIES, "family")
+    warn = receiver(on_warning)
+    wanted = None if functions is None else [*map(stored_name, several(functions, "functions"))]
+    return profile_of(read_settled(file_input(source, "<bytes>"), warn, family, wanted))
+
+
+def merge(
+    inputs: Iterable[Weighted],
+    *,
+    family: Family | None = None,
+    sparse: bool = False,
+    failure_mode: FailureMode = "any",
+    select: LabelValues | None = None,
+    require_same: Iterable[str] = (),
+    max_traces: int = 100,
+    max_trace_length: int = 10_000,
+    threads: int = 0,
+    on_warning: OnWarning = None,
+) -> AnyProfile:
+    """Add up profiles: paths, directories, bytes, files or profiles, each alone or with a weight.
+
+    The options are those of `profdata merge`. The cause of each bad input is a warning.
+    """
+    fold = FoldOptions(
+        family=choice(family, _FAMILIES, "family"),
+        failure_mode=choice(failure_mode, get_args(FailureMode), "failure_mode"),
+        trace_limits=TraceLimits(
+            number(max_traces, "max_traces"), number(max_trace_length, "max_trace_length")
+        ),
+        labels=_label_rules(select, require_same),
+    )
+    options = MergeOptions(
+        fold=fold,
+        threads=number(threads, "threads"),
+        sparse=instance(sparse, bool, "sparse"),
+        keep_vtable_names=True,
+    )
+    warn = receiver(on_warning)
+    given = enumerate(several(inputs, "inputs"))
+    found = expand([weighted_input(item, position, family) for position, item in given], warn)
+    if not found:
+        raise error("no-inputs", "no input files specified")
+    with noted_on_failure(warn) as noting:
+        merged = profile_of(merge_inputs(found, options, noting))
+    if sparse and isinstance(merged, SampleProfile):
+        warn(Diagnostic("idle-option", "sparse has no effect on a sample profile"))
+    return merged
+
+
+def _label_rules(select: LabelValues | None, require_same: Iterable[str]) -> LabelRules:
+    wanted = label_values(select, "select")
+    if not all(wanted.values()):
+        raise ValueError("select needs at least one value for each key")
+    keys = tuple(several(require_same, "require_same"))
+    for key in keys:
+        check_label(instance(key, str, "the key of a label"))
+    return LabelRules(select=wanted, require_same=keys)
+
+
+def write(
+    profile: AnyProfile,
+    destination: Path | Writable,
+    *,
+    encoding: Encoding | None = None,
+    llvm: str | int | None = None,
+    allow_loss: bool = False,
+    indexed_version: int | None = None,
+    use_md5: bool = False,
+    compress: bool = False,
+    on_warning: OnWarning = None,
+) -> None:
+    """Write to a binary file, or to a path, which is replaced in one step or not at all.
+
+    `llvm` is the release that must read it. What that release or the encoding cannot hold
+    raises ProfileError, unless `allow_loss` lets it be dropped with a warning.
+    """
+    if not isinstance(profile, InstrProfile | SampleProfile):
+        raise wrong_type("the first argument", "a profile", profile)
+    if not isinstance(destination, str | os.PathLike | Writable):
+        raise wrong_type("destination", "a path or a binary file", destination)
+    refuse_text_mode(destination)
+    if indexed_version is not None:
+        indexed_version = number(
+            indexed_version, "indexed_version", least=1, most=max(INDEXED_WRITERS)
+        )
+    options = WriteOptions(
+        encoding=encoding,
+        release=_release(llvm),
+        allow_loss=instance(allow_loss, bool, "allow_loss"),
+        indexed_version=indexed_version,
+        sample=SampleOptions(
+            use_md5=instance(use_md5, bool, "use_md5"),
+            compress=instance(compress, bool, "compress"),
+        ),
+    )
+    parts = encode(profile._model, _fitted(options, profile), receiver(on_warning))
+    if isinstance(destination, str | os.PathLike):
+        write_file(path_of(destination), *parts)
+    else:
+        destination.write(b"".join(parts))
+
+
+def _release(llvm: str | int | None) -> Release | None:
+    if llvm is not None and (isinstance(llvm, bool) or not isinstance(llvm, str | int)):
+        raise wrong_type("llvm", 'a release such as "3.9", "18.1.8" or 14', llvm)
+    return None if llvm is None else parse_release(str(llvm))
+
+
+def _fitted(options: WriteOptions, profile: AnyProfile) -> WriteOptions:
+    """Refuses the options that mean nothing for this profile."""
+    is_instr = isinstance(profile, InstrProfile)
+    encodings = _INSTR_ENCODINGS if is_instr else _SAMPLE_ENCODINGS
+    choice(options.encoding, encodings, f"the encoding of {type(profile).__name__}")
+    if options.indexed_version is not None and (not is_instr or options.encoding == "text"):
+        raise ValueError("indexed_version is for the indexed encoding of an InstrProfile")
+    if is_instr and options.sample != SampleOptions():
+        raise ValueError("use_md5 and compress are for a SampleProfile")
+    return options._replace(encoding="binary") if options.encoding == "indexed" else options

@@ -1,0 +1,216 @@
+"""The public view of one function of a sample profile, with its inlinees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, TypeAlias, TypeVar
+
+from profdata._api.arguments import (
+    entries,
+    instance,
+    number,
+    pair,
+    several,
+    shown_name,
+    stored_name_or_hash,
+)
+from profdata._kernels.sample.survey import same_samples
+from profdata._kernels.sample.table import LINE_LIMIT, SampleTable
+from profdata._model.sample_trees import (
+    Location,
+    Name,
+    SampleLine,
+    SampleTree,
+    function_tree,
+    model_from_trees,
+)
+
+_Place: TypeAlias = tuple[int, int]
+"""A line's offset from the start of the function, or a probe's number; and a discriminator."""
+_Tallies: TypeAlias = Mapping[str, int] | Mapping[int, int] | Mapping[str | int, int]
+
+_T = TypeVar("_T")
+_U32_MAX = 2**32 - 1
+
+
+class SampleFunction:
+    """The samples of a function, of a calling context, or of one inlined copy."""
+
+    __slots__ = ("_known", "_source")
+
+    def __init__(
+        self,
+        name: str | int,
+        total: int,
+        *,
+        head: int = 0,
+        lines: Mapping[_Place, int] | None = None,
+        calls: Mapping[_Place, _Tallies] | None = None,
+        inlinees: Mapping[_Place, Iterable[SampleFunction]] | None = None,
+        vtables: Mapping[_Place, _Tallies] | None = None,
+        callers: Iterable[tuple[str | int, _Place]] = (),
+        checksum: int = 0,
+        attributes: int = 0,
+    ) -> None:
+        self._source: tuple[SampleTable, int] | None = None
+        self._known = SampleTree(
+            stored_name_or_hash(name),
+            number(total, "total"),
+            number(head, "head"),
+            _stored_lines(lines, calls),
+            [
+                (place, _as_inlinee(inlinee))
+                for place, some in _by_location(inlinees, "inlinees")
+                for inlinee in several(some, "the inlinees of a location")
+            ],
+            {place: _stored_tallies(some) for place, some in _by_location(vtables, "vtables")},
+            number(checksum, "checksum"),
+            number(attributes, "attributes", most=_U32_MAX),
+            [_stored_caller(caller) for caller in several(callers, "callers")],
+        )
+
+    @classmethod
+    def _of(cls, table: SampleTable, index: int) -> Self:
+        """The body is decoded when it is first asked for."""
+        function = cls._of_tree(
+            SampleTree(table.name(index), table.total(index), table.head(index))
+        )
+        function._source = table, index
+        return function
+
+    @classmethod
+    def _of_tree(cls, tree: SampleTree) -> Self:
+        function = cls.__new__(cls)
+        function._known = tree
+        function._source = None
+        return function
+
+    @property
+    def _tree(self) -> SampleTree:
+        if source := self._source:
+            self._known = function_tree(*source)
+            self._source = None
+        return self._known
+
+    @property
+    def name(self) -> str | int:
+        """The name's hash, if that is all the profile has. Of a context, the innermost name."""
+        return shown_name(self._known.name)
+
+    @property
+    def total(self) -> int:
+        """With the inlinees'. It is stored, and need not be the sum of the lines."""
+        return self._known.total
+
+    @property
+    def head(self) -> int:
+        """The samples at the function's entry; 0 for an inlinee."""
+        return self._known.head
+
+    @property
+    def lines(self) -> Mapping[_Place, int]:
+        """The samples at each (line offset, discriminator)."""
+        return {_shown(place): line.samples for place, line in self._tree.lines.items()}
+
+    @property
+    def calls(self) -> Mapping[_Place, Mapping[str | int, int]]:
+        """Where calls were not inlined, the samples of each target."""
+        lines = self._tree.lines.items()
+        return {_shown(at): _shown_tallies(line.targets) for at, line in lines if line.targets}
+
+    @property
+    def inlinees(self) -> Mapping[_Place, Sequence[SampleFunction]]:
+        """The functions that were inlined at each location."""
+        found: dict[_Place, list[SampleFunction]] = {}
+        for place, tree in self._tree.inlinees:
+            found.setdefault(_shown(place), []).append(self._of_tree(tree))
+        return found
+
+    @property
+    def vtables(self) -> Mapping[_Place, Mapping[str | int, int]]:
+        """At each virtual call, the samples of each vtable."""
+        return {_shown(at): _shown_tallies(some) for at, some in self._tree.vtables.items()}
+
+    @property
+    def callers(self) -> Sequence[tuple[str | int, _Place]]:
+        """The calling context, outermost first, each name with the location of its call."""
+        return [(shown_name(name), _shown(place)) for name, place in self._tree.callers]
+
+    @property
+    def checksum(self) -> int:
+        """In a probe profile, the digest of the function's control flow."""
+        return self._tree.checksum
+
+    @property
+    def attributes(self) -> int:
+        """Bits: 1 was inlined, 2 should be inlined, 4 duplicated into the base profile."""
+        return self._tree.attributes
+
+    def _alone(self) -> SampleTable:
+        """A table is flat and in one order, so deep trees compare and pickle."""
+        return model_from_trees([self._tree]).table
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, SampleFunction):
+            return NotImplemented
+        return self._known[:3] == other._known[:3] and same_samples(self._alone(), other._alone())
+
+    def __hash__(self) -> int:
+        return hash(self._known[:3])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self._alone(), 0)
+
+    def __repr__(self) -> str:
+        context = "".join(f"{name}:{line} @ " for name, (line, _) in self.callers)
+        title = f"{context}{self.name}" if context else self.name
+        return f"<SampleFunction {title!r}, total {self.total}, head {self.head}>"
+
+
+def _shown(location: Location) -> _Place:
+    return location.line, location.discriminator
+
+
+def _shown_tallies(tallies: Mapping[Name, int]) -> dict[str | int, int]:
+    return {shown_name(name): count for name, count in tallies.items()}
+
+
+def _location(place: _Place, last_line: int = LINE_LIMIT) -> Location:
+    line, discriminator = pair(place, "a location: (line offset, discriminator)")
+    return Location(
+        number(line, "a line offset", most=last_line),
+        number(discriminator, "a discriminator", most=_U32_MAX),
+    )
+
+
+def _by_location(mapping: Mapping[_Place, _T] | None, what: str) -> list[tuple[Location, _T]]:
+    return [(_location(place), value) for place, value in entries(mapping, what)]
+
+
+def _stored_tallies(tallies: _Tallies) -> dict[Name, int]:
+    counts = entries(tallies, "the targets of a location")
+    return {stored_name_or_hash(name): number(count, "a count") for name, count in counts}
+
+
+def _stored_lines(
+    lines: Mapping[_Place, int] | None, calls: Mapping[_Place, _Tallies] | None
+) -> dict[Location, SampleLine]:
+    """A file can hold calls only on a line, so they bring one with no samples."""
+    samples = {place: number(count, "a count") for place, count in _by_location(lines, "lines")}
+    targets = {place: _stored_tallies(some) for place, some in _by_location(calls, "calls")}
+    return {
+        place: SampleLine(samples.get(place, 0), targets.get(place, {}))
+        for place in sorted({*samples, *targets})
+    }
+
+
+def _stored_caller(caller: tuple[str | int, _Place]) -> tuple[Name, Location]:
+    name, place = pair(caller, "a caller: (name, location)")
+    return stored_name_or_hash(name), _location(place, _U32_MAX)
+
+
+def _as_inlinee(function: SampleFunction) -> SampleTree:
+    tree = instance(function, SampleFunction, "an inlinee")._tree
+    if tree.head or tree.callers:
+        raise ValueError(f"an inlinee has no head count and no callers: {function!r}")
+    return tree

@@ -1,0 +1,78 @@
+"""From what callers pass as a profile to the engine's inputs, and from models back."""
+
+from __future__ import annotations
+
+import io
+import os
+from typing import Protocol, TypeAlias, runtime_checkable
+
+from profdata._api.arguments import number, pair, wrong_type
+from profdata._api.instr_profile import InstrProfile
+from profdata._api.sample_profile import SampleProfile
+from profdata._base.diagnostics import error
+from profdata._base.storage import STANDARD_STREAM
+from profdata._engine.inputs import Input
+from profdata._model.families import FAMILY_NOUNS, Family, Model
+from profdata._model.instr.profile import InstrModel
+
+
+@runtime_checkable
+class Readable(Protocol):
+    def read(self) -> bytes: ...
+
+
+@runtime_checkable
+class Writable(Protocol):
+    def write(self, content: bytes, /) -> object: ...
+
+
+AnyProfile: TypeAlias = InstrProfile | SampleProfile
+Path: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = Path | bytes | bytearray | memoryview | Readable
+Given: TypeAlias = Source | AnyProfile
+Weighted: TypeAlias = Given | tuple[Given, int]
+
+
+def profile_of(model: Model) -> AnyProfile:
+    return InstrProfile._of(model) if isinstance(model, InstrModel) else SampleProfile._of(model)
+
+
+def path_of(path: Path) -> str:
+    """Only on the command line does `-` stand for a stream."""
+    name = os.fsdecode(path)
+    return os.path.join(os.curdir, name) if name == STANDARD_STREAM else name
+
+
+def refuse_text_mode(file: object) -> None:
+    if isinstance(file, io.TextIOBase):
+        raise TypeError("the file must be open in binary mode, even for a text profile")
+
+
+def file_input(source: Source, unnamed: str) -> Input:
+    """A path is not opened yet. Content without a name is called `unnamed` in messages."""
+    if isinstance(source, str | os.PathLike):
+        return Input(path_of(source))
+    name = getattr(source, "name", None)
+    if isinstance(source, Readable):
+        refuse_text_mode(source)
+        source = source.read()
+    if not isinstance(source, bytes | bytearray | memoryview):
+        raise wrong_type("a source", "a path, bytes or a binary file", source)
+    content = bytes(source)
+    return Input(name if isinstance(name, str) else unnamed, 1, len(content), content)
+
+
+def given_input(given: Given, unnamed: str, family: Family | None) -> Input:
+    if not isinstance(given, InstrProfile | SampleProfile):
+        return file_input(given, unnamed)
+    found = "instr" if isinstance(given, InstrProfile) else "sample"
+    if family not in (None, found):
+        message = f"this is {FAMILY_NOUNS[found]}, not {FAMILY_NOUNS[family or found]}"
+        raise error("wrong-family", message, file=unnamed)
+    return Input(unnamed, loaded=given._model)
+
+
+def weighted_input(item: Weighted, position: int, family: Family | None) -> Input:
+    given, weight = pair(item, "(input, weight)") if isinstance(item, tuple) else (item, 1)
+    weight = number(weight, "a weight", least=1)
+    return given_input(given, f"<input {position}>", family)._replace(weight=weight)
