@@ -9,7 +9,6 @@ from profdata._cli.console import Console
 from profdata._cli.show_sample import respelling
 from profdata._cli.syntax import Arguments
 from profdata._kernels.md5 import name_hash
-from profdata._kernels.sample.listing import Speller
 from profdata._model.sample import SampleModel
 from profdata._model.summary import CUTOFF_SCALE
 from profdata._ops.sample.overlap import FunctionOverlap, SampleOverlap, overlap_samples
@@ -24,39 +23,26 @@ def report(
     overlap = overlap_samples(base, test, console.warn)
     if empty := empty_profiles(overlap, *arguments.files):
         return [empty]
-    base_names = Speller(base.table, respelling(arguments))
-    test_names = Speller(test.table, respelling(arguments))
-    only_base_has_names = test.hashed and not base.hashed
-
-    def title(function: FunctionOverlap) -> bytes:
-        if only_base_has_names and function.base is not None:
-            return bytes(base_names.title(function.base))
-        return bytes(test_names.title(function.test))
-
-    listed = _listed(arguments, overlap, base, test)
-    return [program_level(overlap, *arguments.files), function_level(overlap, listed, title)]
+    details = function_level(overlap, _listed(arguments, overlap), respelling(arguments))
+    return [program_level(overlap, *arguments.files), details]
 
 
-def _listed(
-    arguments: Arguments, overlap: SampleOverlap, base: SampleModel, test: SampleModel
-) -> Iterator[FunctionOverlap]:
-    """Only `--value-cutoff` lists a function that is not in both profiles."""
+def _listed(arguments: Arguments, overlap: SampleOverlap) -> Iterator[FunctionOverlap]:
+    """Of the test's functions. Only `--value-cutoff` lists one that the base lacks."""
     least_peak = _LARGEST_COUNT if arguments.value_cutoff is None else arguments.value_cutoff
     least_similarity = arguments.similarity_cutoff / CUTOFF_SCALE
     text = to_bytes(arguments.function or "")
     hashed_text = name_hash(text)
 
-    def is_named(model: SampleModel, index: int) -> bool:
+    def is_unlike(function: FunctionOverlap) -> bool:
+        return bool(least_similarity) and overlap.similarity_of(function) < least_similarity
+
+    def is_named(function: FunctionOverlap) -> bool:
+        model, index = overlap.home_of(function)
         return text in model.table.title(index) or model.table.name_hash(index) == hashed_text
 
-    for function in overlap.functions:
-        if function.test is None:
-            continue
+    for function in overlap.functions[: len(overlap.test.table)]:
         if function.test_peak >= least_peak or (
-            function.base is not None
-            and (
-                (least_similarity and overlap.similarity_of(function) < least_similarity)
-                or (text and (is_named(base, function.base) or is_named(test, function.test)))
-            )
+            function.base is not None and (is_unlike(function) or (text and is_named(function)))
         ):
             yield function

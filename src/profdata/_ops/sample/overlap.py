@@ -55,6 +55,8 @@ class FunctionOverlap(NamedTuple):
 class SampleOverlap(NamedTuple):
     """The counts are sums of those in `functions`."""
 
+    base: SampleModel
+    test: SampleModel
     functions: Sequence[FunctionOverlap]
     """Those of the test profile in its order, then those that only the base profile has."""
     base_samples: int
@@ -67,6 +69,13 @@ class SampleOverlap(NamedTuple):
     hot_functions: Shares
     hot_lines: Shares
 
+    def home_of(self, function: FunctionOverlap) -> tuple[SampleModel, int]:
+        """A profile that has the function, with its name if either has that, and its index."""
+        if function.base is not None and (function.test is None or self.test.hashed):
+            return self.base, function.base
+        assert function.test is not None
+        return self.test, function.test
+
     def weights_of(self, function: FunctionOverlap) -> tuple[float, float]:
         """The function's shares of the base and the test profile."""
         return (
@@ -76,6 +85,8 @@ class SampleOverlap(NamedTuple):
 
     def similarity_of(self, function: FunctionOverlap) -> float:
         """From 0 to 1: the likeness of its lines, less for any difference in its weights."""
+        if function.base is None or function.test is None:
+            return 0.0
         base_weight, test_weight = self.weights_of(function)
         likeness = _snapped((2.0 - function.distance) / 2, 0.0)
         return likeness * (1 - abs(base_weight - test_weight))
@@ -106,6 +117,8 @@ def overlap_samples(base: SampleModel, test: SampleModel, warn: Warn) -> SampleO
     test_hot = [f for f in functions if f.test_peak >= test_threshold and f.test is not None]
     matched = len(base.table) + len(test.table) - len(functions)
     return SampleOverlap(
+        base=base,
+        test=test,
         functions=functions,
         base_samples=wrapped_sum(function.base_samples for function in functions),
         test_samples=wrapped_sum(function.test_samples for function in functions),

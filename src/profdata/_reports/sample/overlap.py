@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from profdata._base.text import to_bytes
+from profdata._kernels.sample.listing import Speller
 from profdata._ops.sample.overlap import FunctionOverlap, SampleOverlap, Shares
+from profdata._reports.sample.listing import Respell
 from profdata._reports.sample.tables import percent, table_row
 
 _COLUMNS = (0, 15, 30, 43, 53, 67, 81, 96, 111)
@@ -50,15 +52,14 @@ def _shares(title: str, things: str, shares: Shares) -> str:
 
 
 def function_level(
-    overlap: SampleOverlap,
-    functions: Iterable[FunctionOverlap],
-    title: Callable[[FunctionOverlap], bytes],
+    overlap: SampleOverlap, functions: Iterable[FunctionOverlap], respell: Respell = None
 ) -> bytes:
     """Heaviest in the base profile first. Nothing, if there are no functions."""
-    rows = [
-        table_row(_COLUMNS, _cells(overlap, function), title(function))
-        for function in sorted(functions, key=lambda function: -function.base_samples)
-    ]
+    names = {model.table: Speller(model.table, respell) for model in (overlap.base, overlap.test)}
+    rows = []
+    for function in sorted(functions, key=lambda function: -function.base_samples):
+        model, index = overlap.home_of(function)
+        rows.append(table_row(_COLUMNS, _cells(overlap, function), names[model.table].title(index)))
     heading = b"Function-level details:\n" + table_row(_COLUMNS, _HEADINGS, b"Function name")
     return b"".join((heading, *rows)) if rows else b""
 
