@@ -15,7 +15,7 @@ from support.sample_reports import (
     without_hash_order,
 )
 
-_NAMED = [name for name in READ_ALIKE if "md5" not in name]
+_NAMED = [name for name in READ_ALIKE if "md5" not in name and "migrated" not in name]
 
 
 def drifted_pair(folder, seed, kind="plain", base_md5=False, test_md5=False):

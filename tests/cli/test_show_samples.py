@@ -89,7 +89,13 @@ def test_a_hashed_function_is_found_by_name_or_hash(capfdbinary, name, asked):
 
 
 @pytest.mark.parametrize(
-    "name", ["sources/cs.proftext", "llvm-12/cs.extbinary", "llvm-22/cs.md5.extbinary"]
+    "name",
+    [
+        "sources/cs.proftext",
+        "llvm-12/cs.extbinary",
+        "llvm-14/cs.extbinary",
+        "llvm-22/cs.md5.extbinary",
+    ],
 )
 @pytest.mark.parametrize(
     ("asked", "totals"),

@@ -145,8 +145,11 @@ class _Sections:
             cursor.skip(cursor.remaining)
 
     def _may_spell_contexts(self) -> bool:
-        """Then a function cannot be found by the hash of its leaf."""
-        return self._table.has(layouts.CONTEXT) and not self._reader.keyed_by_context
+        """Then a function cannot be found by the hash of its leaf. LLVM 12 sets no flag."""
+        if self._table.lists(layouts.CONTEXTS) or self._table.has(layouts.HASHED):
+            return False
+        names = (each for each in self._table.sections if each.kind == layouts.NAMES and each.size)
+        return any(b"[" in cursor.take(cursor.remaining) for cursor in map(self._open, names))
 
     def _read_metadata(self, section: Section, cursor: Cursor) -> None:
         fields = (section.has(layouts.CHECKSUMS), section.has(layouts.ATTRIBUTES))
