@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, reduce
-from typing import NamedTuple
+from functools import cached_property, lru_cache, reduce
+from typing import TYPE_CHECKING, NamedTuple
 
-from profdata._base.diagnostics import ProfileError, Warn, error
+from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
 from profdata._formats.instr import errors
 from profdata._formats.instr.raw_header import (
     Encoding,
@@ -14,7 +14,7 @@ from profdata._formats.instr.raw_header import (
     read_header,
     require_whole,
 )
-from profdata._formats.instr.raw_module import Module, NameReader, plan_module, read_descriptors
+from profdata._formats.instr.raw_module import Module, NameReader, plan_as_stated
 from profdata._formats.instr.raw_run import read_counts, read_first_calls, read_values
 from profdata._formats.instr.sections import read_binary_ids, read_names
 from profdata._kernels.cursor import Cursor
@@ -26,6 +26,10 @@ from profdata._model.instr.producers import Hashes, Producer
 from profdata._model.instr.profile import InstrModel, Trace
 from profdata._model.origin import Origin
 from profdata._model.releases import Releases
+
+if TYPE_CHECKING:
+    from profdata._formats.instr.correlation import Correlator
+    from profdata._formats.instr.raw_irregular import IrregularPlanner
 
 _REMEMBERED_MODULES = 16
 _COUNTER_MEANING = sum(flag.mask for flag in FLAGS if flag.changes_counters)
@@ -46,7 +50,8 @@ class _Part(NamedTuple):
 class RawDecoder:
     """Remembers recent modules, so that a further run of one costs a comparison and a copy."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, correlator: Correlator | None = None) -> None:
+        self._correlator = correlator
         self._names = NameReader(names)
         self._modules: dict[object, _Known] = {}
 
@@ -57,7 +62,8 @@ class RawDecoder:
             header = self._header(content, start)
             module = self._module(content, header)
             records = read_counts(content, header, module, warn)
-            records, end = read_values(content, header, module, records, warn)
+            finish = module.quirks.finish_run if module.quirks else read_values
+            records, end = finish(content, header, module, records, warn)
             parts.append(_Part(header, module, records))
             padding = Cursor(content, end)
             padding.skip_zeros()
@@ -75,14 +81,12 @@ class RawDecoder:
         )
 
     def _module(self, content: memoryview, header: Header) -> Module:
-        require_whole(header, len(content))
-        if header.fields["counter_count"] and not header.fields["record_count"]:
-            raise error(
-                "needs-binary",
-                "the profile holds only counters; its records and names are in the binary",
-                hint="name the binary with --debug-info or --binary-file",
-            )
+        if header.end > len(content):
+            self._irregular.blame_crash(content, header)
+            require_whole(header, len(content))
         key = _signature(header)
+        if self._correlator:
+            key = key, bytes(content[slice(*header.sections["binary IDs"])])
         records = header.section(content, "records")
         names = header.section(content, "names")
         known = self._modules.pop(key, None)
@@ -92,6 +96,9 @@ class RawDecoder:
             and same_bytes(names, known.names)
         ):
             module = self._plan(content, header)
+            # The header's layout does not say which bits of foreign records are stable.
+            if module.quirks and module.quirks.mixture:
+                return module
             known = _Known(records.take(records.remaining), names.take(names.remaining), module)
         self._modules[key] = known
         if len(self._modules) > _REMEMBERED_MODULES:
@@ -99,20 +106,21 @@ class RawDecoder:
         return known.module
 
     def _plan(self, content: memoryview, header: Header) -> Module:
-        def plan(*, relative: bool) -> Module:
-            descriptors = read_descriptors(content, header, self._names, relative=relative)
-            return plan_module(descriptors, header, self._names.pool)
-
-        version = header.encoding.version
         try:
-            return plan(relative=version.relative_pointers)
-        except ProfileError as first_error:
-            if not version.may_be_relative:
-                raise
-            try:
-                return plan(relative=True)
-            except ProfileError:
-                raise first_error from None
+            descriptors, module = plan_as_stated(content, header, self._names)
+        except (ProfileError, KernelFault):
+            if recovered := self._irregular.recover(content, header):
+                return recovered
+            raise
+        if descriptors.tile(header):
+            return module
+        return self._irregular.complete(content, header, descriptors, module)
+
+    @cached_property
+    def _irregular(self) -> IrregularPlanner:
+        from profdata._formats.instr.raw_irregular import IrregularPlanner
+
+        return IrregularPlanner(self._names, self._correlator)
 
 
 def _signature(header: Header) -> object:

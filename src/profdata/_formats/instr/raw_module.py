@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from profdata._base.diagnostics import KernelFault, ProfileError
 from profdata._base.text import to_text
@@ -11,11 +11,14 @@ from profdata._formats.instr.raw_header import Header
 from profdata._formats.instr.sections import NAME_SEPARATOR, NameChunk, name_chunks
 from profdata._kernels.column import Column, filled
 from profdata._kernels.cursor import Cursor
-from profdata._kernels.instr.raw import NamePool, plan_runs, plan_sites, section_offsets
+from profdata._kernels.instr.raw import NamePool, plan_runs, plan_sites, section_offsets, tile
 from profdata._kernels.instr.records import Records
 from profdata._kernels.names import Names
 from profdata._model.instr.kinds import IR, TEMPORAL
 from profdata._model.instr.producers import Hashes, survey_hashes
+
+if TYPE_CHECKING:
+    from profdata._formats.instr.raw_quirks import Quirks
 
 _REMEMBERED_NAME_BYTES = 64 << 20
 # Records may share counters, but not so many that a small file unfolds into a huge table.
@@ -59,6 +62,15 @@ class Descriptors(NamedTuple):
     sites_by_kind: list[Column]
     uniform_offset: Column | None = None
 
+    def tile(self, header: Header) -> bool:
+        """Whether every counter and bitmap byte belongs to exactly one record."""
+        width = header.encoding.counter_size
+        size = header.fields["counter_count"] * width
+        return bool(
+            tile(self.counter_offset, self.counter_count, size, width)
+            and tile(self.bitmap_offset, self.bitmap_size, header.fields["bitmap_size"], 1)
+        )
+
 
 class Module(NamedTuple):
     """`shape` lacks what a run fills in; the runs say how to gather that from the sections."""
@@ -70,9 +82,31 @@ class Module(NamedTuple):
     uniform_runs: Column | None
     counter_offset: Column
     hashes: Hashes | None
+    quirks: Quirks | None = None
 
 
-def read_descriptors(
+def plan_as_stated(
+    content: memoryview, header: Header, names: NameReader
+) -> tuple[Descriptors, Module]:
+    """Read every record as the header's version lays it out."""
+
+    def plan(*, relative: bool) -> tuple[Descriptors, Module]:
+        descriptors = _read_descriptors(content, header, names, relative=relative)
+        return descriptors, plan_module(descriptors, header, names.pool)
+
+    version = header.encoding.version
+    try:
+        return plan(relative=version.relative_pointers)
+    except ProfileError as first_error:
+        if not version.may_be_relative:
+            raise
+        try:
+            return plan(relative=True)
+        except ProfileError:
+            raise first_error from None
+
+
+def _read_descriptors(
     content: memoryview, header: Header, names: NameReader, *, relative: bool
 ) -> Descriptors:
     encoding = header.encoding

@@ -6,6 +6,7 @@ from cython.cimports.profdata._kernels.checks import ABSENT, MAX, Bytes, fail, u
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.pairs import mix
 
 
 def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
@@ -249,3 +250,16 @@ class NamePool:
             for row in range(numbers.size):
                 hashes.push(self.names.hash_of(numbers.at(row)))
         return hashes
+
+
+def tile(offsets: Column, lengths: Column, section_size: u64, width: u64) -> bool:
+    """Whether the rows cover their section exactly once, in any order.
+
+    Only then does each row's end cancel another's start, leaving the ends of the section.
+    """
+    balance: u64 = mix(0, 0) - mix(section_size, 0)
+    row: u64
+    with cython.nogil:
+        for row in range(offsets.size):
+            balance += mix(offsets.at(row) + lengths.at(row) * width, 0) - mix(offsets.at(row), 0)
+    return not balance

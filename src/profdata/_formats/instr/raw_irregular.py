@@ -1,0 +1,96 @@
+"""Plans the modules whose records, read as the header says, do not account for their counters.
+
+Objects of several compilers may share one executable, or records may be kept in the binary.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from profdata._base.diagnostics import ProfileError, error
+from profdata._base.text import to_text
+from profdata._formats.instr.errors import malformed
+from profdata._formats.instr.raw_cover import bitmap_cover, counter_cover
+from profdata._formats.instr.raw_header import Header
+from profdata._formats.instr.raw_mixed import Mixture, blame_crash, find_mixture, writes_bitmaps
+from profdata._formats.instr.raw_module import Descriptors, Module, NameReader, plan_module
+from profdata._formats.instr.raw_quirks import NAME_THE_BINARY, Quirks
+from profdata._kernels.column import Column, filled
+from profdata._kernels.instr.raw import plan_runs
+
+if TYPE_CHECKING:
+    from profdata._formats.instr.correlation import Correlator
+
+_REMEMBERED_MIXTURES = 16
+
+
+class IrregularPlanner:
+    def __init__(self, names: NameReader, correlator: Correlator | None) -> None:
+        self._names = names
+        self._correlator = correlator
+        self._mixtures: dict[object, tuple[Mixture, Module]] = {}
+
+    blame_crash = staticmethod(blame_crash)
+
+    def recover(self, content: memoryview, header: Header) -> Module | None:
+        """The module of a mixed executable, if that is what wrote the profile."""
+        mixture = find_mixture(content, header, self._names)
+        if mixture is None:
+            return None
+        # Addresses differ from run to run, so runs are compared once those are offsets.
+        key = header.encoding, header.end - header.start
+        known = self._mixtures.pop(key, None)
+        if not known or known[0] != mixture:
+            known = mixture, self._plan_mixture(mixture, header)
+        self._mixtures[key] = known
+        if len(self._mixtures) > _REMEMBERED_MIXTURES:
+            del self._mixtures[next(iter(self._mixtures))]
+        return known[1]
+
+    def complete(
+        self, content: memoryview, header: Header, records: Descriptors, module: Module
+    ) -> Module:
+        """For records that lie within their sections but do not tile them."""
+        if recovered := self.recover(content, header):
+            return recovered
+        quirks = self._gaps(records, header)
+        if not len(quirks.counter_gaps):
+            return module._replace(quirks=quirks)
+        if self._correlator is None:
+            if len(records.name):
+                return module._replace(quirks=quirks)
+            message = "the profile holds only counters; its records and names are in the binary"
+            raise error("needs-binary", message, hint=NAME_THE_BINARY)
+        try:
+            records = self._correlator.complete(content, header, records, self._names)
+        except ProfileError as problem:
+            if problem.diagnostic.code != "binary-mismatch" or not len(records.name):
+                raise
+            # An ordinary profile may have gaps too, and needs no binary while they stay empty.
+            return module._replace(quirks=quirks._replace(mismatch=problem.diagnostic))
+        module = plan_module(records, header, self._names.pool)
+        return module._replace(quirks=self._gaps(records, header)._replace(correlated=True))
+
+    def _plan_mixture(self, mixture: Mixture, header: Header) -> Module:
+        records = mixture.records
+        unwritten = None
+        if not writes_bitmaps(header) and (size := sum(records.bitmap_size)):
+            starts, _ = plan_runs(records.bitmap_offset, records.bitmap_size, size, 1, 0, 0)
+            unwritten = starts, filled(size, 0)
+            records = records._replace(bitmap_size=filled(len(records.name), 0))
+        quirks = self._gaps(records, header)._replace(mixture=mixture, unwritten_bitmaps=unwritten)
+        return plan_module(records, header, self._names.pool)._replace(quirks=quirks)
+
+    def _gaps(self, records: Descriptors, header: Header) -> Quirks:
+        gaps: list[Column] = []
+        for section, cover in (
+            ("counters", counter_cover(records, header)),
+            ("bitmaps", bitmap_cover(records, header.fields["bitmap_size"])),
+        ):
+            if cover.stray is not None:
+                function = to_text(self._names.pool.names[records.name[cover.stray]])
+                raise malformed(
+                    f"the {section} of record {cover.stray} ({function}) overlap another function's"
+                )
+            gaps.append(cover.gaps)
+        return Quirks(counter_gaps=gaps[0], bitmap_gaps=gaps[1])

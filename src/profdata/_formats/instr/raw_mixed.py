@@ -1,0 +1,276 @@
+"""Interprets the records of an executable that links objects of several compilers.
+
+The runtime copies the section of records unseen, rounded up to a whole number of its own records,
+under a header of its own version. Name hashes show where each record starts, and so its layout.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple
+
+from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._formats.instr.layouts import RAW_VERSIONS
+from profdata._formats.instr.raw_cover import Cover, bitmap_cover, counter_cover
+from profdata._formats.instr.raw_header import Encoding, Header, RecordLayout
+from profdata._formats.instr.raw_module import Descriptors, NameReader
+from profdata._formats.instr.sections import name_chunks
+from profdata._kernels.column import Column, filled
+from profdata._kernels.instr.irregular import (
+    Walker,
+    count_either,
+    joined,
+    picked,
+    read_scattered,
+    rebase,
+    split_pointers,
+    survey_cover,
+    tally,
+)
+from profdata._model.instr.kinds import IR, VALUE_KINDS
+
+REMEDY = (
+    "build every instrumented object of one executable or shared library with one LLVM release; "
+    "separate shared libraries may each have their own"
+)
+# How far apart two sections of one image can be, by the size of a pointer.
+_REACH = {8: 1 << 31, 4: 1 << 28}
+# Bitmaps that the runtime left out have no section to vouch for their size.
+_MOST_UNWRITTEN_BITMAP = 1 << 22
+
+
+class Mixture(NamedTuple):
+    records: Descriptors
+    foreign: int
+    """How many records do not follow the header's version."""
+    runtime_knows_layouts: bool
+    """If not, the runtime misread records as it wrote their value profiles."""
+
+
+class _Reading(NamedTuple):
+    mixture: Mixture
+    holds: bool
+    beyond_damage: bool
+    """More of it is foreign than damage could explain."""
+
+
+class _Layout(NamedTuple):
+    record: RecordLayout
+    value_kinds: int
+    blanks: tuple[int, ...]
+
+
+def find_mixture(content: memoryview, header: Header, names: NameReader) -> Mixture | None:
+    """None if there is no sign of a second compiler. Raises if there is, but no sure reading."""
+    try:
+        section = header.section(content, "names")
+        objects = sum(1 for _ in name_chunks(section))
+        names.begin_profile(header.section(content, "names"))
+        readings = _readings(content, header, names)
+    except (ProfileError, KernelFault):
+        return None
+    # Each object brings its own chunk of names, and has one compiler.
+    readings = [each for each in readings if objects > 1 or _is_all_foreign(each.mixture)]
+    holding = [each.mixture for each in readings if each.holds]
+    if holding and all(_same_counts(holding[0].records, each.records) for each in holding):
+        return holding[0] if all(each.foreign for each in holding) else None
+    if holding:
+        raise _unreadable(header, "its records can be read in more than one way")
+    if any(each.beyond_damage for each in readings):
+        raise _unreadable(header, "its records do not account for each counter exactly once")
+    return None
+
+
+def blame_crash(content: memoryview, header: Header) -> None:
+    """Raise if the file is cut short after records of several layouts."""
+    if header.sections["records"][1] > len(content):
+        return
+    readings = _readings(content, header, None)
+    holding = [each.mixture for each in readings if each.holds]
+    if holding and not any(each.runtime_knows_layouts for each in holding):
+        raise _unreadable(
+            header,
+            "the runtime crashes on records of another size, and this file is cut short: "
+            f"it has {len(content)} bytes and needs at least {header.end}",
+        )
+
+
+def _unreadable(header: Header, cause: str) -> ProfileError:
+    return error(
+        "mixed-compilers-unreadable",
+        "malformed instrumentation profile data: the executable links objects of different "
+        f"compilers under a runtime of raw version {header.encoding.version.number}; {cause}",
+        hint=REMEDY,
+    )
+
+
+def _is_all_foreign(mixture: Mixture) -> bool:
+    return mixture.foreign in (0, len(mixture.records.name))
+
+
+def _same_counts(one: Descriptors, other: Descriptors) -> bool:
+    return one._replace(sites_by_kind=[], bitmap_offset=other.bitmap_offset) == other._replace(
+        sites_by_kind=[]
+    )
+
+
+@cache
+def _layouts(encoding: Encoding) -> tuple[_Layout, ...]:
+    """Every layout, by size; within a size the header's comes first, then the newest."""
+    encodings = [encoding]
+    for version in reversed(RAW_VERSIONS.values()):
+        if not version.names_by_pointer:
+            kinds = sum(kind.since <= version.written_by.last for kind in VALUE_KINDS)
+            encodings.append(encoding._replace(version=version, value_kinds=kinds))
+    distinct = {(each.record.stable_bits, each.value_kinds): each for each in reversed(encodings)}
+    ordered = sorted(distinct.values(), key=lambda each: (each.record.size, encodings.index(each)))
+    return tuple(_Layout(each.record, each.value_kinds, _blanks(each)) for each in ordered)
+
+
+def _blanks(encoding: Encoding) -> tuple[int, ...]:
+    """The bytes of a record that are always zero. They tell layouts of one size apart.
+
+    Besides padding: only front ends make bitmaps, and only IR instrumentation profiles vtables.
+    """
+    is_ir = encoding.flags & IR.mask
+    used: set[int] = set()
+    for name, (offset, width) in encoding.record.fields.items():
+        if name == "sites":
+            kinds = VALUE_KINDS[: encoding.value_kinds]
+            width *= sum(bool(is_ir) or kind.names != "vtables" for kind in kinds)
+        if not (is_ir and name == "bitmap_size"):
+            used.update(range(offset, offset + width))
+    return tuple(offset for offset in range(encoding.record.size) if offset not in used)
+
+
+def _readings(content: memoryview, header: Header, names: NameReader | None) -> list[_Reading]:
+    """One for each layout that the last record could have."""
+    if header.encoding.version.names_by_pointer or header.fields["uniform_count"]:
+        return []
+    section = header.section(content, "records")
+    layouts = _layouts(header.encoding)
+    most_counters = header.fields["counter_count"]
+    walker = Walker(section, names.pool.names if names else None, most_counters)
+    for layout in layouts:
+        count_offset, _ = layout.record.fields["counter_count"]
+        walker.add_layout(layout.record.size, count_offset, list(layout.blanks))
+    starts, chosen = walker.walk()
+    last = starts[len(chosen)]
+    return [
+        _Table(content, header, starts, joined([chosen, Column([number])])).read(names)
+        for number, layout in enumerate(layouts)
+        if walker.fits(last, number)
+        and section.remaining - last - layout.record.size < header.encoding.record.size
+    ]
+
+
+class _Table:
+    """Records whose starts and layouts are settled."""
+
+    def __init__(self, content: memoryview, header: Header, starts: Column, chosen: Column) -> None:
+        self._section = header.section(content, "records")
+        self._header = header
+        self._starts = starts
+        self._chosen = chosen
+        self._layouts = _layouts(header.encoding)
+        self._mask = (1 << 8 * header.encoding.pointer_size) - 1
+        self._reach = _REACH[header.encoding.pointer_size]
+
+    def read(self, names: NameReader | None) -> _Reading:
+        header = self._header
+        name = self._column("name_hash")
+        counts = self._column("counter_count")
+        offsets, other_rule, placed = self._place_counters(name, counts)
+        bitmap_sizes = self._column("bitmap_size")
+        bitmap_offsets, bitmaps_size = self._place_bitmaps(bitmap_sizes)
+        records = Descriptors(
+            name=names.pool.resolve(name) if names else name,
+            hash=self._column("hash"),
+            counter_offset=offsets,
+            counter_count=counts,
+            bitmap_offset=bitmap_offsets,
+            bitmap_size=bitmap_sizes,
+            sites_by_kind=[self._column("sites", kind) for kind in range(len(VALUE_KINDS))],
+        )
+        by_rule, _ = tally(counts, other_rule)
+        own = header.encoding.record
+        other_layout = self._flag_rows([layout.record != own for layout in self._layouts])
+        other_size = self._flag_rows([layout.record.size != own.size for layout in self._layouts])
+        holds = (
+            placed
+            and _is_complete(counter_cover(records, header), anchored=not by_rule)
+            and _is_complete(bitmap_cover(records, bitmaps_size), anchored=True)
+        )
+        by_layout, _ = tally(counts, other_layout)
+        _, first_of_other_size = tally(self._starts, other_size)
+        mixture = Mixture(records, count_either(other_rule, other_layout), not by_layout)
+        last = self._starts[len(counts) - 1]
+        return _Reading(mixture, holds, by_rule > 1 or first_of_other_size < last)
+
+    def _column(self, field: str, kind: int = 0) -> Column:
+        places = Column()
+        for layout in self._layouts:
+            offset, width = layout.record.fields.get(field, (0, 0))
+            places.extend((offset + kind * width, width) if kind < layout.value_kinds else (0, 0))
+        column: Column = read_scattered(self._section, self._starts, self._chosen, places)
+        return column
+
+    def _flag_rows(self, by_layout: list[bool]) -> Column:
+        flags: Column = picked(Column(by_layout), self._chosen)
+        return flags
+
+    def _split(self, pointers: Column, lengths: Column) -> tuple[Column, Column, Column]:
+        landmark = self._header.fields["names_delta"]
+        return split_pointers(pointers, self._starts, lengths, landmark, self._reach, self._mask)
+
+    def _place_counters(self, owners: Column, counts: Column) -> tuple[Column, Column, bool]:
+        """Offsets; the rows with the other pointer rule; and whether every pointer made sense.
+
+        The header locates the counters for one rule only. Those of the other keep their distances
+        from each other, so there is one place for them: from the first counter left over.
+        """
+        header = self._header
+        delta, width = header.fields["counters_delta"], header.encoding.counter_size
+        size = header.fields["counter_count"] * width
+        targets, absolute, relative = self._split(self._column("counter_pointer"), counts)
+        sensible = tally(targets, absolute)[0] + tally(targets, relative)[0] == len(counts)
+        states_address = self._header_states_address()
+        native, other = (absolute, relative) if states_address else (relative, absolute)
+        offsets = rebase(targets, delta, other, delta, self._mask)
+        other_rows, lowest = tally(targets, other)
+        if not other_rows:
+            return offsets, other, sensible
+        gaps, _, _ = survey_cover(offsets, native, owners, size, width)
+        base = lowest - (gaps[0] if len(gaps) else 0) & self._mask
+        if states_address:
+            # The sections of counters and of records cannot overlap.
+            sensible = sensible and self._starts[len(counts) - 1] < base <= self._mask + 1 - size
+        return rebase(targets, delta, other, base, self._mask), other, sensible
+
+    def _header_states_address(self) -> bool:
+        version = self._header.encoding.version
+        if version.may_be_relative:
+            _, absolute, _ = self._split(Column([self._header.fields["counters_delta"]]), Column([1]))
+            return bool(absolute[0])
+        return not version.relative_pointers
+
+    def _place_bitmaps(self, sizes: Column) -> tuple[Column, int]:
+        """Offsets, and the size of the section, which an older runtime does not write."""
+        targets, _, _ = self._split(self._column("bitmap_pointer"), sizes)
+        fields = self._header.fields
+        base, size = fields["bitmaps_delta"], fields["bitmap_size"]
+        rows, lowest = tally(targets, sizes)
+        if not rows:
+            return filled(len(sizes), 0), size
+        if not writes_bitmaps(self._header):
+            base, size = lowest, min(sum(sizes), _MOST_UNWRITTEN_BITMAP)
+        return rebase(targets, base, sizes, base, self._mask), size
+
+
+def writes_bitmaps(header: Header) -> bool:
+    return "bitmap_size" in header.encoding.record.fields
+
+
+def _is_complete(cover: Cover, *, anchored: bool) -> bool:
+    """A repeated record leaves a gap, which is harmless only if the header fixes every offset."""
+    return cover.stray is None and (not len(cover.gaps) or (anchored and cover.repeats > 0))
