@@ -10,7 +10,7 @@ from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
-from profdata._cli.options import TRANSFORMS
+from profdata._cli.options import CORRELATION, TRANSFORMS
 from profdata._cli.syntax import Arguments
 from profdata._engine.fold import FoldOptions
 from profdata._model.instr.profile import InstrModel
@@ -33,6 +33,11 @@ def run(arguments: Arguments, console: Console) -> None:
             "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
         )
     options = _merge_options(arguments)
+    if any(option in CORRELATION for option in arguments.given):
+        from profdata._cli.correlation import given_correlator
+
+        correlator = given_correlator(arguments, console.warn)
+        options = options._replace(fold=options.fold._replace(correlator=correlator))
     if any(option in TRANSFORMS for option in arguments.given):
         from profdata._cli.transforms import read_transforms
 

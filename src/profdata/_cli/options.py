@@ -128,6 +128,26 @@ TRANSFORMS = (
         Option("generate-merged-base-profiles", "In nesting, add inlinees to their functions too"),
     ),
 )
+_MOST_PROBE_WARNINGS = Option(
+    "max-debug-info-correlation-warnings",
+    "Warnings to print about one binary's debug information; 0 is no limit",
+    "N",
+    natural,
+    5,
+)
+CORRELATION = _only(
+    "instr",
+    Option("debug-info", "Take records from the debug information in FILE", "FILE", repeats=True),
+    Option("binary-file", "Take records from the unstripped binary FILE", "FILE", repeats=True),
+    Option("debug-file-directory", "Find binaries by build ID in DIR", "DIR", repeats=True),
+    Option(
+        "correlate",
+        "Where the binaries in --debug-file-directory keep their records",
+        "debug-info|binary",
+        one_of("debug-info", "binary"),
+    ),
+    _MOST_PROBE_WARNINGS,
+)
 
 _MERGE = (
     _OUTPUT,
@@ -160,6 +180,7 @@ _MERGE = (
         Option("temporal-profile-trace-reservoir-size", "Traces to keep", "N", natural, 100),
         Option("temporal-profile-max-trace-length", "Functions in a trace", "N", natural, 10000),
     ),
+    *CORRELATION,
     *_only(
         "sample",
         Option("output-size-limit", "Drop cold functions until the file fits", "BYTES", natural, 0),
@@ -195,7 +216,11 @@ _SHOW = (
     Option("hot-func-list", "List the hot functions"),
     Option("detailed-summary", "Add the table of percentiles"),
     Option(
-        "show-format", "Format of the report", "text|json", one_of("text", "json", "yaml"), "text"
+        "show-format",
+        "Format of the report",
+        "text|json|yaml",
+        one_of("text", "json", "yaml"),
+        "text",
     ),
     Option("json", "The same as --show-format=json"),
     Option("labels", "Print the labels first"),
@@ -220,6 +245,8 @@ _SHOW = (
         Option("profile-version", "Add the version of the format"),
         Option("temporal-profile-traces", "Add the temporal traces"),
         Option("text", "Print the records in the text format"),
+        Option("debug-info", "Show the records in the debug information of FILE instead", "FILE"),
+        _MOST_PROBE_WARNINGS,
     ),
     *_only(
         "sample",

@@ -15,6 +15,11 @@ from profdata._model.families import Family
 
 
 def run(arguments: Arguments, console: Console) -> None:
+    if arguments.debug_info:
+        from profdata._cli.show_debug_info import show_debug_info
+
+        show_debug_info(arguments, console)
+        return
     name = _input_name(arguments)
     refuse_to_overwrite(arguments)
     if arguments.json:

@@ -18,6 +18,7 @@ from profdata._ops.instr.traces import TraceLimits
 from profdata._ops.labels import LabelRules, LabelSum
 
 if TYPE_CHECKING:
+    from profdata._formats.instr.correlation import Correlator
     from profdata._ops.sample.merge import SampleSum
 
 FailureMode: TypeAlias = Literal["any", "all", "warn"]
@@ -28,6 +29,7 @@ class FoldOptions(NamedTuple):
     failure_mode: FailureMode = "any"
     trace_limits: TraceLimits = TraceLimits()
     labels: LabelRules = LabelRules()
+    correlator: Correlator | None = None
 
 
 class Partial:
@@ -67,7 +69,7 @@ class Worker:
     def __init__(self, options: FoldOptions) -> None:
         self.partial = Partial()
         self._options = options
-        self._decoder = Decoder(options.family)
+        self._decoder = Decoder(options.family, options.correlator)
 
     def add(self, name: str, content: Content, weight: int, position: int) -> None:
         self.partial.names[position] = name

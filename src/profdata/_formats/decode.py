@@ -14,6 +14,7 @@ from profdata._model.families import FAMILY_NOUNS, Family, Model
 from profdata._model.instr.profile import InstrModel
 
 if TYPE_CHECKING:
+    from profdata._formats.instr.correlation import Correlator
     from profdata._formats.instr.raw import RawDecoder
     from profdata._formats.sample.decode import SampleDecoder
 
@@ -77,8 +78,9 @@ def _recognise(content: memoryview, expected: Family | None) -> Format | None:
 class Decoder:
     """One for each thread: it keeps what the files of one merge have in common."""
 
-    def __init__(self, family: Family | None = None) -> None:
+    def __init__(self, family: Family | None = None, correlator: Correlator | None = None) -> None:
         self.names = Names()
+        self._correlator = correlator
         self._family = family
 
     def decode(
@@ -139,7 +141,7 @@ class Decoder:
     def _raw(self) -> RawDecoder:
         from profdata._formats.instr.raw import RawDecoder
 
-        return RawDecoder(self.names)
+        return RawDecoder(self.names, self._correlator)
 
     @cached_property
     def _sample(self) -> SampleDecoder:

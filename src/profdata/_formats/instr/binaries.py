@@ -122,4 +122,6 @@ def _record_table(elf: Elf, sections: tuple[str, str], *, relative: bool) -> Rec
     origin = place.address if relative else 0
     bitmaps = elf.extent(BITMAPS_SECTION) or Extent(0, 0)
     counters = counters_extent(elf)
-    return RecordTable(records, names, counters.address - origin, bitmaps.address - origin, relative)
+    return RecordTable(
+        records, names, counters.address - origin, bitmaps.address - origin, relative
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from elftools.elf.elffile import ELFFile
@@ -36,7 +37,7 @@ class Elf:
         self.path = path
         self._stream = stream
         self._file: Any = ELFFile(stream)
-        self._sections = {section.name: section for section in self._file.iter_sections()}
+        self._sections: dict[str, Any] = {each.name: each for each in self._file.iter_sections()}
         self.pointer_size: int = self._file.elfclass // 8
         self.big_endian: bool = not self._file.little_endian
         self.is_linked: bool = self._file["e_type"] != "ET_REL"
@@ -57,10 +58,10 @@ class Elf:
     def content(self, name: str) -> bytes:
         """Uncompressed; empty if the file lacks it."""
         section = self._sections.get(name)
-        if section is None and (section := self._sections.get(f".z{name[1:]}")) is not None:
-            stored = self._stored(section)
+        if (gnu_style := self._sections.get(f".z{name[1:]}")) is not None:
+            stored = self._stored(gnu_style)
             size = int.from_bytes(stored[4:_GNU_COMPRESSED_HEADER], "big")
-            return inflate(stored[_GNU_COMPRESSED_HEADER:], size, section["sh_offset"])
+            return inflate(stored[_GNU_COMPRESSED_HEADER:], size, gnu_style["sh_offset"])
         if section is None or section["sh_type"] == "SHT_NOBITS":
             return b""
         stored = self._stored(section)
@@ -79,7 +80,7 @@ class Elf:
         for name, section in self._sections.items():
             if section.compressed:
                 # pyelftools knows zlib but not zstd.
-                section.data = lambda name=name: self.content(name)
+                section.data = partial(self.content, name)
         self._file.get_section_by_name = self._sections.get
         return self._file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
 
@@ -125,5 +126,5 @@ def _unsupported(name: str, path: str) -> ProfileError:
         "unsupported-binary",
         f"unable to correlate profile: {name} files are not supported, only ELF",
         file=path,
-        hint="convert the raw profile with the llvm-profdata of its release; the result merges here",
+        hint="convert the raw profile with its own llvm-profdata; the result merges here",
     )

@@ -250,7 +250,9 @@ class _Table:
     def _header_states_address(self) -> bool:
         version = self._header.encoding.version
         if version.may_be_relative:
-            _, absolute, _ = self._split(Column([self._header.fields["counters_delta"]]), Column([1]))
+            _, absolute, _ = self._split(
+                Column([self._header.fields["counters_delta"]]), Column([1])
+            )
             return bool(absolute[0])
         return not version.relative_pointers
 

@@ -218,12 +218,12 @@ class AnnotationFinder:
                 parents.size -= parents.size > 0
                 continue
             self.read_entry(code)
+            depth: u64 = parents.size
             if self.tag == TAG_VARIABLE:
                 variable = start
                 address = self.address
-            elif self.tag == TAG_ANNOTATION and parents.size > 1:
-                if parents.at(parents.size - 1) == variable:
-                    self.report(variable, parents.at(parents.size - 2), address)
+            elif self.tag == TAG_ANNOTATION and depth > 1 and parents.at(depth - 1) == variable:
+                self.report(variable, parents.at(depth - 2), address)
             if self.has_children:
                 parents.push(start)
         return 0

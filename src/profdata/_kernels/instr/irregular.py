@@ -45,6 +45,13 @@ class Walker:
         self.blanks.extend(blanks)
         self.blank_starts.push(self.blanks.size)
 
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def count_at(self, start: u64, layout: u64) -> u64:
+        at: u64 = self.section.offset + start + self.count_offsets.at(layout)
+        return load_u32(self.section.span(at, 4), self.section.big_endian)
+
     @cython.ccall
     @cython.nogil
     @cython.exceptval(-1)
@@ -52,8 +59,7 @@ class Walker:
         at: u64 = self.section.offset + start
         if self.sizes.at(layout) > self.section.end - at:
             return False
-        field: Bytes = self.section.span(at + self.count_offsets.at(layout), 4)
-        count: u64 = load_u32(field, self.section.big_endian)
+        count: u64 = self.count_at(start, layout)
         if count == 0 or count > self.most_counters:
             return False
         index: u64
@@ -97,9 +103,14 @@ class Walker:
         starts: Column = Column([0])
         layouts: Column = Column()
         start: u64 = 0
+        claimed: u64 = 0
         with cython.nogil:
             layout: u64 = self.layout_before_another(start)
             while layout != ABSENT:
+                claimed += self.count_at(start, layout)
+                # Without names, what follows the last record in memory can pass for another.
+                if claimed >= self.most_counters and not self.has_names:
+                    break
                 start += self.sizes.at(layout)
                 starts.push(start)
                 layouts.push(layout)
