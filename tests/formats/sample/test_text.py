@@ -80,6 +80,10 @@ def test_a_bad_line_is_named(lines, words):
     assert words in problem.message
 
 
+def test_lines_that_end_in_cr_alone_are_not_taken_for_one_name():
+    assert "CR alone" in refusal(read, b"f:1:1\r 1: 5\rg:2:2\r").message
+
+
 def test_repeats_that_overflow_are_refused():
     problem = refusal(read, b"f:1:1\n 1: %d\n 1: 1\n" % MAX)
     assert problem.function == "f"

@@ -20,7 +20,7 @@ def recognise(content: memoryview) -> str | None:
         if encoding != "gcc" and start and magic.startswith(start):
             return encoding  # cut short, which its reader will say
     _, lines = leading_lines(content, 2)
-    if not lines or not _is_header(lines[0]):
+    if not lines or not _is_header(lines[0].partition(b"\r")[0]):
         return None
     # An instrumentation profile's first name may look like a header; its hash comes next.
     return None if len(lines) > 1 and _is_hash(lines[1]) else "text"

@@ -28,6 +28,7 @@ _WORDS = {
     "too-deep": ("limit-exceeded", f"inlinees are nested more than {DEPTH_LIMIT} deep"),
     "too-many-lines": ("limit-exceeded", "a profile cannot have more than {value} lines"),
     "nul-in-text": ("malformed", f"{MALFORMED}: a NUL byte in text"),
+    "lone-cr": ("malformed", f"{MALFORMED}: a line ends in CR alone, not in LF or CRLF"),
     "bad-header": ("malformed", "Expected 'mangled_name:NUM:NUM'"),
     "bad-line": ("malformed", "Expected 'NUM[.NUM]: NUM[ mangled_name:NUM]*'"),
     "bad-metadata": ("malformed", "Expected '!CFGChecksum: NUM', '!Attributes: NUM' or '!Flat'"),

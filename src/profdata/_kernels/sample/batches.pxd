@@ -4,16 +4,6 @@ from profdata._kernels.checks cimport u64
 from profdata._kernels.column cimport Column
 from profdata._kernels.sample.builder cimport SampleBuilder
 
-cdef extern from *:
-    """
-    #if defined(__GNUC__)
-    #define PROFDATA_PREFETCH(address) __builtin_prefetch(address)
-    #else
-    #define PROFDATA_PREFETCH(address) ((void)(address))
-    #endif
-    """
-    void prefetch "PROFDATA_PREFETCH" (const void* address) noexcept nogil
-
 # Something to add under the key (owner, location, name).
 cdef struct Job:
     u64 owner

@@ -87,6 +87,7 @@ class Fold:
                 if self.records.count() == BATCH:
                     self.add_records()
             self.add_records()
+        self.builder.source = None
 
     @cython.cfunc
     @cython.nogil

@@ -6,6 +6,7 @@ from cython.cimports.profdata._kernels.checks import ABSENT, U32_MAX, Bytes, fai
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.cursor import Cursor
 from cython.cimports.profdata._kernels.pairs import PairIndex
+from cython.cimports.profdata._kernels.sample.hints import prefetch
 from cython.cimports.profdata._kernels.sample.name_cache import NameCache
 from cython.cimports.profdata._kernels.sample.order import Order
 from cython.cimports.profdata._kernels.sample.table import (
@@ -17,6 +18,7 @@ from cython.cimports.profdata._kernels.sample.table import (
     SampleTable,
     frame_in,
     location_at,
+    size_of,
 )
 
 # A location, a name, a total and two lengths.
@@ -130,8 +132,8 @@ class BinaryReader:
         with cython.nogil:
             # Enough for most profiles, which spares copying. Pages that stay unused cost nothing.
             self.table.records.reserve(size // 2)
-            self.table.lines.reserve(size // 2)
-            self.table.tallies.reserve(size // 8)
+            self.table.lines.reserve(size // 3)
+            self.table.tallies.reserve(size // 12)
             while cursor.offset < cursor.end:
                 self.read_function(cursor)
 
@@ -198,7 +200,7 @@ class BinaryReader:
         callers: u64 = NO_CALLERS
         location: u64 = 0
         while True:
-            name: u64 = self.read_name(cursor)
+            name: u64 = self.names.at(self.read_index(cursor))
             read_location(cursor, U32_MAX, cython.address(location))
             frames -= 1
             if not frames:
@@ -210,16 +212,19 @@ class BinaryReader:
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def read_name(self, cursor: Cursor) -> u64:
+    def read_index(self, cursor: Cursor) -> u64:
+        """An index into `names`. Looking it up later gives the memory time to answer."""
         start: u64 = cursor.offset
         if self.spelled_names:
             length: u64 = 0
             name: Bytes = read_string(cursor, cython.address(length))
-            return self.cache.intern(name, length)
+            self.names.push(self.cache.intern(name, length))
+            return self.names.size - 1
         index: u64 = cursor.read_uleb()
         if index >= self.names.size:
             fail(b"bad-name-index", start, index)
-        return self.names.at(index)
+        prefetch(self.names.span(index, 1))
+        return index
 
     @cython.cfunc
     @cython.nogil
@@ -248,18 +253,44 @@ class BinaryReader:
         self.table.functions.push(row)
         record: RecordRow = self.table.record(row)
         if self.spelled_names:
-            record.name = self.read_name(cursor)
+            record.name = self.read_index(cursor)
             record.total = cursor.read_uleb()
             record.head = cursor.read_uleb()
             self.read_lines(cursor, record)
-            return row
-        record.head = cursor.read_uleb()
-        start: u64 = cursor.offset
-        key: u64 = cursor.read_uleb()
-        record.name = self.name_for(key, start)
-        record.location = self.callers_for(key)
-        self.read_record(cursor, row, 0)
+            record.name = self.names.at(record.name)
+        else:
+            record.head = cursor.read_uleb()
+            start: u64 = cursor.offset
+            key: u64 = cursor.read_uleb()
+            self.read_record(cursor, row, 0)
+            record = self.table.record(row)
+            record.name = self.name_for(key, start)
+            record.location = self.callers_for(key)
+        self.settle_record(record)
         return row
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def settle_record(self, record: RecordRow) -> cython.int:
+        """Turn the indexes under it into names, and put its rows in order."""
+        row: u64
+        for row in range(record.targets.start, record.targets.stop):
+            self.table.tally(row).name = self.names.at(self.table.tally(row).name)
+        for row in range(record.vtables.start, record.vtables.stop):
+            self.table.tally(row).name = self.names.at(self.table.tally(row).name)
+        for row in range(record.inlinees.start, record.inlinees.stop):
+            inlinee: RecordRow = self.table.record(row)
+            inlinee.name = self.names.at(inlinee.name)
+            self.settle_record(inlinee)
+        self.order.settle_lines(record.lines)
+        if size_of(record.targets) > 1:
+            self.order.settle_tallies(record.targets, True)
+        if size_of(record.vtables) > 1:
+            self.order.settle_tallies(record.vtables, False)
+        if size_of(record.inlinees) > 1:
+            self.order.settle_inlinees(record.inlinees)
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -294,8 +325,7 @@ class BinaryReader:
                 self.read_tallies(cursor, location, count)
         record.lines.stop = self.table.line_rows()
         record.targets.stop = self.table.tally_rows()
-        self.order.settle_lines(record.lines)
-        return self.order.settle_tallies(record.targets, True)
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -303,7 +333,7 @@ class BinaryReader:
     def read_tallies(self, cursor: Cursor, location: u64, count: u64) -> cython.int:
         _: u64
         for _ in range(count):
-            name: u64 = self.read_name(cursor)
+            name: u64 = self.read_index(cursor)
             self.table.push_tally(location, name, cursor.read_uleb())
         return 0
 
@@ -320,9 +350,9 @@ class BinaryReader:
             self.promised -= 1
             inlinee: RecordRow = self.table.record(row)
             read_location(cursor, MAX_LINE, cython.address(inlinee.location))
-            inlinee.name = self.read_name(cursor)
+            inlinee.name = self.read_index(cursor)
             self.read_record(cursor, row, depth + 1)
-        return self.order.settle_inlinees(Range(first, first + count))
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -335,7 +365,7 @@ class BinaryReader:
             read_location(cursor, MAX_LINE, cython.address(location))
             self.read_tallies(cursor, location, cursor.read_uleb())
         record.vtables.stop = self.table.tally_rows()
-        return self.order.settle_tallies(record.vtables, False)
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -364,7 +394,7 @@ class BinaryReader:
         _: u64
         for _ in range(cursor.read_uleb() if nested else 0):
             read_location(cursor, MAX_LINE, cython.address(location))
-            name: u64 = self.read_name(cursor)
+            name: u64 = self.names.at(self.read_index(cursor))
             inlinee: u64 = ABSENT if row == ABSENT else self.table.find_inlinee(row, location, name)
             self.read_entry(cursor, inlinee, checksums, attributes, nested, depth + 1)
         return 0

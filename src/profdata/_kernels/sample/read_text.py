@@ -168,6 +168,8 @@ class TextReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read_header(self) -> cython.int:
+        if memchr(self.lines.text, ord("\r"), self.lines.length):
+            self.refuse(b"lone-cr")
         second: u64 = self.last_number(0, self.lines.length)
         first: u64 = ABSENT if second == ABSENT else self.last_number(0, second)
         if first in (ABSENT, 0):

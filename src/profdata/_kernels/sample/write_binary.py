@@ -6,6 +6,7 @@ from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import ABSENT, fail, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.sample.hints import prefetch
 from cython.cimports.profdata._kernels.sample.table import (
     Range,
     RecordRow,
@@ -22,6 +23,8 @@ from profdata._kernels.sample.order import ranked_by_context
 from profdata._kernels.sample.survey import used_names
 from profdata._kernels.sorting import sorted_by_key, sorted_by_name
 
+AHEAD = cython.declare(u64, 2)
+
 
 @cython.cfunc
 @cython.inline
@@ -29,6 +32,20 @@ from profdata._kernels.sorting import sorted_by_key, sorted_by_name
 def put_location(location: u64, out: Buffer) -> cython.int:
     out.put_uleb(line_of(location))
     return out.put_uleb(discriminator_of(location))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def warm(table: SampleTable, record: RecordRow) -> cython.int:
+    """The order of writing is not that of the rows, so ask for a function's before it is due."""
+    if size_of(record.lines):
+        prefetch(table.line(record.lines.start))
+    if size_of(record.targets):
+        prefetch(table.tally(record.targets.start))
+    if size_of(record.inlinees):
+        prefetch(table.record(record.inlinees.start))
+    return 0
 
 
 def name_table(table: SampleTable) -> tuple[Column, Column]:
@@ -131,6 +148,9 @@ class BinaryWriter:
                 out.put_uleb(self.table.function(function).head)
                 out.put_uleb(self.keys.at(function))
                 self.write_record(self.table.function(function), out)
+                if index + 2 * AHEAD < functions.size:
+                    prefetch(self.table.function(functions.at(index + 2 * AHEAD)))
+                    warm(self.table, self.table.function(functions.at(index + AHEAD)))
 
     def write_offsets(self, out: Buffer, functions: Column) -> None:
         index: u64
