@@ -6,6 +6,7 @@ __all__ = [
     "Diagnostic",
     "InstrFunction",
     "InstrProfile",
+    "Overlap",
     "ProfileError",
     "ProfileWarning",
     "SampleFunction",
@@ -13,6 +14,8 @@ __all__ = [
     "Summary",
     "__version__",
     "merge",
+    "order",
+    "overlap",
     "read",
     "write",
 ]
@@ -20,6 +23,7 @@ __all__ = [
 # Every run of the command imports this file, so a name is imported when it is first used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from profdata._api.analysis import Overlap, order, overlap
     from profdata._api.instr_function import InstrFunction
     from profdata._api.instr_profile import InstrProfile
     from profdata._api.public import merge, read, write
@@ -34,12 +38,15 @@ else:
         "Diagnostic": "_base.diagnostics",
         "InstrFunction": "_api.instr_function",
         "InstrProfile": "_api.instr_profile",
+        "Overlap": "_api.analysis",
         "ProfileError": "_base.diagnostics",
         "ProfileWarning": "_api.warning",
         "SampleFunction": "_api.sample_function",
         "SampleProfile": "_api.sample_profile",
         "Summary": "_model.summary",
         "merge": "_api.public",
+        "order": "_api.analysis",
+        "overlap": "_api.analysis",
         "read": "_api.public",
         "write": "_api.public",
     }

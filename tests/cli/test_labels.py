@@ -11,7 +11,7 @@ import pytest
 import profdata
 from profdata._cli.main import main
 from support import DATA, run
-from support.labels import FIXTURE_LABELS, INSTR, LABELLED, PLACEMENTS, block, written
+from support.labels import FIXTURE_LABELS, INSTR, LABELLED, PLACEMENTS, SAMPLE, block, written
 
 RAW = DATA / "situations" / "killed-test" / "whole-1.profraw"
 
@@ -67,6 +67,22 @@ def test_dropping_labels_gives_the_unlabelled_bytes(merged):
 )
 def test_labels_survive_conversion(options, merged):
     assert merged(LABELLED / "v1-sample.extbinary", *options.split()).labels == FIXTURE_LABELS
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("instr/text/ir.proftext", "--sparse --no-function=main --remapping-file=names"),
+        ("instr/text/ir.proftext", f"--supplement-instr-with-sample={SAMPLE}"),
+        ("sample/sources/cs.proftext", "--convert-sample-profile-layout=nest"),
+        ("sample/sources/cs.proftext", "--sample-merge-cold-context --sample-trim-cold-context"),
+        ("sample/sources/nested.proftext", "--convert-sample-profile-layout=flat --function=a"),
+        ("sample/sources/nested.proftext", "--remapping-file=names --output-size-limit=700"),
+    ],
+)
+def test_labels_survive_transforms(source, options, merged):
+    Path("names").write_text("main start\n")
+    assert merged(DATA / source, "--label=a=b", *options.split()).labels == {"a": ("b",)}
 
 
 @pytest.mark.parametrize("word", ["--label=a", "--label==b", "--select=a", "--label=a=\udcff"])

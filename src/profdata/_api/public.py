@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal, TypeAlias, get_args, overload
 
 from profdata._api.arguments import (
@@ -32,7 +32,7 @@ from profdata._api.sources import (
     refuse_text_mode,
     weighted_input,
 )
-from profdata._api.warning import noted_on_failure, receiver
+from profdata._api.warning import OnWarning, noted_on_failure, receiver
 from profdata._api.writing import SampleOptions, WriteOptions, encode
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.storage import write_file
@@ -45,7 +45,6 @@ from profdata._model.releases import Release, parse_release
 from profdata._ops.instr.traces import TraceLimits
 from profdata._ops.labels import LabelRules
 
-OnWarning: TypeAlias = Callable[[Diagnostic], object] | None
 Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
 
 _FAMILIES = (None, *get_args(Family))

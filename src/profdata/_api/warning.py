@@ -7,8 +7,11 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import TypeAlias
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
+
+OnWarning: TypeAlias = Callable[[Diagnostic], object] | None
 
 _NOTES = 10
 
@@ -21,7 +24,7 @@ class ProfileWarning(UserWarning):
         self.diagnostic = diagnostic
 
 
-def receiver(on_warning: Callable[[Diagnostic], object] | None) -> Warn:
+def receiver(on_warning: OnWarning) -> Warn:
     if on_warning is None:
         return _issue
     if not callable(on_warning):

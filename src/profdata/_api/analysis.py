@@ -1,0 +1,125 @@
+"""The public `overlap` and `order`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from profdata._api.arguments import instance
+from profdata._api.loading import read_settled
+from profdata._api.ordering import order_functions
+from profdata._api.profile import Functions
+from profdata._api.sources import Given, given_input
+from profdata._api.warning import OnWarning, receiver
+from profdata._base.diagnostics import Warn
+from profdata._base.text import to_text
+from profdata._model.instr.functions import functions_of
+from profdata._model.instr.kinds import VALUE_KINDS
+from profdata._model.instr.profile import InstrModel
+from profdata._model.sample import SampleModel
+from profdata._ops.instr import overlap as instr
+from profdata._ops.sample import overlap as sample
+
+
+class FunctionOverlap(NamedTuple):
+    """One function of either profile. The last three fields are fractions of one."""
+
+    name: str
+    """For samples, as the text encoding spells it."""
+    hash: int | None
+    """None for samples."""
+    status: Literal["matched", "idle", "mismatched", "only-in-test", "only-in-base"]
+    similarity: float
+    base_share: float
+    test_share: float
+
+
+class Overlap(NamedTuple):
+    """How alike two profiles are, from 0 to 1."""
+
+    similarity: float
+    value_similarity: Mapping[str, float]
+    """For each kind of value site that has counts."""
+    functions: Sequence[FunctionOverlap]
+
+
+def overlap(
+    base: Given, test: Given, *, context_sensitive: bool = False, on_warning: OnWarning = None
+) -> Overlap:
+    """Compare two profiles of one family, by the measure of `profdata overlap`.
+
+    `context_sensitive` compares those records of an IR profile instead of the others.
+    """
+    instance(context_sensitive, bool, "context_sensitive")
+    warn = receiver(on_warning)
+    first = read_settled(given_input(base, "<base>", None), warn)
+    family: Literal["instr", "sample"] = "instr" if isinstance(first, InstrModel) else "sample"
+    second = read_settled(given_input(test, "<test>", family), warn, family)
+    if isinstance(first, InstrModel) and isinstance(second, InstrModel):
+        return _of_counters(instr.overlap(first, second, warn, context_sensitive=context_sensitive))
+    assert isinstance(first, SampleModel) and isinstance(second, SampleModel)
+    if context_sensitive:
+        raise ValueError("context_sensitive is for instrumentation profiles")
+    return _of_samples(first, second, warn)
+
+
+def _of_counters(found: instr.InstrOverlap) -> Overlap:
+    base_shares = {
+        (function.name, function.hash): sum(function.counters) / (found.edges.base_sum or 1)
+        for function in functions_of(found.base)
+    }
+    functions = [
+        FunctionOverlap(
+            to_text(function.name),
+            function.hash,
+            function.outcome,
+            function.edges.overlap,
+            base_shares.pop((function.name, function.hash), 0.0),
+            function.edges.test_sum / (found.edges.test_sum or 1),
+        )
+        for function in found.functions()
+    ]
+    # What is left has a name that the test has too, under another hash.
+    functions += [
+        FunctionOverlap(to_text(name), hashed, "mismatched", 0.0, share, 0.0)
+        for (name, hashed), share in base_shares.items()
+    ]
+    values = {VALUE_KINDS[kind].name: figures.overlap for kind, figures in found.values.items()}
+    return _result(found.edges.overlap, values, functions)
+
+
+def _of_samples(base: SampleModel, test: SampleModel, warn: Warn) -> Overlap:
+    found = sample.overlap_samples(base, test, warn)
+
+    def row(function: sample.FunctionOverlap) -> FunctionOverlap:
+        sides = [(test, function.test), (base, function.base)]
+        titles = [(model.hashed, model.title(at)) for model, at in sides if at is not None]
+        lone: Literal["only-in-test", "only-in-base"]
+        lone = "only-in-test" if function.base is None else "only-in-base"
+        return FunctionOverlap(
+            to_text(min(titles)[1]),
+            None,
+            "matched" if len(titles) == 2 else lone,
+            found.similarity_of(function),
+            *found.weights_of(function),
+        )
+
+    return _result(found.similarity, {}, list(map(row, found.functions)))
+
+
+def _result(similarity: float, values: dict[str, float], rows: list[FunctionOverlap]) -> Overlap:
+    """The repr stays short, and rounding in the sums never takes a fraction past 1."""
+    rows = [row if row.similarity <= 1 else row._replace(similarity=1.0) for row in rows]
+    return Overlap(
+        min(similarity, 1.0),
+        {kind: min(value, 1.0) for kind, value in values.items()},
+        Functions(range(len(rows)), rows.__getitem__),
+    )
+
+
+def order(profile: Given, *, on_warning: OnWarning = None) -> list[str]:
+    """The symbols of a temporal profile, in an order that starts with few page faults."""
+    warn = receiver(on_warning)
+    model = read_settled(given_input(profile, "<profile>", "instr"), warn, "instr")
+    assert isinstance(model, InstrModel)
+    return [function.symbol for function in order_functions(model, warn).functions]
