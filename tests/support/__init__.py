@@ -14,7 +14,7 @@ TOOLCHAINS = Path(os.environ.get("LLVM_TOOLCHAINS", Path.home() / ".cache" / "ll
 LLVM_RELEASES = ["3.8", "3.9", *map(str, range(4, 23))]
 
 
-def run(*command, status=0, stdin=None, cwd=None, env=None):
+def run(*command, status=0, stdin=None, cwd=None, env=None, timeout=300):
     """Run a program and check its status, unless that is None. Its output stays bytes."""
     done = subprocess.run(
         [str(word) for word in command],
@@ -22,7 +22,7 @@ def run(*command, status=0, stdin=None, cwd=None, env=None):
         capture_output=True,
         cwd=cwd,
         env=os.environ | {key: str(value) for key, value in (env or {}).items()},
-        timeout=300,
+        timeout=timeout,
     )
     assert status in (None, done.returncode), done.stderr.decode(errors="replace")
     return done
