@@ -122,6 +122,7 @@ def test_a_file_of_labels_keeps_what_was_typed(text, expected, merged):
         (b"a: 1\n---\nb: 2\n", "single document"),
         (b"a: 1\nb: caf\xe9\n", "not UTF-8 text, or holds a control character (line 2)"),
         ("a: 1".encode("utf-16"), "not UTF-8"),
+        (b"\n", "holds no labels"),
         (b'"": 1', "cannot be empty"),
         pytest.param(b"[" * 100_000, "flat mapping", id="deep"),
     ],

@@ -73,7 +73,7 @@ def _yaml_entries(text: str) -> Iterator[_Entry]:
         message = "the file is not UTF-8 text, or holds a control character"
         raise error("not-utf8", message, line=text.count("\n", 0, cause.position) + 1) from None
     if root is None or root.value == "":
-        return
+        raise error("bad-labels", "the file holds no labels", hint="if that is meant, write {}")
     if not isinstance(root, yaml.MappingNode):
         raise _bad("labels must be a mapping of keys to values", root.start_mark.line + 1)
     for key, value in root.value:
