@@ -17,6 +17,8 @@ from profdata._model.instr.profile import InstrModel
 class MergeOptions(NamedTuple):
     fold: FoldOptions = FoldOptions()
     threads: int = 0
+    client: object = None
+    """Of the Dask cluster to merge on."""
     sparse: bool = False
     keep_vtable_names: bool = False
     transform: Callable[[Model, Warn], Model] | None = None
@@ -26,7 +28,12 @@ class MergeOptions(NamedTuple):
 def merge_inputs(
     inputs: Sequence[Input], options: MergeOptions, warn: Warn, advance: Advance | None = None
 ) -> Model:
-    partial = fold_on_threads(inputs, options.fold, options.threads, advance)
+    if options.client is None:
+        partial = fold_on_threads(inputs, options.fold, options.threads, advance)
+    else:
+        from profdata._engine.cluster import fold_on_cluster
+
+        partial = fold_on_cluster(options.client, inputs, options.fold, options.threads, advance)
     model = finish(partial, options.fold, warn)
     if options.transform:
         model = options.transform(model, warn)

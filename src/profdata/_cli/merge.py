@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from profdata._api.merging import MergeOptions, merge_inputs
 from profdata._api.writing import SampleOptions, WriteOptions, encode
-from profdata._base.diagnostics import error
+from profdata._base.diagnostics import Warn, error
 from profdata._base.storage import STANDARD_STREAM, read_text, write_file
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
@@ -13,6 +15,8 @@ from profdata._cli.label_options import given_labels
 from profdata._cli.options import CORRELATION, TRANSFORMS
 from profdata._cli.syntax import Arguments
 from profdata._engine.fold import FoldOptions
+from profdata._engine.inputs import Input
+from profdata._model.families import Model
 from profdata._model.instr.profile import InstrModel
 from profdata._model.labels import normalised
 from profdata._ops.instr.traces import TraceLimits
@@ -42,10 +46,18 @@ def run(arguments: Arguments, console: Console) -> None:
         from profdata._cli.transforms import read_transforms
 
         options = options._replace(transform=read_transforms(arguments, inputs, console).apply)
-    model = merge_inputs(inputs, options, console.warn)
+    model = _merge(inputs, options, arguments.scheduler, console.warn)
     console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
     parts = encode(model, _write_options(arguments), console.warn)
     (write_report if is_text else write_file)(arguments.output, *parts)
+
+
+def _merge(inputs: list[Input], options: MergeOptions, scheduler: str | None, warn: Warn) -> Model:
+    if scheduler is None and not os.isatty(2):
+        return merge_inputs(inputs, options, warn)
+    from profdata._cli.running import run_merge
+
+    return run_merge(inputs, options, scheduler, warn)
 
 
 def _merge_options(arguments: Arguments) -> MergeOptions:

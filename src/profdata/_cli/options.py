@@ -155,6 +155,7 @@ _MERGE = (
     *_INPUTS,
     Option("dump-input-file-list", "Print WEIGHT,NAME for each input, and stop"),
     Option("num-threads j", "Threads to use; 0 chooses", "N", natural, 0),
+    Option("scheduler", "Merge on the Dask cluster whose scheduler is at ADDRESS", "ADDRESS"),
     Option(
         "failure-mode",
         "Fail if any input is bad, only if all are, or never",

@@ -19,7 +19,7 @@ SMALL_FILE = 64 << 10
 # A download is mostly waiting. More would cost too much memory, since each thread has a sum.
 _DOWNLOADS = 8
 # Each input has this many positions, for the members of an archive.
-_POSITIONS = 1 << 32
+POSITIONS = 1 << 32
 
 
 def _cores() -> int:
@@ -55,7 +55,7 @@ def fold_on_threads(
         try:
             for index in indexes:
                 given = inputs[index]
-                position = numbered[index] * _POSITIONS
+                position = numbered[index] * POSITIONS
                 opened = open_input(given, reader)
                 if isinstance(opened, Archive):
                     from profdata._engine.members import ArchiveFold
