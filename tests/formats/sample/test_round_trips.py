@@ -55,6 +55,17 @@ def test_trees_show_the_content():
     )
 
 
+def test_counts_of_every_length_and_the_summary_of_many_functions():
+    counts = [2**bits + step for bits in range(64) for step in (-1, 0, 1)] * 25
+    model = model_from_trees(
+        SampleTree(b"f%d" % index, count, lines={Location(1): SampleLine(count, {b"g": count})})
+        for index, count in enumerate(counts)
+    )
+    result = read(write(model))
+    assert result.same_content(model)
+    assert result.stored_summary[:4] == (4800, 4800, sum(counts) % 2**64, 2**63 + 1)
+
+
 def test_selection():
     assert [tree.name for tree in trees(source("calls").select([3, 1]))] == [b"op_sub", b"op_mul"]
 

@@ -8,13 +8,13 @@ from profdata._formats.sample import layouts
 from profdata._formats.sample.layouts import Flag, Layout
 from profdata._formats.sample.prefix import write_prefix, write_sizes, write_summary
 from profdata._formats.sample.sections import ENTRY
-from profdata._formats.sample.writing import Style, function_order
+from profdata._formats.sample.writing import Style, function_order, summary_in_background
 from profdata._kernels.buffer import Buffer
 from profdata._kernels.column import Column
 from profdata._kernels.sample.reshape import contexts_as_names, split_by_inlinees
 from profdata._kernels.sample.survey import Survey
 from profdata._kernels.sample.write_binary import BinaryWriter
-from profdata._model.sample import SHOULD_BE_INLINED, SampleModel, summarise
+from profdata._model.sample import SHOULD_BE_INLINED, SampleModel
 
 _LLVM_COMPRESSION_LEVEL = 9
 
@@ -51,7 +51,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
             layouts.VTABLES: vtables,
         },
     )
-    write_summary(summary.content, summarise(model, style.release))
+    summarised = summary_in_background(model, style.release)
     attributes = layout.context_flag and (model.contexts or preinlined or bool(survey.attributes))
 
     order = function_order(model, layout)
@@ -77,6 +77,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
         offsets, functions = _functions(model, writer, order, flat=False)
         listed = [*front, offsets, functions, symbols, *back]
         stored = [*front, functions, symbols, offsets, *back]
+    write_summary(summary.content, summarised())
     if style.compress:
         for part in stored:
             part.compress()

@@ -1,12 +1,18 @@
 """What the writers of all encodings share."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from profdata._formats.sample.layouts import Layout
 from profdata._kernels.column import Column, counting
 from profdata._kernels.sample.reshape import ties_reversed
 from profdata._model.releases import Release
-from profdata._model.sample import SampleModel
+from profdata._model.sample import SampleModel, summarise
+from profdata._model.summary import Summary
+
+# With fewer functions, a thread costs more than it saves.
+_MANY_FUNCTIONS = 4096
 
 
 class Style(NamedTuple):
@@ -18,6 +24,31 @@ class Style(NamedTuple):
     split: bool = False
     vtable_flag: bool = False
     """Set it even if there are no vtable counts."""
+
+
+def summary_in_background(model: SampleModel, release: Release | None) -> Callable[[], Summary]:
+    """Start on the summary. The function that is returned waits for it."""
+    if len(model.table) < _MANY_FUNCTIONS:
+        return partial(summarise, model, release)
+    from threading import Thread
+
+    outcomes: list[Summary | BaseException] = []
+
+    def work() -> None:
+        try:
+            outcomes.append(summarise(model, release))
+        except BaseException as failure:
+            outcomes.append(failure)
+
+    def wait() -> Summary:
+        thread.join()
+        if isinstance(outcomes[0], BaseException):
+            raise outcomes[0]
+        return outcomes[0]
+
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    return wait
 
 
 def function_order(model: SampleModel, layout: Layout) -> Column:

@@ -9,6 +9,7 @@ from cython.cimports.profdata._kernels.pairs import PairIndex
 from cython.cimports.profdata._kernels.sample.hints import prefetch
 from cython.cimports.profdata._kernels.sample.name_cache import NameCache
 from cython.cimports.profdata._kernels.sample.order import Order
+from cython.cimports.profdata._kernels.sample.read_binary import read_count
 from cython.cimports.profdata._kernels.sample.table import (
     MAX_DEPTH,
     MAX_LINE,
@@ -131,7 +132,7 @@ class BinaryReader:
         size: u64 = cursor.end - cursor.offset
         with cython.nogil:
             # Enough for most profiles, which spares copying. Pages that stay unused cost nothing.
-            self.table.records.reserve(size // 2)
+            self.table.records.reserve(size)
             self.table.lines.reserve(size // 3)
             self.table.tallies.reserve(size // 12)
             while cursor.offset < cursor.end:
@@ -220,7 +221,7 @@ class BinaryReader:
             name: Bytes = read_string(cursor, cython.address(length))
             self.names.push(self.cache.intern(name, length))
             return self.names.size - 1
-        index: u64 = cursor.read_uleb()
+        index: u64 = read_count(cursor)
         if index >= self.names.size:
             fail(b"bad-name-index", start, index)
         prefetch(self.names.span(index, 1))
@@ -300,7 +301,7 @@ class BinaryReader:
         if depth > MAX_DEPTH:
             fail(b"too-deep", cursor.offset, depth)
         record: RecordRow = self.table.record(row)
-        record.total = cursor.read_uleb()
+        record.total = read_count(cursor)
         self.read_lines(cursor, record)
         count: u64 = cursor.read_uleb()
         if count:
@@ -319,7 +320,7 @@ class BinaryReader:
         _: u64
         for _ in range(cursor.read_uleb()):
             read_location(cursor, MAX_LINE, cython.address(location))
-            self.table.push_line(location, cursor.read_uleb())
+            self.table.push_line(location, read_count(cursor))
             count: u64 = cursor.read_uleb()
             if count:
                 self.read_tallies(cursor, location, count)
@@ -334,7 +335,7 @@ class BinaryReader:
         _: u64
         for _ in range(count):
             name: u64 = self.read_index(cursor)
-            self.table.push_tally(location, name, cursor.read_uleb())
+            self.table.push_tally(location, name, read_count(cursor))
         return 0
 
     @cython.cfunc
