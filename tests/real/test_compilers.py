@@ -23,8 +23,14 @@ CALLS = {
     CALC: {"main": 2, "_ZL5scorei": 2, "_Z5clampIiET_S0_S0_S0_": 2, "_Z5neveri": 0},
     HASHES: {"main": 2, "both": 10},
     VALUES: {
-        "main": 2, "apply": 71, "copy": 71, "both": 24,
-        "twice": 43, "square": 32, "negate": 10, "unused": 0,
+        "main": 2,
+        "apply": 71,
+        "copy": 71,
+        "both": 24,
+        "twice": 43,
+        "square": 32,
+        "negate": 10,
+        "unused": 0,
     },
 }
 each_source = pytest.mark.parametrize("source", CALLS, ids=lambda source: source.name)

@@ -108,6 +108,7 @@ def test_an_unknown_section_is_skipped():
         (extensible_file((2, 1, uleb(2**40, 1) + b"x")), "limit-exceeded", "inflate"),
         (extensible_file((2, 1, uleb(9, 9) + zlib.compress(b"\0"))), "bad-compression", "Name"),
         (extensible_file((2, 0, uleb(2**60))), "truncated", "NameTableSection"),
+        (binary_file([b"f"], bytes(10**6)), "limit-exceeded", "repeated"),
         (binary_file([b"f"], uleb(0, 0, 0, 0, 2**60)), "truncated", "a function"),
         (binary_file([b"f"], uleb(0, 0, 0, 1, 65536, 0, 1, 0, 0)), "malformed", "65536"),
         (binary_file([b"f"], uleb(0, 0, MAX, 0, 0) * 2), "malformed", "Counter overflow"),

@@ -26,6 +26,7 @@ _WORDS = {
         f"{MALFORMED}: discriminator {{value}} does not fit 32 bits",
     ),
     "too-deep": ("limit-exceeded", f"inlinees are nested more than {DEPTH_LIMIT} deep"),
+    "too-many-repeats": ("limit-exceeded", "functions are repeated more than {value:,} times"),
     "too-many-lines": ("limit-exceeded", "a profile cannot have more than {value} lines"),
     "nul-in-text": ("malformed", f"{MALFORMED}: a NUL byte in text"),
     "lone-cr": ("malformed", f"{MALFORMED}: a line ends in CR alone, not in LF or CRLF"),

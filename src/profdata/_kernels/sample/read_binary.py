@@ -24,6 +24,9 @@ from cython.cimports.profdata._kernels.sample.table import (
 
 # A location, a name, a total and two lengths.
 LEAST_INLINEE_BYTES = cython.declare(u64, 6)
+MOST_RESERVED = cython.declare(u64, 4 << 20)
+# A run of zeros reads as the same function again and again, and would take much memory.
+MOST_REPEATS = cython.declare(u64, 1 << 16)
 
 
 @cython.cfunc
@@ -129,7 +132,7 @@ class BinaryReader:
 
     def read_functions(self, cursor: Cursor) -> None:
         """Up to the cursor's end."""
-        size: u64 = cursor.end - cursor.offset
+        size: u64 = min(cursor.end - cursor.offset, MOST_RESERVED)
         with cython.nogil:
             # Enough for most profiles, which spares copying. Pages that stay unused cost nothing.
             self.table.records.reserve(size)
@@ -137,6 +140,8 @@ class BinaryReader:
             self.table.tallies.reserve(size // 12)
             while cursor.offset < cursor.end:
                 self.read_function(cursor)
+                if self.table.functions.size > self.names.size + self.contexts.size + MOST_REPEATS:
+                    fail(b"too-many-repeats", cursor.offset, MOST_REPEATS)
 
     def read_functions_at(self, cursor: Cursor, base: u64, entries: Column, wanted: Column) -> None:
         """The functions whose name, or leaf, has one of the `wanted` hashes.
