@@ -1,15 +1,18 @@
 import gzip
 import io
 import pickle
+import sys
 import warnings
+from importlib.util import find_spec
 
 import pytest
 
 import profdata
 from profdata import InstrProfile, ProfileError, ProfileWarning, SampleProfile
 from profdata._cli.main import main
-from support import DATA
+from support import DATA, require, run, tool
 from support.labels import INSTR, SAMPLE, content_of, ignore, written
+from support.servers import LOOPBACK_ONLY, Cluster
 
 KILLED = DATA / "situations" / "killed-test"
 WHOLE, CUT = KILLED / "whole-1.profraw", KILLED / "cut-in-counters.profraw"
@@ -119,6 +122,42 @@ def test_families_and_empty_files(tmp_path):
         assert profdata.read(content_of(empty)) == empty
 
 
+@pytest.mark.parametrize(
+    ("mode", "option"), [("debug-info", "debug_info"), ("binary", "binary_files")]
+)
+def test_correlation(mode, option, tmp_path):
+    (tmp_path / "a.c").write_text("int main(void) { return 0; }\n")
+    flags = ["-g", "-fprofile-instr-generate", "-mllvm", f"-profile-correlate={mode}"]
+    run(tool("clang", "22", "clang"), *flags, "a.c", "-o", "a", cwd=tmp_path)
+    run(tmp_path / "a", env={"LLVM_PROFILE_FILE": tmp_path / "raw"})
+    merged = profdata.merge([(tmp_path / "raw", 3)], **{option: [tmp_path / "a"]})
+    assert [(f.name, list(f.counts)) for f in merged.functions] == [("main", [3])]
+
+
+ON_A_CLUSTER = """
+import sys, distributed, profdata
+address, *files = sys.argv[1:]
+with distributed.Client(address) as client, distributed.get_task_stream(client) as stream:
+    inputs = [*files, (profdata.read(files[0]), 2)]
+    options = {"select": {"job": "x"}, "require_same": ["job"]}
+    profdata.write(profdata.merge(inputs, client=client, **options), "there")
+assert stream.data
+profdata.write(profdata.merge(inputs, **options), "here")
+"""
+
+
+def test_a_cluster_gives_the_same_counts_and_labels(tmp_path):
+    require(find_spec("distributed"), "Dask")
+    for name, job in zip("abc", "xxy", strict=True):
+        (tmp_path / name).write_bytes(written("instr.profdata", {"job": job, "host": name}))
+    with Cluster(tmp_path) as cluster:
+        cluster.add_workers(1)
+        script = [sys.executable, "-c", ON_A_CLUSTER, cluster.address, *"abc"]
+        run(*script, cwd=tmp_path, env=LOOPBACK_ONLY)
+    assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
+    assert profdata.read(tmp_path / "there").labels == {"host": ("a", "b"), "job": ("x",)}
+
+
 def test_labels_choose_and_guard_inputs():
     one, two = (written("instr.profdata", {"commit": commit}) for commit in "12")
     inputs = [one, profdata.read(two), two]
@@ -141,6 +180,9 @@ def test_labels_choose_and_guard_inputs():
         ({"inputs": [(2, INSTR)]}, TypeError),
         ({"sparse": "no"}, TypeError),
         ({"threads": -1}, ValueError),
+        ({"client": "a scheduler's address"}, TypeError),
+        ({"debug_info": "app"}, TypeError),
+        ({"binary_files": [3]}, TypeError),
         ({"failure_mode": "some"}, ValueError),
         ({"family": "samples"}, ValueError),
         ({"select": {"a": []}}, ValueError),

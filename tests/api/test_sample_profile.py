@@ -96,6 +96,14 @@ def test_building_from_plain_values():
     assert (again.flags, again.symbols) == ({"partial"}, ["a", "b"])
 
 
+def test_checksums_are_neither_lost_nor_mixed():
+    probed = SampleFunction("g", 1, checksum=3)
+    profile = SampleProfile([SampleFunction("f", 1, inlinees={(1, 0): [probed]})])
+    assert profdata.read(content_of(profile)) == profile
+    with pytest.raises(ValueError, match="different checksums"):
+        SampleProfile([probed, SampleFunction("g", 1, checksum=4)])
+
+
 def test_deep_trees_compare_and_pickle():
     function = SampleFunction("f", 1)
     for _ in range(900):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from profdata._api.reading import read_stored
-from profdata._base.diagnostics import Warn
+from profdata._base.diagnostics import ProfileError, Warn
 from profdata._base.storage import read_file, unpacked
 from profdata._engine.inputs import Input
 from profdata._formats.instr.indexed import add_names_of
@@ -30,10 +30,18 @@ def read_settled(
         return model
     records = model.records
     if model.origin and model.origin.encoding == "indexed":
-        # Targets and traces hold hashes, and their names are in buckets that were passed over.
-        traced = (hashed for trace in model.traces for hashed in trace.functions)
-        add_names_of(memoryview(content), {*records.values, *traced}, records.names)
+        _add_target_names(model, content, given.name)
         return model
     chosen = set(wanted)
     rows = (row for row, name in enumerate(records.name) if records.names[name] in chosen)
     return model.with_records(records.select(Column(rows)))
+
+
+def _add_target_names(model: InstrModel, content: bytes, file: str) -> None:
+    """Targets and traces hold hashes, and their names are in buckets that were passed over."""
+    traced = (hashed for trace in model.traces for hashed in trace.functions)
+    try:
+        add_names_of(memoryview(content), {*model.records.values, *traced}, model.records.names)
+    except ProfileError as problem:
+        problem.diagnostic.file = file
+        raise

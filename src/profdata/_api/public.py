@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Literal, TypeAlias, get_args, overload
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args, overload
 
 from profdata._api.arguments import (
     LabelValues,
@@ -34,7 +34,7 @@ from profdata._api.sources import (
 )
 from profdata._api.warning import OnWarning, noted_on_failure, receiver
 from profdata._api.writing import SampleOptions, WriteOptions, encode
-from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.storage import write_file
 from profdata._engine.fold import FailureMode, FoldOptions
 from profdata._engine.inputs import expand
@@ -44,6 +44,10 @@ from profdata._model.labels import check_label
 from profdata._model.releases import Release, parse_release
 from profdata._ops.instr.traces import TraceLimits
 from profdata._ops.labels import LabelRules
+
+if TYPE_CHECKING:
+    from profdata._formats.instr import binaries
+    from profdata._formats.instr.correlation import Correlator
 
 Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
 
@@ -104,13 +108,20 @@ def merge(
     require_same: Iterable[str] = (),
     max_traces: int = 100,
     max_trace_length: int = 10_000,
+    debug_info: Iterable[Path] = (),
+    binary_files: Iterable[Path] = (),
     threads: int = 0,
+    client: object = None,
     on_warning: OnWarning = None,
 ) -> AnyProfile:
     """Add up profiles: paths, directories, bytes, files or profiles, each alone or with a weight.
 
     The options are those of `profdata merge`. The cause of each bad input is a warning.
+    `client` is a `distributed.Client`, whose workers then read and add up the files.
     """
+    warn = receiver(on_warning)
+    if client is not None and not hasattr(client, "nthreads"):
+        raise wrong_type("client", "a distributed.Client", client)
     fold = FoldOptions(
         family=choice(family, _FAMILIES, "family"),
         failure_mode=choice(failure_mode, get_args(FailureMode), "failure_mode"),
@@ -118,14 +129,15 @@ def merge(
             number(max_traces, "max_traces"), number(max_trace_length, "max_trace_length")
         ),
         labels=_label_rules(select, require_same),
+        correlator=_correlator(debug_info, binary_files, warn),
     )
     options = MergeOptions(
         fold=fold,
         threads=number(threads, "threads"),
+        client=client,
         sparse=instance(sparse, bool, "sparse"),
         keep_vtable_names=True,
     )
-    warn = receiver(on_warning)
     given = enumerate(several(inputs, "inputs"))
     found = expand([weighted_input(item, position, family) for position, item in given], warn)
     if not found:
@@ -135,6 +147,19 @@ def merge(
     if sparse and isinstance(merged, SampleProfile):
         warn(Diagnostic("idle-option", "sparse has no effect on a sample profile"))
     return merged
+
+
+def _correlator(
+    debug_info: Iterable[Path], binary_files: Iterable[Path], warn: Warn
+) -> Correlator | None:
+    files: list[tuple[str, binaries.Source]] = []
+    files += [(path_of(path), "debug-info") for path in several(debug_info, "debug_info")]
+    files += [(path_of(path), "binary") for path in several(binary_files, "binary_files")]
+    if not files:
+        return None
+    from profdata._formats.instr.correlation import Correlator
+
+    return Correlator(files, warn)
 
 
 def _label_rules(select: LabelValues | None, require_same: Iterable[str]) -> LabelRules:

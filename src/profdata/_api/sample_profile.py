@@ -107,7 +107,12 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
 
 def _holding(functions: Iterable[SampleFunction], model: SampleModel) -> SampleModel:
     given = several(functions, "functions")
-    built = model_from_trees(instance(each, SampleFunction, "a function")._tree for each in given)
+    trees = [instance(function, SampleFunction, "a function")._tree for function in given]
+    checksums: dict[object, int] = {}
+    for function, tree in zip(given, trees, strict=True):
+        if checksums.setdefault((tree.name, *tree.callers), tree.checksum) != tree.checksum:
+            raise ValueError(f"functions with different checksums cannot be added up: {function!r}")
+    built = model_from_trees(trees)
     return model.with_table(built.table)._replace(
         probes=model.probes or built.probes,
         contexts=model.contexts or built.contexts,

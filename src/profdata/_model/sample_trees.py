@@ -82,14 +82,13 @@ def _unpacked(location: int) -> Location:
 def model_from_trees(functions: Iterable[SampleTree], *, contexts: bool = False) -> SampleModel:
     """Repeats add up, saturating. If any name is a hash, all become hashes.
 
-    Callers make it a context profile, and a function's checksum a probe profile.
+    Callers make it a context profile, and a checksum a probe profile.
     Raises ValueError or TypeError for what no profile can hold.
     """
     builder = SampleBuilder()
     probes = False
     for function in functions:
         contexts |= bool(function.callers)
-        probes |= bool(function.checksum)
         callers = [(_name(name), _packed(place, _U32_MAX)) for name, place in function.callers]
         pending = [(builder.function(_name(function.name), callers), function, 0)]
         while pending:
@@ -98,6 +97,7 @@ def model_from_trees(functions: Iterable[SampleTree], *, contexts: bool = False)
                 raise ValueError(f"inlinees are nested more than {DEPTH_LIMIT} deep")
             if depth and (tree.head or tree.callers):
                 raise ValueError("an inlinee has no head count and no callers")
+            probes |= bool(tree.checksum)
             _add_counts(builder, node, tree)
             for place, inlinee in reversed(tree.inlinees):
                 child = builder.inlinee(node, _packed(place), _name(inlinee.name))
