@@ -1,32 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
-EXTRAS ?= test
 KERNELS := $(shell find src/profdata/_kernels -name '*.py' -o -name '*.pxd')
 
 .PHONY: build demo test lint fuzz bench bench-scaling clean
 
-build: .venv/kernels-built
+build: .venv/built
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(PIP) 'setuptools>=77' 'Cython>=3.1'
-	$(BIN)/python setup.py --quiet build_ext --inplace
-	$(PIP) --no-build-isolation --editable '.[$(EXTRAS)]'
+# Installing compiles every kernel, so it is done only when pyproject.toml has changed.
+.venv/built: pyproject.toml $(KERNELS)
+	$(if $(filter pyproject.toml,$?),$(INSTALL),$(BIN)/python setup.py --quiet build_ext --inplace)
 	touch $@
 
-.venv/kernels-built: .venv/installed $(KERNELS)
-	$(BIN)/python setup.py --quiet build_ext --inplace
-	touch $@
+define INSTALL
+$(PYTHON) -m venv .venv
+$(PIP) 'setuptools>=77' 'Cython>=3.1'
+$(PIP) --no-build-isolation --editable .
+endef
+
+# The packages of one extra. Asking pip for '.[extra]' would compile everything again.
+.venv/extra-%: pyproject.toml | .venv/built
+	$(BIN)/python -c 'import sys, tomllib; project = tomllib.load(sys.stdin.buffer)["project"]; \
+	print(*project["optional-dependencies"]["$*"], sep="\n")' < $< > $@.txt
+	$(PIP) --requirement $@.txt
+	mv $@.txt $@
 
 demo: build
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
-test: build
+test: build .venv/extra-test
 	$(BIN)/pytest --quiet --numprocesses=auto
 
-lint: build
-	$(PIP) --no-build-isolation --editable '.[lint]'
+lint: build .venv/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -40,8 +45,7 @@ bench-scaling: build
 	$(BIN)/python -m benchmarks.scaling $(ARGS)
 
 # For example: make fuzz ARGS=instr-raw FUZZ_SECONDS=60
-fuzz: build
-	$(PIP) --no-build-isolation --editable '.[fuzz]'
+fuzz: build .venv/extra-fuzz
 	fuzz/run $(ARGS)
 
 clean:
