@@ -3,11 +3,12 @@
 Each trace is cut into stages. Every prefix of whole stages is a set of functions that ought to
 share pages. A side that holds d of them among its n functions costs n * spread(d) / spread(n) for
 each step of the stage. `spread` is concave, so the cost falls as a set gathers on one side.
-All arithmetic is on integers, so the order is the same on every machine.
+Only integers and square roots are used, so the order is the same on every machine.
 """
 
 import cython
 from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.string import memcpy
 from cython.cimports.profdata._kernels.checks import MAX, u64
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.sorting import sort_pairs
@@ -17,6 +18,8 @@ from profdata._kernels.sorting import sorted_by_key
 
 STAGES = cython.declare(u64, 32)
 MOST_ROUNDS = cython.declare(u64, 40)
+# Polishing gains less the more pages there are, so its effort is fixed.
+POLISHED_PAIRS = cython.declare(u64, 600)
 
 
 @cython.final
@@ -39,6 +42,7 @@ class Partitioner:
     move_costs: Column
     candidates: Column
     keys: Column
+    pair: Column
 
     def __init__(self, traces: list[Column], functions: u64, page: u64) -> None:
         """Traces hold numbers below `functions`, each at most once."""
@@ -51,6 +55,7 @@ class Partitioner:
         self.move_costs = filled(2 * self.widths.size, 0)
         self.candidates = filled(functions, 0)
         self.keys = filled(functions, 0)
+        self.pair = Column()
         self.spread = Column()
         count: u64
         for count in range(functions + 2):
@@ -82,6 +87,7 @@ class Partitioner:
     def run(self) -> Column:
         with cython.nogil:
             self.arrange(0, self.order.size)
+            self.polish()
         return self.order
 
     @cython.cfunc
@@ -92,7 +98,35 @@ class Partitioner:
         if count <= self.page:
             return 0
         left: u64 = (count + self.page - 1) // self.page // 2 * self.page
-        functions: Words = self.order.span(start, count)
+        self.bisect(self.order.span(start, count), left, count)
+        self.arrange(start, left)
+        return self.arrange(start + left, count - left)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def polish(self) -> cython.int:
+        """Divide pairs of nearby pages anew, to mend what an early cut parted."""
+        pages: u64 = (self.order.size + self.page - 1) // self.page
+        first: u64
+        second: u64
+        for first in range(pages):
+            for second in range(first + 1, min(first + 1 + POLISHED_PAIRS // pages, pages)):
+                rest: u64 = min(self.page, self.order.size - second * self.page)
+                self.pair.size = 0
+                self.pair.push_range(self.order, first * self.page, self.page)
+                self.pair.push_range(self.order, second * self.page, rest)
+                both: Words = self.pair.span(0, self.pair.size)
+                self.bisect(both, self.page, self.pair.size)
+                memcpy(self.order.span(first * self.page, self.page), both, 8 * self.page)
+                memcpy(self.order.span(second * self.page, rest), both + self.page, 8 * rest)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def bisect(self, functions: Words, left: u64, count: u64) -> cython.int:
+        """Improve the cut after the first `left` functions. Each side is left earliest first."""
         self.members.size = 0
         self.members.grow_to(2 * self.widths.size, 0)
         index: u64
@@ -101,10 +135,9 @@ class Partitioner:
             self.count_member(functions[index], 1)
         self.improve(functions, left, count)
         for index in range(count):
-            self.keys.put(index, self.side.at(functions[index]))
-        sort_pairs(self.keys.span(0, count), functions, count)
-        self.arrange(start, left)
-        return self.arrange(start + left, count - left)
+            lateness: u64 = MAX // 2 - self.earliness.at(functions[index])
+            self.keys.put(index, self.side.at(functions[index]) << 63 | lateness)
+        return sort_pairs(self.keys.span(0, count), functions, count)
 
     @cython.cfunc
     @cython.nogil

@@ -241,7 +241,8 @@ class Nesting:
         context: u64
         for context in range(self.contexts.size):
             hashed: u64 = self.table.names.hash_of(self.contexts.second(context))
-            keys.push(hashed + 33 * self.call_site(context))
+            site: u64 = self.call_site(context)
+            keys.push(hashed + 33 * (site << 32 | site >> 32))
             self.child_starts.span(self.parents.at(context) + 1, 1)[0] += 1
         for context in range(1, self.child_starts.size):
             self.child_starts.span(context, 1)[0] += self.child_starts.at(context - 1)
