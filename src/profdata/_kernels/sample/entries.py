@@ -28,7 +28,7 @@ def entry_count(table: SampleTable, record: RecordRow, trust_head: cython.bint) 
 
 @cython.final
 @cython.cclass
-class Heat:
+class Ledger:
     """Credits each record to an account: its name's, or else that of the record around it."""
 
     table: SampleTable

@@ -8,6 +8,7 @@ from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._kernels.checks import ABSENT, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.pairs import PairIndex
+from cython.cimports.profdata._kernels.sample.entries import entry_count
 from cython.cimports.profdata._kernels.sample.overlap import (
     PAIR_WORDS,
     Heat,
@@ -42,25 +43,6 @@ def add_heat(table: SampleTable, record: RecordRow, threshold: u64, heat: HeatRo
     return 0
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1, check=True)
-def entry_estimate(table: SampleTable, record: RecordRow, trust_head: cython.bint) -> u64:
-    """The count of the first line, or of the inlinees that come no later than it."""
-    if trust_head and record.head:
-        return record.head
-    count: u64 = table.line(record.lines.start).count if size_of(record.lines) else 0
-    if size_of(record.inlinees):
-        site: u64 = table.record(record.inlinees.start).location
-        if not size_of(record.lines) or site <= table.line(record.lines.start).location:
-            count = 0
-            row: u64 = record.inlinees.start
-            while row < record.inlinees.stop and table.record(row).location == site:
-                count += entry_estimate(table, table.record(row), trust_head)
-                row += 1
-    return count if count or not record.total else 1
-
-
 def peaks_and_entries(table: SampleTable, trust_heads: cython.bint) -> tuple[Column, Column]:
     """For each function its largest count, inlinees included, and how often it was entered."""
     peaks: Column = Column()
@@ -71,7 +53,7 @@ def peaks_and_entries(table: SampleTable, trust_heads: cython.bint) -> tuple[Col
             heat: Heat = Heat(0, 0, 0, False)
             add_heat(table, table.function(index), 0, cython.address(heat))
             peaks.push(heat.peak)
-            entries.push(entry_estimate(table, table.function(index), trust_heads))
+            entries.push(entry_count(table, table.function(index), trust_heads))
     return peaks, entries
 
 

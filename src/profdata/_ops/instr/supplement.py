@@ -13,7 +13,7 @@ from profdata._base.text import to_text
 from profdata._kernels.column import Column
 from profdata._kernels.instr.records import Records
 from profdata._kernels.md5 import name_hash
-from profdata._kernels.sample.entries import Heat
+from profdata._kernels.sample.entries import Ledger
 from profdata._model import sample as sample_model
 from profdata._model.instr.kinds import COUNT_LIMIT, IR
 from profdata._model.instr.profile import InstrModel
@@ -89,12 +89,12 @@ def _warm_rows(
     rows = model.function_count
     shared = [name for name, row in rows_by_name.items() if row is None]
     accounts = rows_by_name | {name: rows + index for index, name in enumerate(shared)}
-    heat = Heat(sample.table, sample.contexts, rows + len(shared))
+    ledger = Ledger(sample.table, sample.contexts, rows + len(shared))
     for name, account in accounts.items():
         number = sample.table.names.number_of(name_hash(name))
         if number is not None:
-            heat.assign(number, account, ambiguous=rows_by_name[name] is None)
-    for account, count in heat.measure().items():
+            ledger.assign(number, account, ambiguous=rows_by_name[name] is None)
+    for account, count in ledger.measure().items():
         if count >= least and account < rows:
             yield account, count
         elif count >= least:
