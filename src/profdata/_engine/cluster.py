@@ -16,7 +16,7 @@ from profdata._base.storage import DESCRIPTOR_PATHS, is_url, open_stream
 from profdata._base.version import VERSION
 from profdata._engine.fold import FoldOptions, Partial
 from profdata._engine.inputs import Input
-from profdata._engine.tasks import Batch, entry_point, unseen
+from profdata._engine.tasks import Batch, Outcome, entry_point, unseen
 from profdata._engine.threads import POSITIONS, SMALL_FILE, Advance, fold_on_threads
 
 # Each batch decodes the names anew and sends a sum, so there are only enough to even out the load.
@@ -69,9 +69,10 @@ def fold_on_cluster(
             Batch([_seen_from_afar(inputs[n], folder) for n in part], part, options, threads or 1)
             for part in _divided(there, inputs, sum(client.nthreads().values()))
         ]
-        total: Partial = pickle.loads(_Run(client, advance).result(batches))
-    _check_failed_reads(total, inputs)
-    return total.absorb(own)
+        outcome: Outcome = pickle.loads(_Run(client, advance).result(batches))
+    _check_failed_reads(outcome.partial, inputs)
+    _repeat_searches(outcome, options)
+    return outcome.partial.absorb(own)
 
 
 def _is_private(given: Input) -> bool:
@@ -179,6 +180,17 @@ def _cluster_errors() -> Iterator[None]:
     except Exception as cause:
         message = f"the merge failed on the cluster: {type(cause).__name__}: {cause}"
         raise error("cluster-failed", message) from cause
+
+
+def _repeat_searches(outcome: Outcome, options: FoldOptions) -> None:
+    """This gives the warnings about each binary once, and shows one that a worker missed."""
+    for build_id, found in sorted(outcome.searches):
+        if options.correlator and options.correlator.finds(build_id) and not found:
+            raise error(
+                "unseen-input",
+                f"a worker cannot see the debug file for build ID {build_id.hex()}",
+                hint="--debug-file-directory must be a path that all machines share",
+            )
 
 
 def _check_failed_reads(total: Partial, inputs: Sequence[Input]) -> None:

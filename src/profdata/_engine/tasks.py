@@ -34,6 +34,15 @@ class Batch(NamedTuple):
         return zlib.compress(pickle.dumps(self), 1)
 
 
+class Outcome(NamedTuple):
+    partial: Partial
+    searches: set[tuple[bytes, bool]]
+    """For the binaries to correlate with."""
+
+    def absorb(self, other: Outcome) -> Outcome:
+        return Outcome(self.partial.absorb(other.partial), self.searches | other.searches)
+
+
 def fold_batch(packed: bytes) -> bytes:
     batch: Batch = pickle.loads(zlib.decompress(packed))
     # One URL shows whether this worker has the packages and the credentials.
@@ -41,11 +50,12 @@ def fold_batch(packed: bytes) -> bytes:
     for given in (*urls[:1], *(given for given in batch.inputs if given.path)):
         _check_seen(given)
     partial = fold_on_threads(batch.inputs, batch.options, batch.threads, numbers=batch.numbers)
-    return pickle.dumps(partial, pickle.HIGHEST_PROTOCOL)
+    searches = batch.options.correlator.searches() if batch.options.correlator else set()
+    return pickle.dumps(Outcome(partial, searches), pickle.HIGHEST_PROTOCOL)
 
 
-def combine(*partials: bytes) -> bytes:
-    total = reduce(Partial.absorb, map(pickle.loads, partials))
+def combine(*outcomes: bytes) -> bytes:
+    total = reduce(Outcome.absorb, map(pickle.loads, outcomes))
     return pickle.dumps(total, pickle.HIGHEST_PROTOCOL)
 
 

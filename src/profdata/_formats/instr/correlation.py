@@ -42,10 +42,23 @@ class Correlator:
         self._source = source
         self._most_warnings = most_warnings
         self._looked_up: dict[bytes, Binary | Diagnostic] = {}
+        # What relative directories start from, if not from this process's own.
+        self._folder = ""
 
     def __getstate__(self) -> dict[str, object]:
-        """Another process cannot reach the user. Counts that it loses are reported all the same."""
-        return vars(self) | {"_warn": None}
+        """Another process cannot reach the user: its `searches` are repeated for the warnings."""
+        return vars(self) | {"_warn": None, "_folder": self._folder or os.getcwd()}
+
+    def searches(self) -> set[tuple[bytes, bool]]:
+        """The build IDs that were looked for in the directories, and whether each was found."""
+        return {(key, not isinstance(found, Diagnostic)) for key, found in self._looked_up.items()}
+
+    def finds(self, build_id: bytes) -> bool:
+        try:
+            self._look_up(build_id)
+        except ProfileError:
+            return False
+        return True
 
     def complete(
         self, content: memoryview, header: Header, own: Descriptors, names: NameReader
@@ -107,7 +120,7 @@ class Correlator:
         digits = build_id.hex()
         relative = os.path.join(".build-id", digits[:2], f"{digits[2:]}.debug")
         for directory in self._directories:
-            path = os.path.join(directory, relative)
+            path = os.path.join(self._folder, directory, relative)
             if os.path.exists(path):
                 warn = self._warn or (lambda _: None)
                 binary = read_binary(path, self._source, warn, self._most_warnings)
