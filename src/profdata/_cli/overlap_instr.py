@@ -7,6 +7,7 @@ from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.show import speller
 from profdata._cli.syntax import Arguments
+from profdata._model.instr.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
 from profdata._model.instr.profile import InstrModel
 from profdata._ops.instr.overlap import InstrOverlap, overlap, overlap_as_llvm
 from profdata._reports.instr.overlap import overlap_text
@@ -17,12 +18,20 @@ def report(
 ) -> list[bytes | memoryview]:
     """Scripts get llvm-profdata's figures. Where those are wrong, a warning has the right one."""
     result, faults = overlap_as_llvm(base, test, console.warn, context_sensitive=arguments.cs)
+    sums = (result.edges.base_sum, result.edges.test_sum)
+    if 0 in sums:
+        # llvm-profdata means to print this, but exits with its output still unwritten.
+        message = f"Sum of edge counts for profile {arguments.files[sums.index(0)]} is 0."
+        hint = "--cs compares context-sensitive records, and without it only the others count"
+        is_staged = arguments.cs or base.has(CONTEXT_SENSITIVE) or test.has(CONTEXT_SENSITIVE)
+        console.warn(Diagnostic("no-counts", message, hint=hint if is_staged else None))
+        return []
     if faults:
         sound = overlap(base, test, lambda repeated: None, context_sensitive=arguments.cs)
-        if _percentage(sound) != _percentage(result):
+        if _percentages(sound) != _percentages(result):
             message = (
                 f"the figures are llvm-profdata's, which {' and '.join(faults)}; "
-                f"the edge profile overlap is really {_percentage(sound)}"
+                f"the true overlap is {_percentages(sound)}"
             )
             console.warn(Diagnostic("distorted-overlap", message))
     text = overlap_text(
@@ -35,5 +44,7 @@ def report(
     return [text]
 
 
-def _percentage(result: InstrOverlap) -> str:
-    return f"{result.edges.overlap:.3%}"
+def _percentages(result: InstrOverlap) -> str:
+    channels = {"edges": result.edges}
+    channels |= {VALUE_KINDS[kind].meaning: figures for kind, figures in result.values.items()}
+    return ", ".join(f"{figures.overlap:.3%} for {name}" for name, figures in channels.items())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
-from profdata._cli.show_sample import respelling
+from profdata._cli.show import speller
 from profdata._cli.syntax import Arguments
 from profdata._kernels.md5 import name_hash
 from profdata._model.sample import SampleModel
@@ -23,7 +23,7 @@ def report(
     overlap = overlap_samples(base, test, console.warn)
     if empty := empty_profiles(overlap, *arguments.files):
         return [empty]
-    details = function_level(overlap, _listed(arguments, overlap), respelling(arguments))
+    details = function_level(overlap, _listed(arguments, overlap), speller(arguments))
     return [program_level(overlap, *arguments.files), details]
 
 

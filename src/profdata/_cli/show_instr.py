@@ -48,6 +48,7 @@ def _query(arguments: Arguments) -> Query:
         "memop_size": arguments.memop_sizes,
     }
     cutoffs = [cutoff for group in arguments.detailed_summary_cutoffs for cutoff in group]
+    needs_percentiles = arguments.detailed_summary or arguments.show_format == "json"
     return Query(
         all_functions=arguments.all_functions,
         function=to_bytes(arguments.function or ""),
@@ -60,7 +61,7 @@ def _query(arguments: Arguments) -> Query:
         counts=arguments.counts,
         value_kinds=[_KIND_NUMBERS[kind] for kind, wanted in kinds.items() if wanted],
         detailed_summary=arguments.detailed_summary,
-        cutoffs=cutoffs or DEFAULT_CUTOFFS,
+        cutoffs=cutoffs or (DEFAULT_CUTOFFS if needs_percentiles else ()),
         binary_ids=arguments.binary_ids,
         version=arguments.profile_version,
         traces=arguments.temporal_profile_traces,

@@ -9,6 +9,7 @@ from profdata._api.reading import read_stored
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
+from profdata._cli.show import speller
 from profdata._cli.syntax import Arguments
 from profdata._formats.sample.decode import SampleDecoder
 from profdata._kernels.md5 import name_hash
@@ -38,14 +39,6 @@ def report(
 
     model = read(*_wanted(arguments, console))
     return [_functions(arguments, name, model, console), *_extras(arguments, model, read, console)]
-
-
-def respelling(arguments: Arguments) -> listing.Respell:
-    if not arguments.demangle:
-        return None
-    from profdata._reports.demangle import demangle
-
-    return demangle
 
 
 def _sections(name: str, content: bytes, console: Console) -> list[bytes | memoryview]:
@@ -93,9 +86,9 @@ def _functions(
     arguments: Arguments, name: str, model: SampleModel, console: Console
 ) -> bytes | memoryview:
     if arguments.show_format == "json":
-        return listing.functions_as_json(model, respelling(arguments))
+        return listing.functions_as_json(model, speller(arguments))
     if len(model.table) or arguments.all_functions or not arguments.function:
-        return listing.functions_as_text(model, respelling(arguments))
+        return listing.functions_as_text(model, speller(arguments))
     console.warn(
         Diagnostic(
             "no-such-function",
@@ -114,12 +107,12 @@ def _extras(
     """`model` may hold only some of the functions."""
     parts = []
     if arguments.show_prof_sym_list:
-        parts.append(listing.symbol_list(model.symbols, respelling(arguments)))
+        parts.append(listing.symbol_list(model.symbols, speller(arguments)))
     if arguments.detailed_summary:
         summary = model.stored_summary or summarise(whole())
         parts += [summary_lines(summary), percentile_lines(summary)]
     if arguments.hot_func_list or arguments.topn:
         from profdata._reports.sample.hot import hot_functions
 
-        parts.append(hot_functions(whole(), arguments.topn, console.warn, respelling(arguments)))
+        parts.append(hot_functions(whole(), arguments.topn, console.warn, speller(arguments)))
     return parts

@@ -1,4 +1,4 @@
-"""Chooses rows for a report, and prints each through a template. Lists of rows are ascending."""
+"""Chooses rows for a report, and prints each through a template. Rows keep their order."""
 
 from __future__ import annotations
 
@@ -13,6 +13,15 @@ from cython.cimports.profdata._kernels.instr.records import Records, extent
 
 # A template is a tuple of bytes, which are copied, and of these fields of the row.
 NAME, HEX_HASH, LENGTH, FIRST, ALL_COUNTS, LATER_COUNTS, LARGEST, WRAPPED_SUM = range(8)
+# The same for the loop, which would otherwise look each up in the module.
+_NAME = cython.declare(u64, NAME)
+_HEX_HASH = cython.declare(u64, HEX_HASH)
+_LENGTH = cython.declare(u64, LENGTH)
+_FIRST = cython.declare(u64, FIRST)
+_ALL_COUNTS = cython.declare(u64, ALL_COUNTS)
+_LATER_COUNTS = cython.declare(u64, LATER_COUNTS)
+_LARGEST = cython.declare(u64, LARGEST)
+_WRAPPED_SUM = cython.declare(u64, WRAPPED_SUM)
 
 
 def first_counts(records: Records) -> Column:
@@ -65,6 +74,7 @@ def rows_owning(rows: Column, starts: Column) -> Column:
 
 
 def rows_without(rows: Column, unwanted: Column) -> Column:
+    """Both are ascending."""
     chosen: Column = Column()
     place: u64 = 0
     index: u64
@@ -136,7 +146,8 @@ class RowPrinter:
         index: u64
         for index in range(rows.size):
             row: u64 = rows.at(index)
-            for part in exceptions.get(row, template):
+            parts: tuple[bytes | int, ...] = exceptions.get(row, template)
+            for part in parts:
                 if isinstance(part, bytes):
                     self.put_literal(part)
                 else:
@@ -147,24 +158,24 @@ class RowPrinter:
         return self.out.put_bytes(text, len(text))
 
     @cython.cfunc
-    def put_field(self, row: u64, field: object) -> cython.int:
+    def put_field(self, row: u64, field: u64) -> cython.int:
         length: u64 = extent(self.records.counter_starts, row)
         counts: Words = self.records.counters.span(self.records.counter_starts.at(row), length)
-        if field == NAME:
+        if field == _NAME:
             return self.put_name(self.records.name.at(row))
-        if field == HEX_HASH:
+        if field == _HEX_HASH:
             return self.out.put_hex(self.records.hash.at(row), 16)
-        if field == LENGTH:
+        if field == _LENGTH:
             return self.out.put_decimal(length)
-        if field == FIRST:
+        if field == _FIRST:
             return self.out.put_decimal(self.records.first_counter(row))
-        if field == ALL_COUNTS:
+        if field == _ALL_COUNTS:
             return self.put_counts(counts, 0, length)
-        if field == LATER_COUNTS:
+        if field == _LATER_COUNTS:
             return self.put_counts(counts, 1, length)
-        if field == LARGEST:
+        if field == _LARGEST:
             return self.out.put_decimal(largest_count(self.records, row))
-        if field == WRAPPED_SUM:
+        if field == _WRAPPED_SUM:
             return self.put_sum(counts, length)
         raise ValueError(field)
 

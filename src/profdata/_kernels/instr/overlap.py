@@ -129,6 +129,50 @@ def score(a: u64, b: u64, a_sum: cython.double, b_sum: cython.double) -> cython.
     return min(a / a_sum, b / b_sum) if a_sum >= 1 and b_sum >= 1 else 0
 
 
+@cython.final
+@cython.cclass
+class SortedSite:
+    """Room for the entries of one site at a time, in the order of their values."""
+
+    values: Column
+    counts: Column
+    had_repeats: cython.bint
+
+    def __init__(self) -> None:
+        self.values = Column()
+        self.counts = Column()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def load(self, records: Records, site: u64, by_count: cython.bint) -> cython.int:
+        """With `by_count`, repeats of a value go largest first, as in LLVM's copy of the base."""
+        size: u64 = extent(records.entry_starts, site)
+        self.values.size = self.counts.size = 0
+        self.values.push_range(records.values, records.entry_starts.at(site), size)
+        self.counts.push_range(records.value_counts, records.entry_starts.at(site), size)
+        values: Words = self.values.span(0, size)
+        counts: Words = self.counts.span(0, size)
+        if by_count:
+            invert(counts, size)
+            sort_pairs(counts, values, size)
+            invert(counts, size)
+        sort_pairs(values, counts, size)
+        index: u64
+        for index in range(1, size):
+            self.had_repeats |= values[index] == values[index - 1]
+        return 0
+
+
+@cython.cfunc
+@cython.nogil
+def invert(words: Words, count: u64) -> cython.int:
+    index: u64
+    for index in range(count):
+        words[index] = ~words[index]
+    return 0
+
+
 def index_functions(records: Records) -> PairIndex:
     """By name and hash. It is shorter than the table if records repeat."""
     functions: PairIndex = PairIndex()
@@ -164,10 +208,8 @@ class Comparison:
     name_uses: Column
     last_name: u64
     last_row: u64
-    base_values: Column
-    base_counts: Column
-    test_values: Column
-    test_counts: Column
+    base_site: SortedSite
+    test_site: SortedSite
 
     def __init__(
         self, base: Side, test: Side, functions: PairIndex, base_totals: Reals, test_totals: Reals
@@ -185,16 +227,17 @@ class Comparison:
         self.tally.grow_to(UNIQUE + 1, 0)
         self.name_uses = Column()
         self.name_uses.grow_to(len(base.records.names), 0)
-        self.base_values = Column()
-        self.base_counts = Column()
-        self.test_values = Column()
-        self.test_counts = Column()
+        self.base_site = SortedSite()
+        self.test_site = SortedSite()
         row: u64
         with cython.nogil:
             for row in range(base.records.hash.size):
                 self.name_uses.put(base.records.name.at(row), 1)
             for row in range(test.records.hash.size):
                 self.compare_row(row)
+
+    def met_repeated_values(self) -> bool:
+        return bool(self.base_site.had_repeats or self.test_site.had_repeats)
 
     def rows_only_in_base(self) -> Column:
         rows: Column = Column()
@@ -297,16 +340,18 @@ class Comparison:
     @cython.exceptval(-1)
     def score_site(self, base_row: u64, row: u64, base_site: u64, site: u64) -> cython.int:
         """Moves the counts of the values that both have to the front, and scores those."""
-        base_size: u64 = by_value(self.base.records, base_site, self.base_values, self.base_counts)
-        test_size: u64 = by_value(self.test.records, site, self.test_values, self.test_counts)
-        base: Words = self.base_counts.span(0, base_size)
-        test: Words = self.test_counts.span(0, test_size)
+        self.base_site.load(self.base.records, base_site, True)
+        self.test_site.load(self.test.records, site, False)
+        base_size: u64 = self.base_site.counts.size
+        test_size: u64 = self.test_site.counts.size
+        base: Words = self.base_site.counts.span(0, base_size)
+        test: Words = self.test_site.counts.span(0, test_size)
         common: u64 = 0
         left: u64 = 0
         right: u64 = 0
         while left < base_size and right < test_size:
-            base_value: u64 = self.base_values.at(left)
-            test_value: u64 = self.test_values.at(right)
+            base_value: u64 = self.base_site.values.at(left)
+            test_value: u64 = self.test_site.values.at(right)
             if base_value == test_value:
                 base[common] = base[left]
                 test[common] = test[right]
@@ -335,15 +380,3 @@ class Comparison:
         self.shares.add(MATCHED, channel, in_profile)
         self.overlaps.add(row, channel, in_function)
         return 0
-
-
-@cython.cfunc
-@cython.nogil
-def by_value(records: Records, site: u64, values: Column, counts: Column) -> u64:
-    """Copy a site's entries in the order of their values, and say how many there are."""
-    size: u64 = extent(records.entry_starts, site)
-    values.size = counts.size = 0
-    values.push_range(records.values, records.entry_starts.at(site), size)
-    counts.push_range(records.value_counts, records.entry_starts.at(site), size)
-    sort_pairs(values.span(0, size), counts.span(0, size), size)
-    return size

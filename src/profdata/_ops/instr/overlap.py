@@ -65,6 +65,11 @@ class InstrOverlap:
             shares["only-in-test"],
         )
 
+    def outcome(self, row: int) -> Outcome:
+        """For a row of `test`."""
+        outcome: Outcome = _OUTCOMES[self._comparison.outcomes[row]]
+        return outcome
+
     def function(self, row: int) -> FunctionOverlap:
         """For a row of `test`."""
         comparison = self._comparison
@@ -74,7 +79,7 @@ class InstrOverlap:
             comparison.test.sums[row],
             comparison.overlaps[row],
         )
-        return _function(self.test, row, _OUTCOMES[comparison.outcomes[row]], *figures)
+        return _function(self.test, row, self.outcome(row), *figures)
 
     def functions(self) -> Iterator[FunctionOverlap]:
         """Those of the test, then those whose name only the base has."""
@@ -85,9 +90,9 @@ class InstrOverlap:
 
 
 def _by_channel(*fields: list[float]) -> tuple[Figures, dict[int, Figures]]:
-    edges, *kinds = zip(*fields, strict=True)
-    values = {kind: Figures(*each) for kind, each in enumerate(kinds) if each[0] or each[1]}
-    return Figures(*edges), values
+    channels = zip(*fields, strict=True)
+    edges = Figures(*next(channels))
+    return edges, {kind: Figures(*each) for kind, each in enumerate(channels) if each[0] or each[1]}
 
 
 def _function(
@@ -151,4 +156,7 @@ def overlap_as_llvm(
     if len(functions) < len(base_side.records):
         base_side = Side(_added_up(base_side.records, warn), _CHANNELS, wrap=True)
         functions = index_functions(base_side.records)
-    return InstrOverlap(Comparison(base_side, test_side, functions, *totals)), list(faults)
+    comparison = Comparison(base_side, test_side, functions, *totals)
+    if comparison.met_repeated_values():
+        faults["does not add up a site's repeated values"] = True
+    return InstrOverlap(comparison), list(faults)

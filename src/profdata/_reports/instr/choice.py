@@ -15,7 +15,7 @@ from profdata._model.instr.kinds import IR
 from profdata._model.instr.profile import InstrModel
 from profdata._model.instr.selection import pseudo_rows, rows_of_stage
 from profdata._model.instr.summary import summarise
-from profdata._model.summary import DEFAULT_CUTOFFS, Summary
+from profdata._model.summary import Summary
 
 Speller = Callable[[bytes], bytes]
 
@@ -35,7 +35,7 @@ class Query(NamedTuple):
     value_kinds: Sequence[int] = ()
     """In the order of printing."""
     detailed_summary: bool = False
-    cutoffs: Sequence[int] = DEFAULT_CUTOFFS
+    cutoffs: Sequence[int] = ()
     binary_ids: bool = False
     version: bool = False
     traces: bool = False

@@ -24,15 +24,12 @@ def overlap_text(
     spell: Speller | None = None,
 ) -> bytes:
     """A function is detailed if its name contains `function`, or a test count reaches `cutoff`."""
-    for name, total in ((base_name, result.edges.base_sum), (test_name, result.edges.test_sum)):
-        if not total:
-            return b"Sum of edge counts for profile %b is 0.\n" % to_bytes(name)
     rows = counting(len(result.test))
     chosen = set(rows_containing(result.test, rows, function, spell))
     least = 2**64 - 1 if cutoff is None else cutoff
     chosen.update(rows_reaching(rows, largest_counts(result.test), least))
-    functions = map(result.function, sorted(chosen))
-    parts = [_function_text(each, spell) for each in functions if each.outcome == "matched"]
+    matched = (row for row in sorted(chosen) if result.outcome(row) == "matched")
+    parts = [_function_text(result.function(row), spell) for row in matched]
     parts.append(
         b"Profile overlap information for base_profile: %b and test_profile: %b\n"
         % (to_bytes(base_name), to_bytes(test_name))
