@@ -92,14 +92,13 @@ def _of_samples(base: SampleModel, test: SampleModel, warn: Warn) -> Overlap:
     found = sample.overlap_samples(base, test, warn)
 
     def row(function: sample.FunctionOverlap) -> FunctionOverlap:
-        sides = [(test, function.test), (base, function.base)]
-        titles = [(model.hashed, model.title(at)) for model, at in sides if at is not None]
+        model, index = found.home_of(function)
         lone: Literal["only-in-test", "only-in-base"]
         lone = "only-in-test" if function.base is None else "only-in-base"
         return FunctionOverlap(
-            to_text(min(titles)[1]),
+            to_text(model.title(index)),
             None,
-            "matched" if len(titles) == 2 else lone,
+            lone if None in (function.base, function.test) else "matched",
             found.similarity_of(function),
             *found.weights_of(function),
         )
