@@ -7,6 +7,7 @@ import pytest
 from profdata._formats.sample import layouts
 from profdata._formats.sample.decode import SampleDecoder
 from profdata._kernels.md5 import name_hash
+from profdata._model.sample_trees import SampleTree, model_from_trees
 from support import llvm_profdata
 from support.sample import MAX, SAMPLES, read, source, write
 from support.sample_reports import READ_ALIKE, assert_like_llvm, ours, saved
@@ -60,13 +61,14 @@ def test_every_flag_is_llvms(capfdbinary, name, flags):
 @pytest.mark.parametrize(
     "content",
     [
-        b'a"b\\c\td\x01\x7f\r\x08\x0c/\xc3\xa9\xff\xe2\x82z:9:1\n 1: 9 x"\xf0y:2\n 2: \\:0\n',
+        b'a"b\\c\td\x01\x7f\x08\x0c/\xc3\xa9\xff\xe2\x82z:9:1\n 1: 9 x"\xf0y:2\n 2: \\:0\n',
+        write(model_from_trees([SampleTree(b"line\r\nbreak", 1)])),
         b"idle:0:0\n",
         b"f:9:0\n 1: 0\n 2: 9\ng:8:0\n 1: 5\n 1: a:1\n  1: 1\n 1: b:2\n  3: c:2\n   1: 2\n",
         b"[f:1 @ g]:9:0\n 1: 9\n[g]:8:3\n 1: 8\n",
         b"f:10:1\n 1: 4\n 1: g:3\n  1: 3\n 1: h:3\n  1: 3\n 1: vtables v:3 w:4\n 7: vtables z:1\n",
     ],
-    ids=["escapes", "no-samples", "entry-counts", "context-heads", "vtables"],
+    ids=["escapes", "line-break", "no-samples", "entry-counts", "context-heads", "vtables"],
 )
 def test_odd_profiles_are_shown_as_by_llvm(capfdbinary, tmp_path, content):
     path = saved(tmp_path, content)
