@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
-from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.diagnostics import Warn, error
 from profdata._model.families import Model
 from profdata._model.instr.profile import InstrModel
 from profdata._model.sample import SampleModel
@@ -50,10 +50,7 @@ class Transforms(NamedTuple):
         if self.new_names:
             model = regroup.renamed(model, self.new_names, warn)
         if self.cold_contexts.merge or self.cold_contexts.trim:
-            if model.contexts:
-                model = regroup.without_cold_contexts(model, self.cold_contexts, warn)
-            else:
-                warn(Diagnostic("idle-option", "the profile has no contexts to merge or trim"))
+            model = regroup.without_cold_contexts(model, self.cold_contexts, warn)
         if self.layout == "flat":
             model = regroup.flattened(model, warn)
         elif self.layout == "nest":

@@ -50,7 +50,15 @@ def renamed(model: SampleModel, new_names: Mapping[bytes, bytes], warn: Warn) ->
 
 
 def without_cold_contexts(model: SampleModel, cold: ColdContexts, warn: Warn) -> SampleModel:
-    """With both `merge` and `trim`, a merged context goes if it is still cold."""
+    """With both `merge` and `trim`, a merged context goes if it is still cold.
+
+    In a profile without contexts, `trim` drops cold functions.
+    """
+    if cold.merge and not model.contexts:
+        warn(Diagnostic("idle-option", "the profile has no contexts to merge"))
+        if not cold.trim:
+            return model
+        cold = cold._replace(merge=False)
     table = model.table
     threshold = _cold_threshold(model, cold)
     # Functions are sorted by total, so the cold ones are last.
