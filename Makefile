@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find src/profdata/_kernels -name '*.py' -o -name '*.pxd')
 
-.PHONY: build demo test lint fuzz bench bench-scaling clean
+.PHONY: build demo test lint fuzz bench bench-scaling bench-cluster clean
 
 build: .venv/built
 
@@ -43,6 +43,9 @@ bench: build
 
 bench-scaling: build
 	$(BIN)/python -m benchmarks.scaling $(ARGS)
+
+bench-cluster: build .venv/extra-cluster
+	$(BIN)/python -m benchmarks.cluster $(ARGS)
 
 # For example: make fuzz ARGS=instr-raw FUZZ_SECONDS=60
 fuzz: build .venv/extra-fuzz

@@ -69,7 +69,7 @@ def fold_on_cluster(
             Batch([_seen_from_afar(inputs[n], folder) for n in part], part, options, threads or 1)
             for part in _divided(there, inputs, sum(client.nthreads().values()))
         ]
-        outcome: Outcome = pickle.loads(_Run(client, advance).result(batches))
+        outcome: Outcome = pickle.loads(Tasks(client, advance).result(batches))
     _check_failed_reads(outcome.partial, inputs)
     _repeat_searches(outcome, options)
     return outcome.partial.absorb(own)
@@ -94,7 +94,7 @@ def _divided(numbers: list[int], inputs: Sequence[Input], threads: int) -> Itera
         yield [number for _, number in run]
 
 
-class _Run:
+class Tasks:
     """The tasks of one merge. Dask runs again what a dead worker held, and uses one result."""
 
     def __init__(self, client: Any, advance: Advance | None) -> None:
