@@ -37,6 +37,7 @@ REMEDY = (
 _REACH = {8: 1 << 31, 4: 1 << 28}
 # Bitmaps that the runtime left out have no section to vouch for their size.
 _MOST_UNWRITTEN_BITMAP = 1 << 22
+_LARGEST_PROFILE = 1 << 48
 
 
 class Mixture(NamedTuple):
@@ -83,7 +84,7 @@ def find_mixture(content: memoryview, header: Header, names: NameReader) -> Mixt
 
 def blame_crash(content: memoryview, header: Header) -> None:
     """Raise if the file is cut short after records of several layouts."""
-    if header.sections["records"][1] > len(content):
+    if header.sections["records"][1] > len(content) or header.end > _LARGEST_PROFILE:
         return
     readings = _readings(content, header, None)
     holding = [each.mixture for each in readings if each.holds]
