@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from inspect import signature
+from io import BytesIO
 from typing import Any, BinaryIO, NamedTuple
 
+from elftools.dwarf.dwarfinfo import DebugSectionDescriptor, DwarfConfig, DWARFInfo
 from elftools.elf.elffile import ELFFile
 
 from profdata._base.diagnostics import ProfileError, error
@@ -76,13 +78,18 @@ class Elf:
         return ZstdDecompressor().decompressobj(read_across_frames=True).decompress(packed)
 
     def dwarf(self) -> Any:
-        """pyelftools' own view of the debug information: complete, and slow."""
-        for name, section in self._sections.items():
-            if section.compressed:
-                # pyelftools knows zlib but not zstd.
-                section.data = partial(self.content, name)
-        self._file.get_section_by_name = self._sections.get
-        return self._file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+        """pyelftools' view of the debug information: complete, and slow.
+
+        It is given the sections, since it cannot uncompress all of them itself.
+        """
+        sections: dict[str, Any] = {}
+        for parameter in signature(DWARFInfo).parameters.keys() - {"config"}:
+            name = f".{parameter.removesuffix('_sec')}"
+            content = self.content(name) if name.startswith(".debug_") else b""
+            described = DebugSectionDescriptor(BytesIO(content), name, 0, len(content), 0)
+            sections[parameter] = described if content else None
+        config = DwarfConfig(not self.big_endian, self._file.get_machine_arch(), self.pointer_size)
+        return DWARFInfo(config=config, **sections)
 
     def _stored(self, section: Any) -> bytes:
         self._require_within_file(section)

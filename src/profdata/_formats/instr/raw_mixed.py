@@ -6,7 +6,9 @@ under a header of its own version. Name hashes show where each record starts, an
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from profdata._base.diagnostics import KernelFault, ProfileError, error
@@ -14,11 +16,10 @@ from profdata._formats.instr.layouts import RAW_VERSIONS
 from profdata._formats.instr.raw_cover import Cover, bitmap_cover, counter_cover
 from profdata._formats.instr.raw_header import Encoding, Header, RecordLayout
 from profdata._formats.instr.raw_module import Descriptors, NameReader
-from profdata._formats.instr.sections import name_chunks
-from profdata._kernels.column import Column, filled
+from profdata._kernels.column import Column, counting, filled
 from profdata._kernels.instr.irregular import (
     Walker,
-    count_either,
+    flag_either,
     joined,
     picked,
     read_scattered,
@@ -28,6 +29,7 @@ from profdata._kernels.instr.irregular import (
     tally,
 )
 from profdata._model.instr.kinds import IR, VALUE_KINDS
+from profdata._model.releases import Release
 
 REMEDY = (
     "build every instrumented object of one executable or shared library with one LLVM release; "
@@ -53,6 +55,8 @@ class _Reading(NamedTuple):
     holds: bool
     beyond_damage: bool
     """More of it is foreign than damage could explain."""
+    doubtful_row: int | None
+    """The only foreign record, if one damaged field could have made it so."""
 
 
 class _Layout(NamedTuple):
@@ -64,14 +68,11 @@ class _Layout(NamedTuple):
 def find_mixture(content: memoryview, header: Header, names: NameReader) -> Mixture | None:
     """None if there is no sign of a second compiler. Raises if there is, but no sure reading."""
     try:
-        section = header.section(content, "names")
-        objects = sum(1 for _ in name_chunks(section))
-        names.begin_profile(header.section(content, "names"))
+        objects = names.begin_profile(header.section(content, "names"))
         readings = _readings(content, header, names)
     except (ProfileError, KernelFault):
         return None
-    # Each object brings its own chunk of names, and has one compiler.
-    readings = [each for each in readings if objects > 1 or _is_all_foreign(each.mixture)]
+    readings = [each for each in readings if _follows_objects(each, objects)]
     holding = [each.mixture for each in readings if each.holds]
     if holding and all(_same_counts(holding[0].records, each.records) for each in holding):
         return holding[0] if all(each.foreign for each in holding) else None
@@ -87,7 +88,7 @@ def blame_crash(content: memoryview, header: Header) -> None:
     if header.sections["records"][1] > len(content) or header.end > _LARGEST_PROFILE:
         return
     readings = _readings(content, header, None)
-    holding = [each.mixture for each in readings if each.holds]
+    holding = [each.mixture for each in readings if each.holds and each.beyond_damage]
     if holding and not any(each.runtime_knows_layouts for each in holding):
         raise _unreadable(
             header,
@@ -105,8 +106,16 @@ def _unreadable(header: Header, cause: str) -> ProfileError:
     )
 
 
-def _is_all_foreign(mixture: Mixture) -> bool:
-    return mixture.foreign in (0, len(mixture.records.name))
+def _follows_objects(reading: _Reading, objects: list[Column]) -> bool:
+    """Each object brings its own chunk of names, and has one compiler."""
+    records, foreign, _ = reading.mixture
+    if reading.doubtful_row is None:
+        return len(objects) > 1 or foreign in (0, len(records.name))
+    name = records.name[reading.doubtful_row]
+    # An inline function is named by every object that has it.
+    mentions = Counter(chain.from_iterable(objects))
+    native = {other for other in records.name if other != name and mentions[other] == 1}
+    return any(name in names and native.isdisjoint(names) for names in objects)
 
 
 def _same_counts(one: Descriptors, other: Descriptors) -> bool:
@@ -115,13 +124,17 @@ def _same_counts(one: Descriptors, other: Descriptors) -> bool:
     )
 
 
+def _value_kinds(release: Release) -> int:
+    return sum(kind.since <= release for kind in VALUE_KINDS)
+
+
 @cache
 def _layouts(encoding: Encoding) -> tuple[_Layout, ...]:
     """Every layout, by size; within a size the header's comes first, then the newest."""
     encodings = [encoding]
     for version in reversed(RAW_VERSIONS.values()):
         if not version.names_by_pointer:
-            kinds = sum(kind.since <= version.written_by.last for kind in VALUE_KINDS)
+            kinds = _value_kinds(version.written_by.last)
             encodings.append(encoding._replace(version=version, value_kinds=kinds))
     distinct = {(each.record.stable_bits, each.value_kinds): each for each in reversed(encodings)}
     ordered = sorted(distinct.values(), key=lambda each: (each.record.size, encodings.index(each)))
@@ -145,8 +158,12 @@ def _blanks(encoding: Encoding) -> tuple[int, ...]:
 
 
 def _readings(content: memoryview, header: Header, names: NameReader | None) -> list[_Reading]:
-    """One for each layout that the last record could have."""
-    if header.encoding.version.names_by_pointer or header.fields["uniform_count"]:
+    """One for each size that the last record could have."""
+    version = header.encoding.version
+    if version.names_by_pointer or header.fields["uniform_count"]:
+        return []
+    fewest, most = map(_value_kinds, version.written_by)
+    if not fewest <= header.encoding.value_kinds <= most:
         return []
     section = header.section(content, "records")
     layouts = _layouts(header.encoding)
@@ -157,11 +174,15 @@ def _readings(content: memoryview, header: Header, names: NameReader | None) -> 
         walker.add_layout(layout.record.size, count_offset, list(layout.blanks))
     starts, chosen = walker.walk()
     last = starts[len(chosen)]
+    # Layouts of one size that both fit differ only in fields that are zero.
+    by_size: dict[int, int] = {}
+    for number, layout in enumerate(layouts):
+        left_over = section.remaining - last - layout.record.size
+        if walker.fits(last, number) and left_over < header.encoding.record.size:
+            by_size.setdefault(layout.record.size, number)
     return [
         _Table(content, header, starts, joined([chosen, Column([number])])).read(names)
-        for number, layout in enumerate(layouts)
-        if walker.fits(last, number)
-        and section.remaining - last - layout.record.size < header.encoding.record.size
+        for number in by_size.values()
     ]
 
 
@@ -204,9 +225,17 @@ class _Table:
         )
         by_layout, _ = tally(counts, other_layout)
         _, first_of_other_size = tally(self._starts, other_size)
-        mixture = Mixture(records, count_either(other_rule, other_layout), not by_layout)
+        foreign = flag_either(other_rule, other_layout)
+        foreign_rows, row = tally(counting(len(counts)), foreign)
         last = self._starts[len(counts) - 1]
-        return _Reading(mixture, holds, by_rule > 1 or first_of_other_size < last)
+        return _Reading(
+            Mixture(records, foreign_rows, runtime_knows_layouts=not by_layout),
+            holds,
+            beyond_damage=by_rule > 1 or first_of_other_size < last,
+            doubtful_row=row
+            if foreign_rows == 1 and not (other_size[row] or bitmap_sizes[row])
+            else None,
+        )
 
     def _column(self, field: str, kind: int = 0) -> Column:
         places = Column()

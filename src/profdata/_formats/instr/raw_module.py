@@ -34,12 +34,14 @@ class NameReader:
         self._known: dict[NameChunk, Column] = {}
         self._known_bytes = 0
 
-    def begin_profile(self, section: Cursor) -> None:
-        """Make the section's names, and only those, the ones that `pool.resolve` finds."""
+    def begin_profile(self, section: Cursor) -> list[Column]:
+        """Make the section's names the only ones that `pool.resolve` finds. Gives each chunk's."""
         if self._known_bytes > _REMEMBERED_NAME_BYTES:
             self._known.clear()
             self._known_bytes = 0
-        self.pool.begin_profile([self._numbers(*placed) for placed in name_chunks(section)])
+        chunks = [self._numbers(*placed) for placed in name_chunks(section)]
+        self.pool.begin_profile(chunks)
+        return chunks
 
     def _numbers(self, offset: int, chunk: NameChunk) -> Column:
         numbers = self._known.get(chunk)

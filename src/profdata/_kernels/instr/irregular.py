@@ -179,14 +179,14 @@ def tally(targets: Column, lengths: Column) -> tuple[int, int]:
     return rows, lowest
 
 
-def count_either(one: Column, other: Column) -> int:
-    """In how many rows one of the columns is not 0."""
-    rows: u64 = 0
+def flag_either(one: Column, other: Column) -> Column:
+    """Not 0 in the rows where one of the columns is not."""
+    flags: Column = Column()
     row: u64
     with cython.nogil:
         for row in range(one.size):
-            rows += one.at(row) | other.at(row) != 0
-    return int(rows)
+            flags.push(one.at(row) | other.at(row))
+    return flags
 
 
 def rebase(targets: Column, base: u64, others: Column, other_base: u64, mask: u64) -> Column:

@@ -1,0 +1,205 @@
+"""Raw profiles of executables that link objects of several compilers."""
+
+import struct
+
+import pytest
+
+from profdata._base.diagnostics import ProfileError
+from profdata._formats.decode import Decoder
+from support import DATA
+from support.instr import counters_of, parse_file
+from support.mixed import (
+    FIXTURES,
+    MIXED,
+    compile_c,
+    compile_half,
+    link,
+    profile_of,
+    run_half,
+    run_pair,
+)
+
+LOST_ITS_NAMES = ("fe", "clang14", "clang18", "main", "clang18")
+LOST_ITS_BITMAPS = ("mcdc", "clang14", "clang22", "main", "clang14")
+LOST_THEIR_VALUES = [
+    ("ir", "clang14", "clang23", "main", "clang14"),
+    ("ir", "clang23", "rust1.95.0", "main", "clang23"),
+]
+WHOLE = [
+    case for case in FIXTURES if case not in (LOST_ITS_NAMES, LOST_ITS_BITMAPS, *LOST_THEIR_VALUES)
+]
+TWO_RULES = MIXED / "fe-clang9-clang14-part-clang14.profraw"
+TWO_SIZES = MIXED / "fe-clang14-clang22-main-clang14.profraw"
+
+
+def fixture(case):
+    return MIXED / f"{'-'.join(case)}.profraw"
+
+
+def measured_apart(merge, case):
+    """No llvm-profdata reads the halves of clang 23, so those are kept raw."""
+    kind, main, part, *_ = case
+    expected = {}
+    for half in (f"{kind}-main-{main}", f"{kind}-part-{part}"):
+        (answer,) = (MIXED / "halves").glob(f"{half}.prof*")
+        expected |= parse_file(answer) if answer.suffix == ".proftext" else merge.records(answer)
+    return expected
+
+
+def decode(content, decoder=None):
+    """The model or None, and the codes of what was said."""
+    said = []
+    try:
+        model = (decoder or Decoder()).decode(memoryview(content), "file", said.append)
+    except ProfileError as problem:
+        return None, [problem.diagnostic.code]
+    return model, [warning.code for warning in said]
+
+
+def with_word(content, offset, change):
+    (word,) = struct.unpack_from("<q", content, offset)
+    return content[:offset] + struct.pack("<q", change(word)) + content[offset + 8 :]
+
+
+@pytest.mark.parametrize("case", WHOLE, ids="-".join)
+def test_gives_what_each_half_gives_with_its_own_runtime(merge, case):
+    expected = measured_apart(merge, case)
+    assert merge.records(fixture(case)) == expected
+    assert "all counters were recovered [mixed-compilers]" in merge.messages
+
+
+@pytest.mark.parametrize("case", LOST_THEIR_VALUES, ids="-".join)
+def test_values_that_the_runtime_misread_are_left_out(merge, case):
+    expected = measured_apart(merge, case)
+    found = merge.records(fixture(case))
+    assert counters_of(found) == counters_of(expected)
+    assert [value[2] for key, value in found.items() if key[0] == "main"] == [{0: [{}]}]
+    assert "but not the value profiles" in merge.messages
+
+
+def test_bitmaps_that_the_runtime_cannot_write_are_empty(merge):
+    expected = measured_apart(merge, LOST_ITS_BITMAPS)
+    assert any(any(bitmap) for _, bitmap, _ in expected.values())
+    emptied = {key: (counts, [0] * len(bits), {}) for key, (counts, bits, _) in expected.items()}
+    assert merge.records(fixture(LOST_ITS_BITMAPS)) == emptied
+    assert "MC/DC bitmaps are empty" in merge.messages
+
+
+def test_a_runtime_that_crashed_before_the_names_is_named_as_the_cause(merge):
+    message = merge.error(fixture(LOST_ITS_NAMES))
+    assert "objects of different compilers" in message
+    assert "it has 792 bytes" in message
+
+
+def test_a_shared_library_after_garbage_values_is_still_read(merge, tmp_path):
+    mixed, library = fixture(LOST_THEIR_VALUES[0]), MIXED / "halves" / "ir-main-clang23.profraw"
+    both = tmp_path / "both.profraw"
+    both.write_bytes(mixed.read_bytes() + library.read_bytes())
+    assert merge.records(both) == merge.records(mixed, library)
+
+
+def test_further_runs_reuse_the_plan_but_not_the_counts():
+    content = TWO_SIZES.read_bytes()
+    first_counter = 88 + 32 + 11 * 48
+    decoder = Decoder()
+    first, _ = decode(content, decoder)
+    second, codes = decode(with_word(content, first_counter, lambda _: 99), decoder)
+    assert second.tables[0].name is first.tables[0].name
+    assert (first.tables[0].counters[0], second.tables[0].counters[0]) == (4, 99)
+    assert codes == ["mixed-compilers"]
+
+
+def test_a_further_run_is_compared_in_every_field_of_its_foreign_records():
+    """This hash lies where the header's layout has an address that may change."""
+    content = TWO_SIZES.read_bytes()
+    sixth_hash = 88 + 32 + 4 * 48 + 64 + 8
+    decoder = Decoder()
+    decode(content, decoder)
+    other, _ = decode(with_word(content, sixth_hash, lambda _: 77), decoder)
+    assert other.tables[0].hash[5] == 77
+
+
+@pytest.mark.parametrize("path", [TWO_RULES, TWO_SIZES], ids=lambda path: path.stem)
+@pytest.mark.parametrize("shift", [-8, 8])
+def test_counters_that_do_not_tile_are_refused(path, shift):
+    seventh_pointer = 88 + 32 + 16 + (6 * 48 if path == TWO_RULES else 4 * 48 + 2 * 64)
+    damaged = with_word(path.read_bytes(), seventh_pointer, lambda pointer: pointer + shift)
+    assert decode(damaged) == (None, ["mixed-compilers-unreadable"])
+
+
+def damaged_copies(content):
+    for offset in range(8, len(content)):
+        yield content[:offset]
+        flipped = content[offset] ^ 1 << offset % 7
+        yield content[:offset] + bytes([flipped]) + content[offset + 1 :]
+        if offset % 8 == 0:
+            yield content[:offset] + bytes(8) + content[offset + 8 :]
+            yield content[:offset] + content[offset + 8 :]
+
+
+@pytest.mark.parametrize(("kind", "compiler"), [("fe", "clang9"), ("ir", "clang18")])
+def test_damage_is_not_blamed_on_a_second_compiler(tmp_path, kind, compiler):
+    objects = [compile_half(tmp_path, half, compiler, kind) for half in ("main", "part")]
+    content = profile_of(link(tmp_path / "one", compiler, "-no-pie", *objects)).read_bytes()
+    assert decode(content)[1] == []
+    codes = {code for copy in damaged_copies(content) for code in decode(copy)[1]}
+    assert {"malformed", "truncated"} <= codes
+    assert not any(code.startswith("mixed") for code in codes)
+
+
+def test_records_that_overlap_are_refused(merge, tmp_path):
+    content = (MIXED / "halves" / "fe-main-clang23.profraw").read_bytes()
+    second_pointer = 152 + 32 + 72 + 16
+    damaged = tmp_path / "damaged.profraw"
+    damaged.write_bytes(with_word(content, second_pointer, lambda pointer: pointer - 8))
+    assert "counters of record 1 (main.c:thrice) overlap" in merge.error(damaged)
+
+
+def test_clean_files_need_none_of_this():
+    decoder = Decoder()
+    decode((DATA / "situations" / "killed-test" / "whole-1.profraw").read_bytes(), decoder)
+    assert "_irregular" not in vars(decoder._raw)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("fe", "clang17", "rust1.57.0", "part", "clang17"),
+        ("fe", "clang19", "rust1.57.0", "main", "clang19"),
+        ("fe", "clang23", "rust1.95.0", "main", "clang23"),
+        ("mcdc", "clang19", "clang18", "part", "clang18"),
+    ],
+    ids="-".join,
+)
+def test_pairs_built_now(merge, tmp_path, case):
+    kind, main, part, *_ = case
+    halves = run_half(tmp_path, kind, "main", main), run_half(tmp_path, kind, "part", part)
+    expected = merge.records(*halves)
+    assert merge.records(run_pair(tmp_path, *case)) == expected
+    assert "[mixed-compilers]" in merge.messages
+
+
+@pytest.mark.parametrize(
+    ("compilers", "runtime"),
+    [
+        (("clang9", "clang14", "clang22"), "clang22"),
+        (("clang23", "clang9", "clang18"), "clang23"),
+        # The last record passes for one of the runtime's, with its bitmap's size as its count.
+        (("clang23", "clang23", "clang18"), "clang23"),
+    ],
+)
+def test_three_objects_of_which_the_last_has_one_function(merge, tmp_path, compilers, runtime):
+    (tmp_path / "sources").mkdir()
+    source = tmp_path / "sources" / "last.c"
+    source.write_text(
+        "__attribute__((constructor)) void last(void) { volatile int a = 1; a = a && a; }"
+    )
+    flags = ["-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc"]
+    objects = [
+        compile_half(tmp_path, "main", compilers[0], "fe"),
+        compile_half(tmp_path, "part", compilers[1], "fe"),
+        compile_c(tmp_path, compilers[2], source, *flags),
+    ]
+    found = counters_of(merge.records(profile_of(link(tmp_path / "three", runtime, *objects))))
+    assert "[mixed-compilers]" in merge.messages
+    assert (found["main"], found["part_pick"], found["last"]) == ([1, 7], [7], [1, 1, 1])
