@@ -203,3 +203,45 @@ def test_three_objects_of_which_the_last_has_one_function(merge, tmp_path, compi
     found = counters_of(merge.records(profile_of(link(tmp_path / "three", runtime, *objects))))
     assert "[mixed-compilers]" in merge.messages
     assert (found["main"], found["part_pick"], found["last"]) == ([1, 7], [7], [1, 1, 1])
+
+
+def program_of(folder, runtime, *parts):
+    """The profile of a program whose parts are each a compiler and C++ source."""
+    (folder / "sources").mkdir(parents=True)
+    objects = []
+    for number, (compiler, text) in enumerate(parts):
+        source = folder / "sources" / f"{number}.cpp"
+        source.write_text(text)
+        objects.append(compile_c(folder, compiler, source, "-fprofile-instr-generate"))
+    return profile_of(link(folder / "program", runtime, *objects))
+
+
+SQUARE = "inline int square(int n) { return n > 2 ? n * n : 0; }"
+CALLER = f"{SQUARE} int other(int); int main() {{ return square(1) + other(2); }}"
+OTHER = f"{SQUARE} int other(int n) {{ return square(n + 1); }}"
+
+
+@pytest.mark.parametrize(("first", "second"), [("clang14", "clang9"), ("clang9", "clang14")])
+def test_an_inline_function_under_both_pointer_rules_is_refused(merge, tmp_path, first, second):
+    """In the first order, wrong offsets tile the counters perfectly."""
+    profile = program_of(tmp_path, "clang14", (first, CALLER), (second, OTHER))
+    assert "both compilers define one inline or weak function" in merge.error(profile)
+
+
+def test_an_inline_function_under_one_pointer_rule_counts_once(merge, tmp_path):
+    profile = program_of(tmp_path, "clang22", ("clang14", CALLER), ("clang22", OTHER))
+    assert counters_of(merge.records(profile))["_Z6squarei"] == [2, 1]
+
+
+@pytest.mark.parametrize("runtime", ["clang9", "clang14"])
+def test_an_overridden_weak_function_within_one_compiler(merge, tmp_path, runtime):
+    weak = "__attribute__((weak)) int hook(int n) { return n ? 1 : 2; }"
+    sources = [
+        f"{weak} int a(int), b(int); int main() {{ return a(1) + b(0) + b(1); }}",
+        f"int c(int n) {{ return n; }} {weak} int a(int) {{ return hook(1); }}",
+        "int b(int n) { return n ? 3 : 4; } int idle() { return 0; }",
+    ]
+    mixed = zip(["clang14", "clang14", "clang9"], sources, strict=True)
+    uniform = [("clang14", source) for source in sources]
+    expected = counters_of(merge.records(program_of(tmp_path / "one", "clang14", *uniform)))
+    assert counters_of(merge.records(program_of(tmp_path / "two", runtime, *mixed))) == expected

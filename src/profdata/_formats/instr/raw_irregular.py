@@ -12,8 +12,9 @@ from profdata._base.text import to_text
 from profdata._formats.instr.errors import malformed
 from profdata._formats.instr.raw_cover import bitmap_cover, counter_cover
 from profdata._formats.instr.raw_header import Header
-from profdata._formats.instr.raw_mixed import Mixture, blame_crash, find_mixture, writes_bitmaps
+from profdata._formats.instr.raw_mixed import Mixture, blame_crash, find_mixture
 from profdata._formats.instr.raw_module import Descriptors, Module, NameReader, plan_module
+from profdata._formats.instr.raw_pointers import writes_bitmaps
 from profdata._formats.instr.raw_quirks import NAME_THE_BINARY, Quirks
 from profdata._kernels.column import Column, filled
 from profdata._kernels.instr.raw import plan_runs

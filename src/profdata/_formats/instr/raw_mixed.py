@@ -13,19 +13,16 @@ from typing import NamedTuple
 
 from profdata._base.diagnostics import KernelFault, ProfileError, error
 from profdata._formats.instr.layouts import RAW_VERSIONS
-from profdata._formats.instr.raw_cover import Cover, bitmap_cover, counter_cover
 from profdata._formats.instr.raw_header import Encoding, Header, RecordLayout
 from profdata._formats.instr.raw_module import Descriptors, NameReader
-from profdata._kernels.column import Column, counting, filled
+from profdata._formats.instr.raw_pointers import AMBIGUOUS, Pointers
+from profdata._kernels.column import Column, counting
 from profdata._kernels.instr.irregular import (
     Walker,
     flag_either,
     joined,
     picked,
     read_scattered,
-    rebase,
-    split_pointers,
-    survey_cover,
     tally,
 )
 from profdata._model.instr.kinds import IR, VALUE_KINDS
@@ -35,10 +32,6 @@ REMEDY = (
     "build every instrumented object of one executable or shared library with one LLVM release; "
     "separate shared libraries may each have their own"
 )
-# How far apart two sections of one image can be, by the size of a pointer.
-_REACH = {8: 1 << 31, 4: 1 << 28}
-# Bitmaps that the runtime left out have no section to vouch for their size.
-_MOST_UNWRITTEN_BITMAP = 1 << 22
 _LARGEST_PROFILE = 1 << 48
 
 
@@ -52,7 +45,7 @@ class Mixture(NamedTuple):
 
 class _Reading(NamedTuple):
     mixture: Mixture
-    holds: bool
+    flaw: str | None
     beyond_damage: bool
     """More of it is foreign than damage could explain."""
     doubtful_row: int | None
@@ -73,13 +66,14 @@ def find_mixture(content: memoryview, header: Header, names: NameReader) -> Mixt
     except (ProfileError, KernelFault):
         return None
     readings = [each for each in readings if _follows_objects(each, objects)]
-    holding = [each.mixture for each in readings if each.holds]
+    holding = [each.mixture for each in readings if not each.flaw]
     if holding and all(_same_counts(holding[0].records, each.records) for each in holding):
         return holding[0] if all(each.foreign for each in holding) else None
     if holding:
-        raise _unreadable(header, "its records can be read in more than one way")
-    if any(each.beyond_damage for each in readings):
-        raise _unreadable(header, "its records do not account for each counter exactly once")
+        raise _unreadable(header, AMBIGUOUS)
+    for reading in readings:
+        if reading.beyond_damage and reading.flaw:
+            raise _unreadable(header, reading.flaw)
     return None
 
 
@@ -88,7 +82,7 @@ def blame_crash(content: memoryview, header: Header) -> None:
     if header.sections["records"][1] > len(content) or header.end > _LARGEST_PROFILE:
         return
     readings = _readings(content, header, None)
-    holding = [each.mixture for each in readings if each.holds and each.beyond_damage]
+    holding = [each.mixture for each in readings if not each.flaw and each.beyond_damage]
     if holding and not any(each.runtime_knows_layouts for each in holding):
         raise _unreadable(
             header,
@@ -195,46 +189,31 @@ class _Table:
         self._starts = starts
         self._chosen = chosen
         self._layouts = _layouts(header.encoding)
-        self._mask = (1 << 8 * header.encoding.pointer_size) - 1
-        self._reach = _REACH[header.encoding.pointer_size]
 
     def read(self, names: NameReader | None) -> _Reading:
-        header = self._header
         name = self._column("name_hash")
-        counts = self._column("counter_count")
-        offsets, other_rule, placed = self._place_counters(name, counts)
-        bitmap_sizes = self._column("bitmap_size")
-        bitmap_offsets, bitmaps_size = self._place_bitmaps(bitmap_sizes)
-        records = Descriptors(
+        unplaced = Descriptors(
             name=names.pool.resolve(name) if names else name,
             hash=self._column("hash"),
-            counter_offset=offsets,
-            counter_count=counts,
-            bitmap_offset=bitmap_offsets,
-            bitmap_size=bitmap_sizes,
+            counter_offset=self._column("counter_pointer"),
+            counter_count=self._column("counter_count"),
+            bitmap_offset=self._column("bitmap_pointer"),
+            bitmap_size=self._column("bitmap_size"),
             sites_by_kind=[self._column("sites", kind) for kind in range(len(VALUE_KINDS))],
         )
-        by_rule, _ = tally(counts, other_rule)
-        own = header.encoding.record
+        records, other_rule, flaw = Pointers(self._header, self._starts).follow(unplaced)
+        own = self._header.encoding.record
         other_layout = self._flag_rows([layout.record != own for layout in self._layouts])
         other_size = self._flag_rows([layout.record.size != own.size for layout in self._layouts])
-        holds = (
-            placed
-            and _is_complete(counter_cover(records, header), anchored=not by_rule)
-            and _is_complete(bitmap_cover(records, bitmaps_size), anchored=True)
-        )
-        by_layout, _ = tally(counts, other_layout)
-        _, first_of_other_size = tally(self._starts, other_size)
-        foreign = flag_either(other_rule, other_layout)
-        foreign_rows, row = tally(counting(len(counts)), foreign)
-        last = self._starts[len(counts) - 1]
+        rows = counting(len(name))
+        foreign, first = tally(rows, flag_either(other_rule, other_layout))
+        is_doubtful = foreign == 1 and not (other_size[first] or records.bitmap_size[first])
         return _Reading(
-            Mixture(records, foreign_rows, runtime_knows_layouts=not by_layout),
-            holds,
-            beyond_damage=by_rule > 1 or first_of_other_size < last,
-            doubtful_row=row
-            if foreign_rows == 1 and not (other_size[row] or bitmap_sizes[row])
-            else None,
+            Mixture(records, foreign, runtime_knows_layouts=not tally(rows, other_layout)[0]),
+            flaw,
+            beyond_damage=tally(rows, other_rule)[0] > 1
+            or tally(rows, other_size)[1] < len(rows) - 1,
+            doubtful_row=first if is_doubtful else None,
         )
 
     def _column(self, field: str, kind: int = 0) -> Column:
@@ -248,61 +227,3 @@ class _Table:
     def _flag_rows(self, by_layout: list[bool]) -> Column:
         flags: Column = picked(Column(by_layout), self._chosen)
         return flags
-
-    def _split(self, pointers: Column, lengths: Column) -> tuple[Column, Column, Column]:
-        landmark = self._header.fields["names_delta"]
-        return split_pointers(pointers, self._starts, lengths, landmark, self._reach, self._mask)
-
-    def _place_counters(self, owners: Column, counts: Column) -> tuple[Column, Column, bool]:
-        """Offsets; the rows with the other pointer rule; and whether every pointer made sense.
-
-        The header locates the counters for one rule only. Those of the other keep their distances
-        from each other, so there is one place for them: from the first counter left over.
-        """
-        header = self._header
-        delta, width = header.fields["counters_delta"], header.encoding.counter_size
-        size = header.fields["counter_count"] * width
-        targets, absolute, relative = self._split(self._column("counter_pointer"), counts)
-        sensible = tally(targets, absolute)[0] + tally(targets, relative)[0] == len(counts)
-        states_address = self._header_states_address()
-        native, other = (absolute, relative) if states_address else (relative, absolute)
-        offsets = rebase(targets, delta, other, delta, self._mask)
-        other_rows, lowest = tally(targets, other)
-        if not other_rows:
-            return offsets, other, sensible
-        gaps, _, _ = survey_cover(offsets, native, owners, size, width)
-        base = lowest - (gaps[0] if len(gaps) else 0) & self._mask
-        if states_address:
-            # The sections of counters and of records cannot overlap.
-            sensible = sensible and self._starts[len(counts) - 1] < base <= self._mask + 1 - size
-        return rebase(targets, delta, other, base, self._mask), other, sensible
-
-    def _header_states_address(self) -> bool:
-        version = self._header.encoding.version
-        if version.may_be_relative:
-            _, absolute, _ = self._split(
-                Column([self._header.fields["counters_delta"]]), Column([1])
-            )
-            return bool(absolute[0])
-        return not version.relative_pointers
-
-    def _place_bitmaps(self, sizes: Column) -> tuple[Column, int]:
-        """Offsets, and the size of the section, which an older runtime does not write."""
-        targets, _, _ = self._split(self._column("bitmap_pointer"), sizes)
-        fields = self._header.fields
-        base, size = fields["bitmaps_delta"], fields["bitmap_size"]
-        rows, lowest = tally(targets, sizes)
-        if not rows:
-            return filled(len(sizes), 0), size
-        if not writes_bitmaps(self._header):
-            base, size = lowest, min(sum(sizes), _MOST_UNWRITTEN_BITMAP)
-        return rebase(targets, base, sizes, base, self._mask), size
-
-
-def writes_bitmaps(header: Header) -> bool:
-    return "bitmap_size" in header.encoding.record.fields
-
-
-def _is_complete(cover: Cover, *, anchored: bool) -> bool:
-    """A repeated record leaves a gap, which is harmless only if the header fixes every offset."""
-    return cover.stray is None and (not len(cover.gaps) or (anchored and cover.repeats > 0))

@@ -189,6 +189,21 @@ def flag_either(one: Column, other: Column) -> Column:
     return flags
 
 
+def have_a_key_in_common(keys: Column, one: Column, other: Column) -> bool:
+    """Whether a row where `one` is not 0 has the key of a row where `other` is not."""
+    seen: PairIndex = PairIndex()
+    found: cython.bint = False
+    row: u64
+    with cython.nogil:
+        for row in range(keys.size):
+            if one.at(row):
+                seen.intern(keys.at(row), 0)
+        for row in range(keys.size):
+            if other.at(row) and seen.find(keys.at(row), 0) != ABSENT:
+                found = True
+    return bool(found)
+
+
 def rebase(targets: Column, base: u64, others: Column, other_base: u64, mask: u64) -> Column:
     """Offsets from `base`, or from `other_base` in the rows where `others` is not 0."""
     offsets: Column = Column()
