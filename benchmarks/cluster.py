@@ -26,7 +26,15 @@ from profdata._engine.threads import fold_on_threads
 NAMES = ("coverage", "pgo", "many-binaries", "shards", "sample")
 BATCHES = 4
 EMPTY_BATCHES = 200
-COLUMNS = ("Workload", "Input", "Adding, per file", "Overhead per batch", "Partial result")
+COLUMNS = (
+    "Workload",
+    "Input",
+    "Adding, per file",
+    "Overhead per batch",
+    "Partial result",
+    "Combining four",
+)
+COMMAND_COLUMNS = ("Workload", "Threads: wall", "Two local workers: wall", "The client: CPU")
 
 
 def inputs_of(workload: str) -> list[Input]:
@@ -58,12 +66,19 @@ def batch_costs(workload: str, runs: int) -> list[str]:
     cpu_time = partial(best_time, clock=time.process_time, runs=runs)
     whole = cpu_time(lambda: fold_on_threads(inputs, FoldOptions(), 1))
     split = cpu_time(lambda: in_batches(inputs))
+    total = in_batches(inputs)
     return [
         f"{len(inputs)} files, {size(sum(each.size for each in inputs))}",
         f"{whole / len(inputs) * 1000:.1f} ms",
         seconds((split - whole) / (BATCHES - 1)),
-        size(len(in_batches(inputs))),
+        size(len(total)),
+        seconds(cpu_time(lambda: combine(*[total] * BATCHES))),
     ]
+
+
+def children_time() -> float:
+    used = os.times()
+    return used.children_user + used.children_system
 
 
 def command_times(workload: str, address: str, runs: int) -> list[str]:
@@ -75,6 +90,7 @@ def command_times(workload: str, address: str, runs: int) -> list[str]:
             Command([*merge, there, "--scheduler", address], there),
         )
         times = [min(execute(command) for _ in range(runs)) for command in commands]
+        times.append(best_time(partial(execute, commands[1]), children_time, runs))
         if here.read_bytes() != there.read_bytes():
             raise BenchmarkError(f"{workload}: the cluster wrote other bytes")
     return list(map(seconds, times))
@@ -92,12 +108,13 @@ def main() -> None:
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
     with local as cluster, Client(cluster) as client:
-        print_heading("Wall time of the command", ("Workload", "Threads", "Two local workers"))
+        print_heading("The whole command", COMMAND_COLUMNS)
         for name in ("tiny", names[0]):
             print_row([name, *command_times(name, cluster.scheduler_address, runs)])
         empty = [Batch([], [], FoldOptions(), 1)] * EMPTY_BATCHES
-        wall = best_time(lambda: Tasks(client, None).result(empty), time.perf_counter, runs)
-        print(f"\nDask takes {wall / EMPTY_BATCHES * 1000:.1f} ms for an empty batch.")
+        # The scheduler runs in this process.
+        cpu = best_time(lambda: Tasks(client, None).result(empty), time.process_time, runs)
+        print(f"\nClient and scheduler: {cpu / EMPTY_BATCHES * 1000:.1f} ms of CPU for each batch.")
 
 
 if __name__ == "__main__":

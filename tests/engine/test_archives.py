@@ -148,6 +148,7 @@ DAMAGED = {
     "changed count": (stored_tar_gz_with_a_changed_count(), "CRC check failed"),
     "no checksum": (gzip.compress(WHOLE_TAR)[:-8], "cut short"),
     "cut xz": (lzma.compress(WHOLE_TAR)[:-8], "cut short"),
+    "second xz stream": (lzma.compress(counts(1)["0.proftext"]) + b"\xff" * 64, "cannot unpack"),
     "cut zip": (zip_of(counts(1, 10))[:-30], "index is cut off"),
     "joined zips": (zip_of(counts(1)) + zip_of(counts(10)), "does not list all"),
     "cut inner tar": (zip_of(counts(5) | {"inner": WHOLE_TAR[:1024]}), "cut short"),

@@ -76,7 +76,9 @@ def test_a_prefix_is_a_directory(s3, url, merge):
     listed = profdata("merge", f"{url}/run", "--dump-input-file-list").stdout.decode()
     assert listed.split() == [f"1,{url}/run/{name}" for name in ("a/1", "a.2", "empty")]
     assert counters_of(merge.records(f"--weighted-input=2,{url}/run/")) == {"f": [22]}
-    s3.pipe_file(f"{url}/run/later", count(100))
+    s3.pipe_file(f"{url}/run/later,100", count(100))
+    listing = merge.file("list", f"{url}/run/later,100\n3,{url}/run/a\n")
+    assert counters_of(merge.records("-f", listing)) == {"f": [103]}
     assert counters_of(merge.records(f"{url}/run")) == {"f": [111]}
 
 

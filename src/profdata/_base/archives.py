@@ -17,7 +17,15 @@ from typing import IO, NamedTuple, Self, cast
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.packing import HEAD_SIZE, packing_of
 
-_OPENERS: dict[str | None, Callable[..., object]] = {"gzip": gzip.open, "xz": lzma.open}
+
+def _open_xz(stream: IO[bytes]) -> lzma.LZMAFile:
+    file = lzma.LZMAFile(stream)
+    # Otherwise a damaged second stream passes for the end of the file.
+    file._buffer.raw._trailing_error = ()  # type: ignore[attr-defined]
+    return file
+
+
+_OPENERS: dict[str | None, Callable[..., object]] = {"gzip": gzip.open, "xz": _open_xz}
 # CI systems put a .tar.gz into a zip. An archive that holds itself must end somewhere.
 _MOST_LAYERS = 8
 _TAR_READ_SIZE = 64 << 10

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from profdata._base.diagnostics import Warn, error
-from profdata._base.storage import STANDARD_STREAM, read_text
+from profdata._base.storage import STANDARD_STREAM, is_url, read_text
 from profdata._cli.syntax import Arguments
 from profdata._engine.inputs import Input, expand
 
@@ -43,7 +43,11 @@ def _listed(path: str) -> Iterator[Input]:
             continue
         # Tools write plain lists, and a test's name may hold a comma.
         before_comma, comma, _ = text.partition(",")
-        if not comma or (not before_comma.strip().isdigit() and os.path.exists(text)):
+        if (
+            not comma
+            or is_url(text)
+            or (not before_comma.strip().isdigit() and os.path.exists(text))
+        ):
             yield Input(text)
         else:
             yield _weighted(text, file=path, line=number)

@@ -42,6 +42,7 @@ class ArchiveFold:
         worker.partial = earlier
         name = self._given.name
         if self._damage:
+            self._damage.hint = f"none of the files in {name} is merged"
             worker.add(name, self._damage, 1, self._position)
         elif total.names:
             earlier.absorb(total)
