@@ -13,7 +13,9 @@ from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.storage import read_file
 from profdata._engine import contents, members
 from profdata._engine.contents import profiles_of
+from profdata._engine.fold import FoldOptions
 from profdata._engine.inputs import Input, expand
+from profdata._engine.threads import fold_on_threads
 from support import profdata
 from support.instr import INSTR, Merger, counters_of, record
 
@@ -225,3 +227,14 @@ def test_reading_a_tar_takes_no_more_memory_for_more_members(put, monkeypatch):
             tracemalloc.stop()
 
     assert peak(800) < peak(200) + 50_000
+
+
+@pytest.mark.parametrize("packing", ["tar.gz", "zip"])
+def test_progress_counts_members_and_ends_at_the_stored_size(packing, size, put):
+    paths = put("runs", PACKERS[packing](RUNS)), put("plain", RUNS["a.profraw"])
+    inputs = expand([Input(str(path)) for path in paths], print)
+    steps = []
+    fold_on_threads(inputs, FoldOptions(), 4, lambda *step: steps.append(step))
+    files, stored, found = map(sum, zip(*steps, strict=True))
+    assert files == len(inputs) + found == 4
+    assert stored == sum(path.stat().st_size for path in paths)

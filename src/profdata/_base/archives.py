@@ -19,7 +19,7 @@ from profdata._base.packing import HEAD_SIZE, packing_of
 
 
 def _open_xz(stream: IO[bytes]) -> lzma.LZMAFile:
-    file = lzma.LZMAFile(stream)
+    file = lzma.LZMAFile(stream)  # noqa: SIM115
     # Otherwise a damaged second stream passes for the end of the file.
     file._buffer.raw._trailing_error = ()  # type: ignore[attr-defined]
     return file
