@@ -109,6 +109,16 @@ def test_further_runs_reuse_the_plan_but_not_the_counts():
     assert codes == ["mixed-compilers"]
 
 
+@pytest.mark.parametrize("runtime", ["clang9", "clang14"])
+def test_runs_at_other_addresses_reuse_the_plan(tmp_path, runtime):
+    first = run_pair(tmp_path, "fe", "clang9", "clang14", "main", runtime)
+    second = profile_of(tmp_path / "pair", "second.profraw")
+    decoder = Decoder()
+    one, other = (decode(each.read_bytes(), decoder)[0].tables[0] for each in (first, second))
+    assert one.name is other.name
+    assert one.counters == other.counters
+
+
 def test_a_further_run_is_compared_in_every_field_of_its_foreign_records():
     """This hash lies where the header's layout has an address that may change."""
     content = TWO_SIZES.read_bytes()
@@ -124,7 +134,9 @@ def test_a_further_run_is_compared_in_every_field_of_its_foreign_records():
 def test_counters_that_do_not_tile_are_refused(path, shift):
     seventh_pointer = 88 + 32 + 16 + (6 * 48 if path == TWO_RULES else 4 * 48 + 2 * 64)
     damaged = with_word(path.read_bytes(), seventh_pointer, lambda pointer: pointer + shift)
-    assert decode(damaged) == (None, ["mixed-compilers-unreadable"])
+    decoder = Decoder()
+    decode(path.read_bytes(), decoder)
+    assert decode(damaged, decoder) == (None, ["mixed-compilers-unreadable"])
 
 
 def damaged_copies(content):

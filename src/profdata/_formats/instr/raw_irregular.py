@@ -17,7 +17,7 @@ from profdata._formats.instr.raw_module import Descriptors, Module, NameReader, 
 from profdata._formats.instr.raw_pointers import writes_bitmaps
 from profdata._formats.instr.raw_quirks import NAME_THE_BINARY, Quirks
 from profdata._kernels.column import Column, filled
-from profdata._kernels.instr.raw import plan_runs
+from profdata._kernels.instr.raw import plan_runs, same_bytes, same_records
 
 if TYPE_CHECKING:
     from profdata._formats.instr.correlation import Correlator
@@ -25,28 +25,55 @@ if TYPE_CHECKING:
 _REMEMBERED_MIXTURES = 16
 
 
+class _KnownMixture:
+    """Recognises further runs of a mixed executable, wherever it was loaded."""
+
+    def __init__(
+        self, content: memoryview, header: Header, mixture: Mixture, module: Module
+    ) -> None:
+        self.module = module
+        self._table = mixture.table
+        self._records = bytes(content[slice(*header.sections["records"])])
+        self._names = bytes(content[slice(*header.sections["names"])])
+        self._stable_bits = mixture.table.stable_bits()
+        self._pointers = mixture.table.steady_pointers(content, header)
+
+    def matches(self, content: memoryview, header: Header) -> bool:
+        return bool(
+            same_records(header.section(content, "records"), self._records, self._stable_bits)
+            and same_bytes(header.section(content, "names"), self._names)
+            and self._table.steady_pointers(content, header) == self._pointers
+        )
+
+
+def _sizes(header: Header) -> object:
+    fields = header.fields
+    bitmaps = fields["bitmap_size"] and (fields["bitmap_size"], fields["bitmaps_delta"])
+    counts = fields["record_count"], fields["counter_count"], fields["uniform_count"]
+    return header.encoding, counts, fields["names_size"], bitmaps
+
+
 class IrregularPlanner:
     def __init__(self, names: NameReader, correlator: Correlator | None) -> None:
         self._names = names
         self._correlator = correlator
-        self._mixtures: dict[object, tuple[Mixture, Module]] = {}
+        self._mixtures: dict[object, _KnownMixture] = {}
 
     blame_crash = staticmethod(blame_crash)
 
     def recover(self, content: memoryview, header: Header) -> Module | None:
         """The module of a mixed executable, if that is what wrote the profile."""
-        mixture = find_mixture(content, header, self._names)
-        if mixture is None:
-            return None
-        # Addresses differ from run to run, so runs are compared once those are offsets.
-        key = header.encoding, header.end - header.start
+        key = _sizes(header)
         known = self._mixtures.pop(key, None)
-        if not known or known[0] != mixture:
-            known = mixture, self._plan_mixture(mixture, header)
+        if not (known and known.matches(content, header)):
+            mixture = find_mixture(content, header, self._names)
+            if mixture is None:
+                return None
+            known = _KnownMixture(content, header, mixture, self._plan_mixture(mixture, header))
         self._mixtures[key] = known
         if len(self._mixtures) > _REMEMBERED_MIXTURES:
             del self._mixtures[next(iter(self._mixtures))]
-        return known[1]
+        return known.module
 
     def complete(
         self, content: memoryview, header: Header, records: Descriptors, module: Module

@@ -7,7 +7,7 @@ under a header of its own version. Name hashes show where each record starts, an
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from profdata._formats.instr.raw_header import Encoding, Header, RecordLayout
 from profdata._formats.instr.raw_module import Descriptors, NameReader
 from profdata._formats.instr.raw_pointers import AMBIGUOUS, Pointers
 from profdata._kernels.column import Column, counting
+from profdata._kernels.cursor import Cursor
 from profdata._kernels.instr.irregular import (
     Walker,
     flag_either,
@@ -41,6 +42,7 @@ class Mixture(NamedTuple):
     """How many records do not follow the header's version."""
     runtime_knows_layouts: bool
     """If not, the runtime misread records as it wrote their value profiles."""
+    table: Table
 
 
 class _Reading(NamedTuple):
@@ -102,7 +104,7 @@ def _unreadable(header: Header, cause: str) -> ProfileError:
 
 def _follows_objects(reading: _Reading, objects: list[Column]) -> bool:
     """Each object brings its own chunk of names, and has one compiler."""
-    records, foreign, _ = reading.mixture
+    records, foreign, *_ = reading.mixture
     if reading.doubtful_row is None:
         return len(objects) > 1 or foreign in (0, len(records.name))
     name = records.name[reading.doubtful_row]
@@ -175,31 +177,31 @@ def _readings(content: memoryview, header: Header, names: NameReader | None) -> 
         if walker.fits(last, number) and left_over < header.encoding.record.size:
             by_size.setdefault(layout.record.size, number)
     return [
-        _Table(content, header, starts, joined([chosen, Column([number])])).read(names)
+        Table(header, starts, joined([chosen, Column([number])])).read(section, names)
         for number in by_size.values()
     ]
 
 
-class _Table:
+class Table:
     """Records whose starts and layouts are settled."""
 
-    def __init__(self, content: memoryview, header: Header, starts: Column, chosen: Column) -> None:
-        self._section = header.section(content, "records")
+    def __init__(self, header: Header, starts: Column, chosen: Column) -> None:
         self._header = header
         self._starts = starts
         self._chosen = chosen
         self._layouts = _layouts(header.encoding)
 
-    def read(self, names: NameReader | None) -> _Reading:
-        name = self._column("name_hash")
+    def read(self, section: Cursor, names: NameReader | None) -> _Reading:
+        column = partial(self._column, section)
+        name = column("name_hash")
         unplaced = Descriptors(
             name=names.pool.resolve(name) if names else name,
-            hash=self._column("hash"),
-            counter_offset=self._column("counter_pointer"),
-            counter_count=self._column("counter_count"),
-            bitmap_offset=self._column("bitmap_pointer"),
-            bitmap_size=self._column("bitmap_size"),
-            sites_by_kind=[self._column("sites", kind) for kind in range(len(VALUE_KINDS))],
+            hash=column("hash"),
+            counter_offset=column("counter_pointer"),
+            counter_count=column("counter_count"),
+            bitmap_offset=column("bitmap_pointer"),
+            bitmap_size=column("bitmap_size"),
+            sites_by_kind=[column("sites", kind) for kind in range(len(VALUE_KINDS))],
         )
         records, other_rule, flaw = Pointers(self._header, self._starts).follow(unplaced)
         own = self._header.encoding.record
@@ -209,19 +211,34 @@ class _Table:
         foreign, first = tally(rows, flag_either(other_rule, other_layout))
         is_doubtful = foreign == 1 and not (other_size[first] or records.bitmap_size[first])
         return _Reading(
-            Mixture(records, foreign, runtime_knows_layouts=not tally(rows, other_layout)[0]),
+            Mixture(records, foreign, not tally(rows, other_layout)[0], self),
             flaw,
             beyond_damage=tally(rows, other_rule)[0] > 1
             or tally(rows, other_size)[1] < len(rows) - 1,
             doubtful_row=first if is_doubtful else None,
         )
 
-    def _column(self, field: str, kind: int = 0) -> Column:
+    def stable_bits(self) -> bytes:
+        """A mask of what every run has in common, less counter pointers: those may move."""
+        masks = []
+        for record, _, _ in self._layouts:
+            offset, width = record.fields["counter_pointer"]
+            mask = record.stable_bits[: record.size]
+            masks.append(mask[:offset] + bytes(width) + mask[offset + width :])
+        start, end = self._header.sections["records"]
+        return b"".join(map(masks.__getitem__, self._chosen)).ljust(end - start, b"\0")
+
+    def steady_pointers(self, content: memoryview, header: Header) -> Column:
+        """The counter pointers of any run, with addresses freed of where the image was loaded."""
+        pointers = self._column(header.section(content, "records"), "counter_pointer")
+        return Pointers(header, self._starts).steady(pointers)
+
+    def _column(self, section: Cursor, field: str, kind: int = 0) -> Column:
         places = Column()
         for layout in self._layouts:
             offset, width = layout.record.fields.get(field, (0, 0))
             places.extend((offset + kind * width, width) if kind < layout.value_kinds else (0, 0))
-        column: Column = read_scattered(self._section, self._starts, self._chosen, places)
+        column: Column = read_scattered(section, self._starts, self._chosen, places)
         return column
 
     def _flag_rows(self, by_layout: list[bool]) -> Column:

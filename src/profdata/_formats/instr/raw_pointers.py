@@ -85,6 +85,14 @@ class Pointers:
             return Followed(found[0], other, None)
         return Followed(from_zero, other, AMBIGUOUS if found else _NO_TILING)
 
+    def steady(self, pointers: Column) -> Column:
+        """The pointers, then the header's, with each address measured from that of the names."""
+        landmark = self._header.fields["names_delta"]
+        targets, absolute, _ = self._split(pointers, filled(len(pointers), 1))
+        steady: Column = rebase(targets, 0, absolute, landmark, self._mask)
+        steady.append(self._delta - (landmark if self._delta_is_address else 0) & self._mask)
+        return steady
+
     def _split(self, pointers: Column, lengths: Column) -> tuple[Column, Column, Column]:
         landmark = self._header.fields["names_delta"]
         reach = _REACH[self._header.encoding.pointer_size]
