@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -134,8 +135,8 @@ def _open(content: memoryview) -> _File:
 
 def _read_trace(walker: _Walker) -> Trace:
     weight, length = walker.word(), walker.word()
-    hashes = walker.section(8 * length)
-    return Trace(weight, tuple(hashes.uint(8) for _ in range(length)))
+    hashes = walker.section(8 * length).take(8 * length)
+    return Trace(weight, struct.unpack(f"<{length}Q", hashes))
 
 
 def content_end(content: memoryview) -> int:
