@@ -27,7 +27,11 @@ kernels = [
 
 setup(
     ext_modules=cythonize(
-        kernels, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
+        kernels,
+        build_dir="build/cython",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+        cache="CYTHON_CACHE_DIR" in os.environ,
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )
