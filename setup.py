@@ -27,11 +27,7 @@ kernels = [
 
 setup(
     ext_modules=cythonize(
-        kernels,
-        build_dir="build/cython",
-        include_path=["src"],
-        compiler_directives=DIRECTIVES,
-        cache="CYTHON_CACHE_DIR" in os.environ,
+        kernels, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )
