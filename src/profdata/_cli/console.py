@@ -43,7 +43,7 @@ class Console:
         self._seen.clear()
 
     def say(self, line: str) -> None:
-        print(printable(line), file=sys.stderr)
+        print(printable(line), file=sys.stderr, flush=True)
 
     def _print(self, prefix: str, diagnostic: Diagnostic) -> None:
         self.say(f"{prefix}{diagnostic} [{diagnostic.code}]")

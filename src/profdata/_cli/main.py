@@ -16,6 +16,7 @@ from profdata._base.version import VERSION as VERSION_NUMBER
 from profdata._cli.console import Console
 from profdata._cli.options import COMMANDS, HELP, VERSION
 from profdata._cli.syntax import UsageError, parse, split_words, suggestion, with_response_files
+from profdata._kernels.heap import use_huge_pages
 
 DEFAULTS_VARIABLE = "PROFDATA_MERGE_OPTIONS"
 # Clients read the version of the tool that we stand in for from the second line.
@@ -25,8 +26,11 @@ _VERSION_TEXT = f"profdata {VERSION_NUMBER}\n  compatible with llvm-profdata of 
 def run() -> NoReturn:
     """The program. A termination request unwinds as Ctrl-C does, so no temporary file stays."""
     gc.disable()
+    use_huge_pages()
     signal.signal(signal.SIGTERM, _terminate)
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    # All output is flushed. Taking the interpreter apart would cost a small merge a fifth more.
+    os._exit(status)
 
 
 def _terminate(number: int, frame: object) -> NoReturn:

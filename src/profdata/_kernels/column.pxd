@@ -47,3 +47,13 @@ cdef class Column:
             self.reserve(count)
         self.size += count
         return self.items + self.size - count
+
+
+# An upper bound that is cheaper than the maximum.
+cdef inline u64 all_bits(Column column) noexcept nogil:
+    cdef u64* items = column.items
+    cdef u64 bits = 0
+    cdef u64 index
+    for index in range(column.size):
+        bits |= items[index]
+    return bits

@@ -26,6 +26,7 @@ class PairIndex:
         """Keep the slots at most half full, with `more` entries to come."""
         if self.size + more >= U32_MAX:
             out_of_bounds(self.size + more, U32_MAX)
+        self.keys.reserve(2 * more)
         slot_count: u64 = self.mask + 1
         while slot_count < 2 * (self.size + more) + 2:
             slot_count *= 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._kernels.checks import (
     ABSENT,
     MAX,
@@ -11,8 +10,14 @@ from cython.cimports.profdata._kernels.checks import (
     saturating_multiply,
     u64,
 )
-from cython.cimports.profdata._kernels.column import Column, Words
-from cython.cimports.profdata._kernels.instr.records import COUNT_LIMIT, Records, extent
+from cython.cimports.profdata._kernels.column import Column, Words, all_bits
+from cython.cimports.profdata._kernels.instr.records import (
+    COUNT_LIMIT,
+    Records,
+    alike_rows,
+    extent,
+    same_shapes,
+)
 from cython.cimports.profdata._kernels.instr.value_sum import ValueSum
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import PairIndex
@@ -84,20 +89,23 @@ class RecordSum:
             self.add_counters(source, placement, weight, bound)
             self.add_bits(source, placement.rows)
             self.add_values(source, placement.rows, weight)
-            for row in range(placement.rows.size):
-                self.last_input.put(placement.rows.at(row), position)
+            rows: Words = placement.rows.span(0, source.hash.size)
+            for row in range(source.hash.size):
+                self.last_input.put(rows[row], position)
         return placement if reusable else None
 
     def absorb(self, other: RecordSum) -> None:
-        self.add_rows_of(other, counting(other.table.hash.size), other.records(capped=False))
+        source: Records = other.records(capped=False).with_names_in(self.table.names)
+        self.add_rows_of(other, counting(source.hash.size), source)
 
     def add_rows_of(self, other: RecordSum, rows: Column, source: Records) -> None:
         """`source` has the content of those rows of `other`, whose history they bring along."""
         placement: Placement = Placement()
         row: u64
         with cython.nogil:
-            self.place(source, placement, MAX, False)
-            self.add_counters(source, placement, 1, all_bits(source.counters))
+            bound: u64 = all_bits(source.counters)
+            self.place(source, placement, MAX, bound <= COUNT_LIMIT)
+            self.add_counters(source, placement, 1, bound)
             self.add_bits(source, placement.rows)
             self.add_values(source, placement.rows, 1)
             for row in range(placement.rows.size):
@@ -152,68 +160,60 @@ class RecordSum:
         self, source: Records, placement: Placement, position: u64, no_pseudo: cython.bint
     ) -> cython.int:
         """Find each record's row, making empty rows for new ones."""
+        rows: u64 = source.hash.size
         if not self.functions.size:
-            self.functions.make_room(source.hash.size)
-        function: u64 = MAX
+            self.reserve(rows, source.counters.size)
+        targets: Words = placement.rows.append_span(rows)
+        # With one pool, equal names have equal numbers, so stretches of rows can be compared.
+        comparable: cython.bint = no_pseudo and source.names is self.table.names
         run_end: u64 = ABSENT
-        row: u64
-        for row in range(source.hash.size):
-            name: u64 = self.table.names.adopt(source.names, source.name.at(row))
-            function += 1
-            if not self.functions.holds(function, name, source.hash.at(row)):
-                function = self.functions.intern(name, source.hash.at(row))
-            target: u64 = ABSENT
-            if function < self.first_variant.size and (
-                no_pseudo or source.first_counter(row) <= COUNT_LIMIT
-            ):
-                target = self.matching_variant(function, source, row)
-            if target == ABSENT:
-                target = self.new_row(function, name, source, row, position)
-            placement.rows.push(target)
+        row: u64 = 0
+        index: u64
+        while row < rows:
+            target: u64 = self.row_for(source, row, position)
+            count: u64 = 1
+            if comparable and self.ceiling <= COUNT_LIMIT:
+                count += alike_rows(self.table, target + 1, source, row + 1)
+            for index in range(count):
+                targets[row + index] = target + index
             start: u64 = self.table.counter_starts.at(target)
-            length: u64 = extent(source.counter_starts, row)
+            length: u64 = self.table.counter_starts.at(target + count) - start
             if start != run_end:
                 placement.runs.push(start)
                 placement.runs.push(0)
             placement.runs.span(placement.runs.size - 1, 1)[0] += length
             run_end = start + length
+            row += count
         return 0
 
     @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1, check=True)
-    def matching_variant(self, function: u64, source: Records, row: u64) -> u64:
-        target: u64 = self.first_variant.at(function)
-        while target != ABSENT and not self.has_shape(target, source, row):
-            target = self.next_variant.at(target)
-        return target
-
-    @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def has_shape(self, target: u64, source: Records, row: u64) -> cython.bint:
-        if extent(self.table.counter_starts, target) != extent(source.counter_starts, row):
-            return False
-        if self.ceiling > COUNT_LIMIT and self.table.first_counter(target) > COUNT_LIMIT:
-            return False
-        if (self.table.bitmaps.size or source.bitmaps.size) and (
-            extent(self.table.bitmap_starts, target) != extent(source.bitmap_starts, row)
-        ):
-            return False
-        if (self.table.uniforms.size or source.uniforms.size) and (
-            extent(self.table.uniform_starts, target) != extent(source.uniform_starts, row)
-        ):
-            return False
-        if not (self.table.site_kinds.size or source.site_kinds.size):
-            return True
-        sites: u64 = extent(source.site_starts, row)
-        return sites == extent(self.table.site_starts, target) and not memcmp(
-            self.table.site_kinds.span(self.table.site_starts.at(target), sites),
-            source.site_kinds.span(source.site_starts.at(row), sites),
-            8 * sites,
-        )
+    def reserve(self, rows: u64, counters: u64) -> cython.int:
+        self.table.reserve(rows, counters)
+        self.functions.make_room(rows)
+        self.first_input.reserve(rows)
+        self.first_row.reserve(rows)
+        self.last_input.reserve(rows)
+        self.overflowed.reserve(rows)
+        self.first_variant.reserve(rows)
+        return self.next_variant.reserve(rows)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def row_for(self, source: Records, row: u64, position: u64) -> u64:
+        name: u64 = self.table.names.adopt(source.names, source.name.at(row))
+        function: u64 = self.functions.intern(name, source.hash.at(row))
+        if function < self.first_variant.size and source.first_counter(row) <= COUNT_LIMIT:
+            target: u64 = self.first_variant.at(function)
+            while target != ABSENT:
+                if self.table.first_counter(target) <= COUNT_LIMIT and same_shapes(
+                    self.table, target, source, row, 1
+                ):
+                    return target
+                target = self.next_variant.at(target)
+        return self.new_row(function, name, source, row, position)
 
     @cython.cfunc
     @cython.nogil
@@ -335,15 +335,3 @@ class RecordSum:
                 if self.values.add_site(target, source, site + index, weight):
                     self.overflowed.put(rows.at(row), 1)
         return 0
-
-
-@cython.cfunc
-@cython.nogil
-def all_bits(counts: Column) -> u64:
-    """An upper bound that is cheaper than the maximum."""
-    items: Words = counts.span(0, counts.size)
-    bits: u64 = 0
-    index: u64
-    for index in range(counts.size):
-        bits |= items[index]
-    return bits

@@ -11,6 +11,10 @@ from cython.cimports.profdata._kernels.instr.values import read_value_block, wri
 from cython.cimports.profdata._kernels.md5 import hash_name
 from cython.cimports.profdata._kernels.names import Names
 
+# Room for the sections that follow the table, so that the buffer need not move for them.
+SLACK = cython.declare(u64, 1 << 20)
+SMALLEST_ITEM = cython.declare(u64, 40)
+
 
 @cython.final
 @cython.cclass
@@ -53,6 +57,8 @@ class TableReader:
 
     def read_all(self, name_count: u64) -> None:
         with cython.nogil:
+            self.cursor.expect(name_count, SMALLEST_ITEM)
+            self.records.reserve(name_count + name_count // 64, 4 * name_count)
             while name_count:
                 items: u64 = self.read_bucket()
                 if items > name_count:
@@ -165,10 +171,11 @@ class TableWriter:
     records: Records
     form: ItemFormat
     out: Buffer
-    # An item is a name: its first row, its hash, and the next item of its chain.
+    # An item is a name: its first row, its hash, the next of its chain, and its place in the file.
     first_rows: Column
     hashes: Column
     following: Column
+    places: Column
     heads: Column
     old_heads: Column
 
@@ -179,6 +186,7 @@ class TableWriter:
         self.first_rows = Column()
         self.hashes = Column()
         self.following = Column()
+        self.places = Column()
         self.heads = Column()
         self.old_heads = Column()
 
@@ -248,9 +256,25 @@ class TableWriter:
 
     @cython.cfunc
     @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def measure_items(self) -> u64:
+        """Note each item's size, by writing it and taking it back. Return the sum."""
+        start: u64 = self.out.size
+        total: u64 = 0
+        self.places.reserve(self.hashes.size)
+        item: u64
+        for item in range(self.hashes.size):
+            self.write_item(item)
+            self.places.push(self.out.size - start)
+            total += self.out.size - start
+            self.out.size = start
+        return total
+
+    @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
-    def write_buckets(self) -> cython.int:
-        """Leaves each bucket's file offset in `heads`."""
+    def lay_out_buckets(self) -> cython.int:
+        """Turn sizes into file offsets in `places`, and chains into file offsets in `heads`."""
         bucket: u64
         for bucket in range(self.heads.size):
             item: u64 = self.heads.at(bucket)
@@ -259,15 +283,33 @@ class TableWriter:
                 self.heads.put(bucket, 0)
                 continue
             self.heads.put(bucket, start)
-            self.out.put_uint(0, 2)
+            self.out.append_span(2)
             items: u64 = 0
             while item != ABSENT:
-                self.write_item(item)
+                size: u64 = self.places.at(item)
+                self.places.put(item, self.out.size)
+                self.out.append_span(size)
                 item = self.following.at(item)
                 items += 1
             if items >> 16:
                 fail(b"bucket-too-long", start, items)
             self.out.patch_uint(start, items, 2)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def write_buckets(self) -> cython.int:
+        """Items are written in row order, each to its place: in bucket order, every one of a
+        row's columns would miss the cache."""
+        self.out.reserve(self.measure_items() + 10 * self.heads.size + SLACK)
+        self.lay_out_buckets()
+        end: u64 = self.out.size
+        item: u64
+        for item in range(self.hashes.size):
+            self.out.size = self.places.at(item)
+            self.write_item(item)
+        self.out.size = end
         return 0
 
     @cython.cfunc

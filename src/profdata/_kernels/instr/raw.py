@@ -2,11 +2,13 @@
 
 import cython
 from cython.cimports.libc.string import memchr, memcmp
-from cython.cimports.profdata._kernels.checks import ABSENT, MAX, Bytes, fail, u64
-from cython.cimports.profdata._kernels.column import Column, Words
+from cython.cimports.profdata._kernels.checks import ABSENT, MAX, U32_MAX, Bytes, fail, u64
+from cython.cimports.profdata._kernels.column import Column, Words, all_bits
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import mix
+
+from profdata._kernels.column import filled
 
 
 def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
@@ -63,11 +65,14 @@ def same_records(section: Cursor, known: bytes, mask: bytes) -> bool:
 def section_offsets(pointers: Column, delta: u64, stride: u64, pointer_size: u64) -> Column:
     """Offsets from pointers. With a `stride`, each pointer is relative to its own record."""
     offsets: Column = Column()
+    count: u64 = pointers.size
     mask: u64 = MAX >> 64 - 8 * pointer_size
     row: u64
     with cython.nogil:
-        for row in range(pointers.size):
-            offsets.push(pointers.at(row) - delta + row * stride & mask)
+        items: Words = offsets.append_span(count)
+        found: Words = pointers.span(0, count)
+        for row in range(count):
+            items[row] = found[row] - delta + row * stride & mask
     return offsets
 
 
@@ -76,7 +81,7 @@ def plan_runs(
 ) -> tuple[Column, Column]:
     """Each row's start among all items, and the (offset, length) runs that gather the items.
 
-    A row has `lengths[row]` items of `width` bytes, of which the first `skipped` are left out and
+    A row has `lengths[row]` items of 1 or 8 bytes, of which the first `skipped` are left out and
     `least` must remain. A fault's place is the row.
     """
     starts: Column = Column([0])
@@ -85,15 +90,16 @@ def plan_runs(
     run_end: u64 = ABSENT
     row: u64
     with cython.nogil:
+        ends: Words = starts.append_span(offsets.size)
         for row in range(offsets.size):
             offset: u64 = offsets.at(row)
             length: u64 = lengths.at(row)
             if length < skipped + least:
                 fail(b"no-counters", row, length)
             if length:
-                if offset > section_size or length > (section_size - offset) // width:
+                if offset > section_size or offset & width - 1 or length > U32_MAX:
                     fail(b"outside-section", row, offset)
-                if offset % width:
+                if length * width > section_size - offset:
                     fail(b"outside-section", row, offset)
                 offset += skipped * width
                 length -= skipped
@@ -103,7 +109,7 @@ def plan_runs(
                 runs.span(runs.size - 1, 1)[0] += length
                 run_end = offset + length * width
                 total += length
-            starts.push(total)
+            ends[row] = total
     return starts, runs
 
 
@@ -159,6 +165,8 @@ def plan_sites(rows: u64, counts_by_kind: list[Column], most: u64) -> tuple[Colu
     part: Column
     for part in counts_by_kind:
         counts.push_range(part, 0, rows)
+    if not all_bits(counts):
+        return filled(rows + 1, 0), Column()
     kinds: u64 = len(counts_by_kind)
     starts: Column = Column([0])
     site_kinds: Column = Column()
@@ -226,9 +234,11 @@ class NamePool:
         self.last_seen.grow_to(self.names.index.size, 0)
         numbers: Column
         index: u64
+        profile: u64 = self.profile
         for numbers in chunks:
+            listed: Words = numbers.span(0, numbers.size)
             for index in range(numbers.size):
-                self.last_seen.put(numbers.at(index), self.profile)
+                self.last_seen.put(listed[index], profile)
 
     def resolve(self, hashes: Column) -> Column:
         """The number of each hash's name. A fault's place is the row."""
@@ -236,19 +246,21 @@ class NamePool:
         number: u64 = MAX
         row: u64
         with cython.nogil:
+            found: Words = numbers.append_span(hashes.size)
             for row in range(hashes.size):
                 number = self.names.find_near(hashes.at(row), number + 1)
                 if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
                     fail(b"unknown-name", row, hashes.at(row))
-                numbers.push(number)
+                found[row] = number
         return numbers
 
     def hashes_of(self, numbers: Column) -> Column:
         hashes: Column = Column()
         row: u64
         with cython.nogil:
+            found: Words = hashes.append_span(numbers.size)
             for row in range(numbers.size):
-                hashes.push(self.names.hash_of(numbers.at(row)))
+                found[row] = self.names.hash_of(numbers.at(row))
         return hashes
 
 

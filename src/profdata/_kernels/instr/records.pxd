@@ -12,6 +12,7 @@ cdef extern from *:
 @cython.final
 cdef class Records:
     cdef public Names names
+    cdef public bint recurs
     cdef public Column name
     cdef public Column hash
     cdef public Column counter_starts
@@ -27,6 +28,7 @@ cdef class Records:
     cdef public Column value_counts
 
     cdef int end_row(self, u64 name, u64 hashed) except -1 nogil
+    cdef int reserve(self, u64 rows, u64 counters) except -1 nogil
     cdef int push_row(self, Records source, u64 row) except -1 nogil
 
     cdef inline u64 first_counter(self, u64 row) except? 0xBADBADBADBADBAD nogil:
@@ -35,6 +37,10 @@ cdef class Records:
     cdef inline int end_site(self, u64 kind) except -1 nogil:
         self.site_kinds.push(kind)
         return self.entry_starts.push(self.values.size)
+
+
+cdef u64 same_shapes(Records a, u64 a_row, Records b, u64 b_row, u64 most) except? 0xBADBADBADBADBAD nogil
+cdef u64 alike_rows(Records a, u64 a_row, Records b, u64 b_row) except? 0xBADBADBADBADBAD nogil
 
 
 # How many items a column of starts gives to `index`.

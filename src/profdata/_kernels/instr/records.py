@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.profdata._kernels.checks import u64
-from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.checks import ABSENT, MAX, u64
+from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.instr.records import extent
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.sorting import sort_pairs
+
+# So that tables whose names agree and whose shapes do not are not compared over and over.
+LONGEST_STRETCH = cython.declare(u64, 256)
 
 COLUMNS = (
     "name",
@@ -34,10 +38,14 @@ class Records:
     Row r owns `counters[counter_starts[r]:counter_starts[r + 1]]`, at least one, and likewise its
     bitmap bytes, uniformity bytes and value sites. A row's sites are in order of kind. Site s
     owns `entry_starts[s]:entry_starts[s + 1]` of `values` and `value_counts`.
+
+    `recurs` says that more tables are likely to come that share this one's `counter_starts`, and
+    with it all that is not a count.
     """
 
     def __init__(self, names: Names) -> None:
         self.names = names
+        self.recurs = False
         self.name = Column()
         self.hash = Column()
         self.counter_starts = Column([0])
@@ -61,6 +69,16 @@ class Records:
         self.uniform_starts.push(self.uniforms.size)
         self.site_starts.push(self.site_kinds.size)
         return 0
+
+    def reserve(self, rows: u64, counters: u64) -> cython.int:
+        """Growing once, to the final size, spares the copies and the holes that they leave."""
+        self.name.reserve(rows)
+        self.hash.reserve(rows)
+        self.counter_starts.reserve(rows)
+        self.bitmap_starts.reserve(rows)
+        self.uniform_starts.reserve(rows)
+        self.site_starts.reserve(rows)
+        return self.counters.reserve(counters)
 
     def push_row(self, source: Records, row: u64) -> cython.int:
         push_part(self.counters, source.counters, source.counter_starts, row)
@@ -87,6 +105,7 @@ class Records:
     def append(self, source: Records, rows: Column) -> None:
         index: u64
         with cython.nogil:
+            self.reserve(rows.size, source.counters.size if rows.size == source.hash.size else 0)
             for index in range(rows.size):
                 self.push_row(source, rows.at(index))
 
@@ -95,10 +114,24 @@ class Records:
         selected.append(self, rows)
         return selected
 
+    def with_names_in(self, names: Names) -> Records:
+        numbers: Column = Column()
+        row: u64
+        with cython.nogil:
+            renumbered: Words = numbers.append_span(self.name.size)
+            number: u64 = MAX
+            for row in range(self.name.size):
+                name: u64 = self.name.at(row)
+                number = names.find_near(self.names.hash_of(name), number + 1)
+                if number == ABSENT:
+                    number = names.adopt(self.names, name)
+                renumbered[row] = number
+        return self.replace(names=names, name=numbers)
+
     def replace(self, **columns: object) -> Records:
         """A table that shares all but the given columns, or `names`, with this one."""
         changed: Records = Records.__new__(Records)
-        for field in ("names", *COLUMNS):
+        for field in ("names", "recurs", *COLUMNS):
             setattr(changed, field, columns[field] if field in columns else getattr(self, field))
         return changed
 
@@ -108,6 +141,54 @@ class Records:
 @cython.nogil
 def push_part(target: Column, source: Column, starts: Column, index: u64) -> cython.int:
     return target.push_range(source, starts.at(index), extent(starts, index))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def same_extents(a: Column, a_row: u64, b: Column, b_row: u64, most: u64) -> u64:
+    a_starts: Words = a.span(a_row, most + 1)
+    b_starts: Words = b.span(b_row, most + 1)
+    shift: u64 = a_starts[0] - b_starts[0]
+    count: u64 = 0
+    while count < most and a_starts[count + 1] - b_starts[count + 1] == shift:
+        count += 1
+    return count
+
+
+def same_shapes(a: Records, a_row: u64, b: Records, b_row: u64, most: u64) -> u64:
+    """How many rows in a row, up to `most`, have as many counters, bits and sites in both."""
+    count: u64 = same_extents(a.counter_starts, a_row, b.counter_starts, b_row, most)
+    if a.bitmaps.size or b.bitmaps.size:
+        count = same_extents(a.bitmap_starts, a_row, b.bitmap_starts, b_row, count)
+    if a.uniforms.size or b.uniforms.size:
+        count = same_extents(a.uniform_starts, a_row, b.uniform_starts, b_row, count)
+    if not (a.site_kinds.size or b.site_kinds.size):
+        return count
+    count = same_extents(a.site_starts, a_row, b.site_starts, b_row, count)
+    a_site: u64 = a.site_starts.at(a_row)
+    b_site: u64 = b.site_starts.at(b_row)
+    row: u64
+    for row in range(count):
+        while a_site < a.site_starts.at(a_row + row + 1):
+            if a.site_kinds.at(a_site) != b.site_kinds.at(b_site):
+                return row
+            a_site += 1
+            b_site += 1
+    return count
+
+
+def alike_rows(a: Records, a_row: u64, b: Records, b_row: u64) -> u64:
+    """How many rows in a row have the same name, hash and shape in two tables of one pool."""
+    most: u64 = min(a.hash.size - a_row, b.hash.size - b_row, LONGEST_STRETCH)
+    a_names: Words = a.name.span(a_row, most)
+    b_names: Words = b.name.span(b_row, most)
+    a_hashes: Words = a.hash.span(a_row, most)
+    b_hashes: Words = b.hash.span(b_row, most)
+    count: u64 = 0
+    while count < most and a_names[count] == b_names[count] and a_hashes[count] == b_hashes[count]:
+        count += 1
+    return same_shapes(a, a_row, b, b_row, count) if count else 0
 
 
 @cython.cfunc
@@ -137,6 +218,26 @@ def rows_of_names_that_ran(records: Records) -> Column:
                     rows.push(row)
             start = stop
     return rows
+
+
+def order_hashes(records: Records, rows: Column) -> None:
+    """Sort each stretch of `rows` that has one name by hash."""
+    hashes: Column = Column()
+    start: u64 = 0
+    stop: u64
+    index: u64
+    with cython.nogil:
+        for stop in range(1, rows.size + 1):
+            name: u64 = records.name.at(rows.at(start))
+            if stop < rows.size and records.name.at(rows.at(stop)) == name:
+                continue
+            if stop - start > 1:
+                stretch: Words = rows.span(start, stop - start)
+                hashes.size = 0
+                for index in range(stop - start):
+                    hashes.push(records.hash.at(stretch[index]))
+                sort_pairs(hashes.span(0, hashes.size), stretch, hashes.size)
+            start = stop
 
 
 def has_repeated_name(records: Records) -> bool:

@@ -114,8 +114,11 @@ def has_logical_operator(hashed: u64) -> cython.bint:
     return codes_above_one(hashed ^ LOGICAL_AND * EACH_CODE) != EACH_CODE
 
 
-def front_end_hashes(records: Records) -> tuple[int, int, int, int]:
-    """Rust's aside, how many are: 64-bit MD5s; 60-bit MD5s; packings; packings with && or ||."""
+def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int]:
+    """Rust's aside, how many are: 64-bit MD5s; 60-bit MD5s; packings; packings with && or ||.
+
+    MD5s are counted only up to `enough`, since each needs a look at its name.
+    """
     wide: u64 = 0
     narrow: u64 = 0
     packed: u64 = 0
@@ -125,15 +128,13 @@ def front_end_hashes(records: Records) -> tuple[int, int, int, int]:
         for row in range(records.hash.size):
             hashed: u64 = records.hash.at(row)
             is_packing: cython.bint = is_packed(hashed)
-            if is_packing or hashed >> 40 == 0:
-                packed += hashed != 0
-                logical += is_packing & has_logical_operator(hashed)
-            elif is_rust(records, row):
-                continue
-            elif hashed >> 60:
-                wide += 1
-            else:
-                narrow += 1
+            is_md5: cython.bint = (not is_packing) & (hashed >> 40 != 0)
+            is_wide: cython.bint = hashed >> 60 != 0
+            packed += (not is_md5) & (hashed != 0)
+            logical += is_packing & has_logical_operator(hashed)
+            if is_md5 & ((wide if is_wide else narrow) < enough) and not is_rust(records, row):
+                wide += is_wide
+                narrow += not is_wide
     return wide, narrow, packed, logical
 
 

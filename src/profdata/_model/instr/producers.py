@@ -41,8 +41,8 @@ UNKNOWN_RELEASE = 14
 
 
 def survey_hashes(records: Records) -> Hashes:
-    wide, narrow, packed, logical = front_end_hashes(records)
-    return Hashes(wide + narrow + packed > 0, logical > 0, wide > 0, min(narrow, CONCLUSIVE))
+    wide, narrow, packed, logical = front_end_hashes(records, CONCLUSIVE)
+    return Hashes(wide + narrow + packed > 0, logical > 0, wide > 0, narrow)
 
 
 class Producer(NamedTuple):

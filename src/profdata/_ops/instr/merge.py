@@ -8,9 +8,9 @@ from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
 from profdata._kernels.column import Column, counting
 from profdata._kernels.instr.adding import Placement, RecordSum
-from profdata._kernels.instr.records import Records
+from profdata._kernels.instr.records import Records, order_hashes
 from profdata._kernels.names import Names
-from profdata._kernels.sorting import sorted_by_key, sorted_by_name
+from profdata._kernels.sorting import sorted_by_name
 from profdata._model.instr.kinds import FLAGS, IR, KIND_IS_NAMED
 from profdata._model.instr.producers import Producer
 from profdata._model.instr.profile import InstrModel
@@ -54,7 +54,7 @@ class InstrSum:
         shape = table.counter_starts
         _, known = self._placements.pop(id(shape), (None, None))
         placement = self._records.add(table, weight, position, known)
-        if placement is not None and len(table):
+        if placement is not None and table.recurs:
             self._placements[id(shape)] = (shape, placement)
             if len(self._placements) > _REMEMBERED_SHAPES:
                 del self._placements[next(iter(self._placements))]
@@ -131,7 +131,8 @@ class InstrSum:
 
 
 def _in_name_order(records: Records, rows: Column) -> Column:
-    ordered: Column = sorted_by_name(sorted_by_key(rows, records.hash), records.names, records.name)
+    ordered: Column = sorted_by_name(rows, records.names, records.name)
+    order_hashes(records, ordered)
     return ordered
 
 

@@ -1,0 +1,22 @@
+cdef extern from *:
+    """
+    #if defined(__GLIBC__) && defined(__linux__)
+    #include <malloc.h>
+    #include <sys/mman.h>
+
+    /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
+       Untouched pages cost nothing; beyond the marked part, pages are of the usual size. */
+    static void profdata_use_huge_pages(void) {
+        const size_t ahead = (size_t)1 << 30, page = (size_t)2 << 20;
+        mallopt(M_ARENA_MAX, 1);
+        mallopt(M_MMAP_MAX, 0);
+        mallopt(M_TRIM_THRESHOLD, -1);
+        char *volatile start = (char *)malloc(ahead);
+        if (start) madvise(start + (page - (size_t)start % page), ahead - page, MADV_HUGEPAGE);
+        free(start);
+    }
+    #else
+    static void profdata_use_huge_pages(void) {}
+    #endif
+    """
+    void profdata_use_huge_pages()
