@@ -3,9 +3,11 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find src/profdata/_kernels -name '*.py' -o -name '*.pxd')
 
-.PHONY: build demo test lint fuzz bench bench-scaling bench-cluster clean
+.PHONY: build demo test lint docs fuzz bench bench-scaling bench-cluster clean
 
+# Python may be told not to write bytecode itself, and would then compile at every start.
 build: .venv/built
+	$(BIN)/python -m compileall -q src
 
 # Installing compiles every kernel, so it is done only when pyproject.toml has changed.
 .venv/built: pyproject.toml $(KERNELS)
@@ -26,7 +28,7 @@ endef
 	mv $@.txt $@
 
 demo: build
-	PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/demo
 
 test: build .venv/extra-test
 	$(BIN)/pytest --quiet --numprocesses=auto
@@ -46,6 +48,9 @@ bench-scaling: build
 
 bench-cluster: build .venv/extra-cluster
 	$(BIN)/python -m benchmarks.cluster $(ARGS)
+
+docs: build
+	$(BIN)/python scripts/write_reference.py
 
 # For example: make fuzz ARGS=instr-raw FUZZ_SECONDS=60
 fuzz: build .venv/extra-fuzz

@@ -22,8 +22,8 @@ READER = sys.argv.pop(1)
 
 def try_input(content):
     if reader_of(content) == READER:
-        # Twice, since a further run of a binary takes another path.
-        merge_and_write(content, content)
+        # A binary that was seen twice is remembered, and its third run takes another path.
+        merge_and_write(*[content] * (3 if READER == "instr-raw" else 2))
 
 
 for number, seed in enumerate(seeds()[READER]):

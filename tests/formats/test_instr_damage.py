@@ -66,5 +66,5 @@ def test_flipped_bits_give_a_result_or_an_error(name):
         flipped = bytearray(content)
         for _ in range(random.randint(1, 3)):
             flipped[random.randrange(len(flipped))] ^= 1 << random.randrange(8)
-        codes |= merge_and_write(content, bytes(flipped))
+        codes |= merge_and_write(content, content, bytes(flipped))
     assert "inputs-left-out" in codes

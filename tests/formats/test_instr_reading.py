@@ -69,6 +69,7 @@ def with_word(content, offset, value):
         (b"f\n1\n1\n-5\n", "expected a whole number, in the record of 'f' (line 4)"),
         (b"f\n1\n1\n18446744073709551616\n", "too large"),
         ("f\n1\n1\n1\n".encode("utf-16"), "UTF-16"),
+        (b"# note\rf\r1\r1\r1\r", "CR alone"),
         (bytes(4096), "starts with zeros"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -94,7 +95,7 @@ def test_a_further_run_is_checked_as_closely_as_the_first(merge):
     first_hash = 128 + struct.unpack_from("<Q", content, 16)[0] + 8
     changed = merge.folder / "changed"
     changed.write_bytes(with_word(content, first_hash, 12345))
-    assert 12345 in {hashed for _, hashed in merge.records("-j=1", whole, changed)}
+    assert 12345 in {hashed for _, hashed in merge.records("-j=1", whole, whole, changed)}
 
 
 def test_continuous_mode_without_value_data_gives_the_counters(merge):

@@ -12,7 +12,7 @@ from profdata._model.families import FAMILY_NOUNS, Family
 
 _SHOWN_PER_CODE = 10
 # llvm-profdata prints these without "warning:", and scripts look for them so.
-_BARE_CODES = ("counter-overflow", "record-mismatch", "checksum-mismatch")
+_BARE_CODES = ("counter-overflow", "record-mismatch")
 
 
 class Console:

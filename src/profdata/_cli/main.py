@@ -51,8 +51,7 @@ def main(words: Sequence[str]) -> int:
     except MemoryError:
         console.fail(Diagnostic("out-of-memory", "out of memory"))
     except BrokenPipeError:
-        # The reader has all it wanted. Python would complain when it flushes the rest at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # The reader has all that it wanted.
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 1

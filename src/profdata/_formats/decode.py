@@ -75,6 +75,13 @@ def _recognise(content: memoryview, expected: Family | None) -> Format | None:
     return None
 
 
+def _refuse_lone_carriage_returns(text: memoryview) -> None:
+    """After a first `#`, such a file would be one comment, and so an empty profile."""
+    head = bytes(text[: 64 << 10])
+    if b"\n" not in head and b"\r" in head.rstrip():
+        raise error("malformed", "the lines end in CR alone, not in LF or CRLF", line=1)
+
+
 class Decoder:
     """One for each thread: it keeps what the files of one merge have in common."""
 
@@ -104,6 +111,8 @@ class Decoder:
     def _decode(self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None) -> Model:
         family, encoding = recognise(content, self._family)
         content = without_byte_order_mark(content)
+        if encoding == "text":
+            _refuse_lone_carriage_returns(content)
         model = self._decode_counts(content, Format(family, encoding), warn, wanted)
         if encoding == "raw":
             return model

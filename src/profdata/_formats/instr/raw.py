@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
+from profdata._base.recent import Recent
 from profdata._formats.instr import errors
 from profdata._formats.instr.raw_header import (
     Encoding,
@@ -15,6 +16,7 @@ from profdata._formats.instr.raw_header import (
     require_whole,
 )
 from profdata._formats.instr.raw_module import Module, NameReader, plan_as_stated
+from profdata._formats.instr.raw_origin import origin_of, writers_of
 from profdata._formats.instr.raw_run import read_counts, read_first_calls, read_values
 from profdata._formats.instr.sections import read_binary_ids, read_names
 from profdata._kernels.cursor import Cursor
@@ -31,7 +33,8 @@ if TYPE_CHECKING:
     from profdata._formats.instr.correlation import Correlator
     from profdata._formats.instr.raw_irregular import IrregularPlanner
 
-_REMEMBERED_MODULES = 16
+_REMEMBERED_BYTES = 32 << 20
+_HEADER_COST = 16 << 10
 _COUNTER_MEANING = sum(flag.mask for flag in FLAGS if flag.changes_counters)
 
 
@@ -39,6 +42,11 @@ class _Known(NamedTuple):
     records: bytes
     names: bytes
     module: Module
+
+    @property
+    def cost(self) -> int:
+        """The module's columns take about as much as the records that they come from."""
+        return _HEADER_COST + 2 * len(self.records) + len(self.names)
 
 
 class _Part(NamedTuple):
@@ -53,7 +61,7 @@ class RawDecoder:
     def __init__(self, names: Names, correlator: Correlator | None = None) -> None:
         self._correlator = correlator
         self._names = NameReader(names)
-        self._modules: dict[object, _Known] = {}
+        self._modules: Recent[_Known | None] = Recent(_REMEMBERED_BYTES)
 
     def decode(self, content: memoryview, warn: Warn) -> InstrModel:
         parts = []
@@ -89,21 +97,25 @@ class RawDecoder:
             key = key, bytes(content[slice(*header.sections["binary IDs"])])
         records = header.section(content, "records")
         names = header.section(content, "names")
-        known = self._modules.pop(key, None)
-        if not (
+        seen_before = key in self._modules
+        known = self._modules.take(key)
+        if (
             known
             and same_records(records, known.records, header.encoding.record.stable_bits)
             and same_bytes(names, known.names)
         ):
-            module = self._plan(content, header)
-            # The header's layout does not say which bits of foreign records are stable.
-            if module.quirks and module.quirks.mixture:
-                return module
-            known = _Known(records.take(records.remaining), names.take(names.remaining), module)
-        self._modules[key] = known
-        if len(self._modules) > _REMEMBERED_MODULES:
-            del self._modules[next(iter(self._modules))]
-        return known.module
+            self._modules.keep(key, known, known.cost)
+            return known.module
+        module = self._plan(content, header)
+        # Many binaries run only once, so the first sight notes just the header. And its layout
+        # does not say which bits of another compiler's records are stable.
+        if not seen_before or (module.quirks and module.quirks.mixture):
+            self._modules.keep(key, None, _HEADER_COST)
+            return module
+        module = module._replace(shape=module.shape.replace(recurs=True))
+        known = _Known(records.take(records.remaining), names.take(names.remaining), module)
+        self._modules.keep(key, known, known.cost)
+        return module
 
     def _plan(self, content: memoryview, header: Header) -> Module:
         try:
@@ -136,7 +148,6 @@ def _signature(header: Header) -> object:
 
 
 def _assemble(content: memoryview, parts: list[_Part]) -> InstrModel:
-    first = parts[0].header.encoding
     flags = 0
     binary_ids: list[bytes] = []
     vtable_names: frozenset[bytes] = frozenset()
@@ -154,7 +165,6 @@ def _assemble(content: memoryview, parts: list[_Part]) -> InstrModel:
         if encoding.flags & TEMPORAL.mask:
             first_calls += read_first_calls(content, header, module)
     trace = tuple(name for _, name in sorted(first_calls))
-    writers = _writers(first)
     return InstrModel(
         tables=tuple(part.records for part in parts),
         flags=flags,
@@ -163,14 +173,7 @@ def _assemble(content: memoryview, parts: list[_Part]) -> InstrModel:
         vtable_names=vtable_names,
         traces=(Trace(1, trace),) if trace else (),
         trace_stream_size=1 if trace else 0,
-        origin=Origin(
-            "raw",
-            first.version.number,
-            writers,
-            writers if first.version.released else None,
-            8 * first.pointer_size,
-            "big" if first.big_endian else "little",
-        ),
+        origin=origin_of(parts[0].header.encoding),
     )
 
 
@@ -186,25 +189,13 @@ def _require_same_meaning(flags: int, header: Header, *, is_first: bool) -> None
             )
 
 
-@lru_cache(maxsize=_REMEMBERED_MODULES)
+@lru_cache(maxsize=16)
 def _vtable_names(section: bytes) -> frozenset[bytes]:
     return read_names(Cursor(section))
 
 
-def _writers(encoding: Encoding) -> Releases:
-    """Within one raw version, the number of value kinds can narrow the releases down."""
-    first, last = encoding.version.written_by
-    since = VALUE_KINDS[encoding.value_kinds - 1].since
-    later = [
-        kind.since for kind in VALUE_KINDS[encoding.value_kinds :] if first < kind.since <= last
-    ]
-    if later:
-        return Releases(first, later[0] - 1)
-    return Releases(since if first < since <= last else first, last)
-
-
 def _producer(encoding: Encoding, hashes: list[Hashes]) -> Producer:
-    writers = _writers(encoding)
+    writers = writers_of(encoding)
     if encoding.flags & IR.mask:
         return Producer(writers, writers.first, None, "raw")
     assumed = encoding.version.assumed

@@ -186,7 +186,6 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
         _, uniform_runs = plan("uniform counters", descriptors.uniform_offset, counts, 8, timestamp)
     site_starts, site_kinds = plan_sites(rows, descriptors.sites_by_kind, most_items)
     shape = Records(pool.names).replace(
-        recurs=True,
         name=descriptors.name,
         hash=descriptors.hash,
         counter_starts=counter_starts,

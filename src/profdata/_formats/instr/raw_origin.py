@@ -1,5 +1,7 @@
 """What a raw header says of the release that wrote it."""
 
+from functools import cache
+
 from profdata._formats.instr.raw_header import Encoding, raw_magic, read_header
 from profdata._formats.instr.sections import read_binary_ids
 from profdata._model.instr.kinds import VALUE_KINDS
@@ -7,6 +9,7 @@ from profdata._model.origin import Origin
 from profdata._model.releases import Releases
 
 
+@cache
 def writers_of(encoding: Encoding) -> Releases:
     """Within one raw version, the number of value kinds can narrow the releases down."""
     first, last = encoding.version.written_by
@@ -17,6 +20,7 @@ def writers_of(encoding: Encoding) -> Releases:
     return Releases(since if first < since <= last else first, last)
 
 
+@cache
 def origin_of(encoding: Encoding) -> Origin:
     writers = writers_of(encoding)
     return Origin(

@@ -34,8 +34,7 @@ FLAGS = (IR, CONTEXT_SENSITIVE, ENTRY_FIRST, LOOP_ENTRIES, SINGLE_BYTE, ENTRIES_
 
 
 def flag_names(flags: int) -> tuple[str, ...]:
-    names = tuple(flag.name for flag in FLAGS if flags & flag.mask)
-    return names if flags & IR.mask else ("front-end", *names)
+    return tuple(flag.name for flag in FLAGS if flags & flag.mask)
 
 
 class ValueKind(NamedTuple):

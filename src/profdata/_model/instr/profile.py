@@ -8,7 +8,7 @@ from profdata._kernels.column import counting
 from profdata._kernels.instr.records import Records
 from profdata._kernels.instr.text import function_names
 from profdata._kernels.names import Names
-from profdata._model.instr.kinds import FLAGS, Flag
+from profdata._model.instr.kinds import Flag, flag_names
 from profdata._model.instr.producers import Producer
 from profdata._model.labels import Labels
 from profdata._model.origin import Origin
@@ -42,7 +42,7 @@ class InstrModel(NamedTuple):
 
     @property
     def flag_names(self) -> tuple[str, ...]:
-        return tuple(flag.name for flag in FLAGS if self.has(flag))
+        return flag_names(self.flags)
 
     @property
     def function_count(self) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.recent import Recent
 from profdata._base.text import to_text
 from profdata._kernels.column import Column, counting
 from profdata._kernels.instr.adding import Placement, RecordSum
@@ -16,7 +17,7 @@ from profdata._model.instr.producers import Producer
 from profdata._model.instr.profile import InstrModel
 from profdata._ops.instr.traces import TraceLimits, TraceSample
 
-_REMEMBERED_SHAPES = 16
+_REMEMBERED_ROWS = 250_000
 
 NameOf = Callable[[int], str]
 """The name of the input at a position."""
@@ -34,10 +35,10 @@ class InstrSum:
         self._binary_ids: set[bytes] = set()
         self._vtable_names: set[bytes] = set()
         # By the identity of a column that tables of one shape share. The entry keeps it alive.
-        self._placements: dict[int, tuple[Column, Placement]] = {}
+        self._placements: Recent[tuple[Column, Placement]] = Recent(_REMEMBERED_ROWS)
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_placements": {}}
+        return self.__dict__ | {"_placements": Recent(_REMEMBERED_ROWS)}
 
     def add(self, model: InstrModel, weight: int, position: int) -> None:
         for table in model.tables:
@@ -52,12 +53,10 @@ class InstrSum:
 
     def _add_table(self, table: Records, weight: int, position: int) -> None:
         shape = table.counter_starts
-        _, known = self._placements.pop(id(shape), (None, None))
+        _, known = self._placements.take(id(shape)) or (None, None)
         placement = self._records.add(table, weight, position, known)
         if placement is not None and table.recurs:
-            self._placements[id(shape)] = (shape, placement)
-            if len(self._placements) > _REMEMBERED_SHAPES:
-                del self._placements[next(iter(self._placements))]
+            self._placements.keep(id(shape), (shape, placement), len(shape))
 
     def absorb(self, other: InstrSum) -> None:
         self._records.absorb(other._records)

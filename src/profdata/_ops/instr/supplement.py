@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hashlib import md5
 from typing import NamedTuple
 
+from profdata._model.summary import HOT_CUTOFF
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
 from profdata._kernels.column import Column
@@ -21,7 +22,6 @@ from profdata._model.instr.summary import summarise
 from profdata._model.sample import SampleModel
 from profdata._model.summary import Summary
 
-_HOT_CUTOFF = 990_000
 _COLD_CUTOFF = 999_999
 _HOT_MARK = 2**64 - 1
 _WARM_MARK = 2**64 - 2
@@ -75,7 +75,7 @@ def _summary_of(sample: SampleModel) -> Summary:
 def _hot_and_cold(summary: Summary) -> tuple[int, int]:
     hot, cold = (
         next(each.min_count for each in summary.percentiles if each.cutoff >= cutoff)
-        for cutoff in (_HOT_CUTOFF, _COLD_CUTOFF)
+        for cutoff in (HOT_CUTOFF, _COLD_CUTOFF)
     )
     return hot, cold
 

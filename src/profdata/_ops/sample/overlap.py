@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from profdata._model.summary import HOT_CUTOFF
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._kernels.sample.overlap import Comparison, Side
 from profdata._model.sample import SampleModel, summarise
 
-_HOT_CUTOFF = 990_000
 # Less than the reports show, and more than sums of floating-point numbers drift.
 _ROUNDING = 0.000005
 _WORD = 2**64
@@ -154,9 +154,9 @@ def hot_threshold(model: SampleModel) -> int:
     Compilers trust the file's summary, so that comes first.
     """
     for row in model.stored_summary.percentiles if model.stored_summary else ():
-        if row.cutoff >= _HOT_CUTOFF:
+        if row.cutoff >= HOT_CUTOFF:
             return row.min_count
-    return summarise(model, cutoffs=[_HOT_CUTOFF]).percentiles[0].min_count
+    return summarise(model, cutoffs=[HOT_CUTOFF]).percentiles[0].min_count
 
 
 def wrapped_sum(counts: Iterable[int], warn: Warn | None = None) -> int:

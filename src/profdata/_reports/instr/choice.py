@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from profdata._model.summary import HOT_CUTOFF
 from profdata._kernels.column import Column
 from profdata._kernels.instr.listing import largest_counts, rows_naming, rows_reaching, rows_without
 from profdata._kernels.instr.records import Records
@@ -19,7 +20,6 @@ from profdata._model.summary import Summary
 
 Speller = Callable[[bytes], bytes]
 
-_HOT_CUTOFF = 990_000
 
 
 class Query(NamedTuple):
@@ -97,8 +97,8 @@ class Choice:
     @cached_property
     def hot_threshold(self) -> int:
         """From the first of the query's percentiles that reaches the compiler's."""
-        reaching = [each for each in self.summary.percentiles if each.cutoff >= _HOT_CUTOFF]
-        return (reaching or self._summarise([_HOT_CUTOFF]).percentiles)[0].min_count
+        reaching = [each for each in self.summary.percentiles if each.cutoff >= HOT_CUTOFF]
+        return (reaching or self._summarise([HOT_CUTOFF]).percentiles)[0].min_count
 
     @cached_property
     def symbols(self) -> Names:
