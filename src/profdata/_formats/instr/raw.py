@@ -23,11 +23,9 @@ from profdata._kernels.cursor import Cursor
 from profdata._kernels.instr.raw import same_bytes, same_records
 from profdata._kernels.instr.records import Records
 from profdata._kernels.names import Names
-from profdata._model.instr.kinds import FLAGS, IR, TEMPORAL, VALUE_KINDS
+from profdata._model.instr.kinds import FLAGS, IR, TEMPORAL
 from profdata._model.instr.producers import Hashes, Producer
 from profdata._model.instr.profile import InstrModel, Trace
-from profdata._model.origin import Origin
-from profdata._model.releases import Releases
 
 if TYPE_CHECKING:
     from profdata._formats.instr.correlation import Correlator

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from hashlib import md5
 from typing import NamedTuple
 
-from profdata._model.summary import HOT_CUTOFF
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
 from profdata._kernels.column import Column
@@ -20,7 +19,7 @@ from profdata._model.instr.kinds import COUNT_LIMIT, IR
 from profdata._model.instr.profile import InstrModel
 from profdata._model.instr.summary import summarise
 from profdata._model.sample import SampleModel
-from profdata._model.summary import Summary
+from profdata._model.summary import HOT_CUTOFF, Summary
 
 _COLD_CUTOFF = 999_999
 _HOT_MARK = 2**64 - 1

@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from profdata._model.summary import HOT_CUTOFF
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._kernels.sample.overlap import Comparison, Side
 from profdata._model.sample import SampleModel, summarise
+from profdata._model.summary import HOT_CUTOFF
 
 # Less than the reports show, and more than sums of floating-point numbers drift.
 _ROUNDING = 0.000005

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from profdata._model.summary import HOT_CUTOFF
 from profdata._kernels.column import Column
 from profdata._kernels.instr.listing import largest_counts, rows_naming, rows_reaching, rows_without
 from profdata._kernels.instr.records import Records
@@ -16,10 +15,9 @@ from profdata._model.instr.kinds import IR
 from profdata._model.instr.profile import InstrModel
 from profdata._model.instr.selection import pseudo_rows, rows_of_stage
 from profdata._model.instr.summary import summarise
-from profdata._model.summary import Summary
+from profdata._model.summary import HOT_CUTOFF, Summary
 
 Speller = Callable[[bytes], bytes]
-
 
 
 class Query(NamedTuple):
