@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from profdata._base.diagnostics import Warn
+from profdata._base.hints import NamedTuple
 from profdata._engine.fold import FoldOptions, finish
 from profdata._engine.inputs import Input
 from profdata._engine.threads import Advance, fold_on_threads

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args, overload
+from typing import TYPE_CHECKING, Literal, TypeAlias, overload
 
 from profdata._api.arguments import (
     LabelValues,
@@ -36,9 +36,9 @@ from profdata._api.warning import OnWarning, noted_on_failure, receiver
 from profdata._api.writing import SampleOptions, WriteOptions, encode
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.storage import write_file
-from profdata._engine.fold import FailureMode, FoldOptions
+from profdata._engine.fold import FAILURE_MODES, FailureMode, FoldOptions
 from profdata._engine.inputs import expand
-from profdata._model.families import Family
+from profdata._model.families import FAMILY_NOUNS, Family
 from profdata._model.instr.versions import INDEXED_WRITERS
 from profdata._model.labels import check_label
 from profdata._model.releases import Release, parse_release
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 
 Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
 
-_FAMILIES = (None, *get_args(Family))
+_FAMILIES = (None, *FAMILY_NOUNS)
 _INSTR_ENCODINGS = (None, "indexed", "binary", "text")
 _SAMPLE_ENCODINGS = (None, "extbinary", "binary", "compbinary", "gcc", "text")
 
@@ -124,7 +124,7 @@ def merge(
         raise wrong_type("client", "a distributed.Client", client)
     fold = FoldOptions(
         family=choice(family, _FAMILIES, "family"),
-        failure_mode=choice(failure_mode, get_args(FailureMode), "failure_mode"),
+        failure_mode=choice(failure_mode, FAILURE_MODES, "failure_mode"),
         trace_limits=TraceLimits(
             number(max_traces, "max_traces"), number(max_trace_length, "max_trace_length")
         ),

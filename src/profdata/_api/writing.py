@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._api.write_instr import encode_instr_indexed, encode_instr_text
 from profdata._base.diagnostics import Warn, error
+from profdata._base.hints import NamedTuple
 from profdata._model.families import Model
 from profdata._model.instr.profile import InstrModel
 from profdata._model.releases import Release, Target

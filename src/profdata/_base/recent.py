@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Generic, TypeVar
 
-_Value = TypeVar("_Value")
+from profdata._base.hints import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    _Value = TypeVar("_Value")
 
 
-class Recent(Generic[_Value]):
+class Recent(dict[Hashable, "tuple[_Value, int]"]):
     """Keeps the latest entries whose costs fit in the budget, and the very latest in any case."""
 
     def __init__(self, budget: int) -> None:
+        super().__init__()
         self._room = budget
-        self._entries: dict[Hashable, tuple[_Value, int]] = {}
-
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
 
     def take(self, key: Hashable) -> _Value | None:
-        if key not in self._entries:
+        if key not in self:
             return None
-        value, cost = self._entries.pop(key)
+        value, cost = self.pop(key)
         self._room += cost
         return value
 
     def keep(self, key: Hashable, value: _Value, cost: int) -> None:
         self.take(key)
         self._room -= cost
-        while self._room < 0 and self._entries:
-            self.take(next(iter(self._entries)))
-        self._entries[key] = value, cost
+        while self._room < 0 and self:
+            self.take(next(iter(self)))
+        self[key] = value, cost

@@ -7,7 +7,6 @@ import io
 import os
 import stat
 import sys
-from contextlib import suppress
 
 from profdata._base.diagnostics import ProfileError, error
 from profdata._base.packing import packing_of
@@ -145,13 +144,20 @@ def _replace(path: str, old: os.stat_result | None, parts: tuple[bytes | memoryv
     try:
         with open(temporary, "xb") as file:
             if old:
-                # Only root may give a file away; for others the mode is what can be kept.
-                with suppress(PermissionError, AttributeError):
-                    os.chown(temporary, old.st_uid, old.st_gid)
-                os.chmod(temporary, stat.S_IMODE(old.st_mode))
+                _copy_access(old, temporary)
             file.writelines(parts)
         os.replace(temporary, path)
     except BaseException:
-        with suppress(FileNotFoundError):
+        if os.path.lexists(temporary):
             os.unlink(temporary)
         raise
+
+
+def _copy_access(old: os.stat_result, path: str) -> None:
+    try:
+        if hasattr(os, "chown"):
+            # Only root may give a file away, and others may choose only their own groups.
+            os.chown(path, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+    except PermissionError:
+        pass
+    os.chmod(path, stat.S_IMODE(old.st_mode))

@@ -8,15 +8,18 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
 
 from profdata._base.diagnostics import Diagnostic, ProfileError
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.storage import STANDARD_STREAM, write_file
 from profdata._base.version import VERSION as VERSION_NUMBER
 from profdata._cli.console import Console
 from profdata._cli.options import COMMANDS, HELP, VERSION
 from profdata._cli.syntax import UsageError, parse, split_words, suggestion, with_response_files
 from profdata._kernels.heap import use_huge_pages
+
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 DEFAULTS_VARIABLE = "PROFDATA_MERGE_OPTIONS"
 # Clients read the version of the tool that we stand in for from the second line.

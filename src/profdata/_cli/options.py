@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._cli.label_options import key_and_value, label_key, opaque_label
 from profdata._cli.syntax import Option, natural, one_of
 from profdata._model.releases import parse_release

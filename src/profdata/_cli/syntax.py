@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
 
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.storage import read_text
+
+if TYPE_CHECKING:
+    from typing import Any
 
 _TRUTH = dict.fromkeys(("", "true", "True", "TRUE", "1"), True)
 _TRUTH |= dict.fromkeys(("false", "False", "FALSE", "0"), False)

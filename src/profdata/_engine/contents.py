@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
-from typing import IO, TYPE_CHECKING, TypeAlias
 
 from profdata._base.diagnostics import Diagnostic, ProfileError
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.packing import HEAD_SIZE, packing_of
 from profdata._base.storage import Reader, file_error, is_url, open_stream
 from profdata._engine.inputs import Input
 from profdata._model.families import Model
 
 if TYPE_CHECKING:
+    from typing import IO, TypeAlias
+
     from profdata._base.archives import Member, Unpacked
 
 Content: TypeAlias = "memoryview | Model | Diagnostic"

@@ -5,9 +5,8 @@ Threads and clusters run these same steps, so they write the same bytes.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
-
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.text import counted
 from profdata._engine.contents import Content
 from profdata._formats.decode import Decoder
@@ -18,10 +17,13 @@ from profdata._ops.instr.traces import TraceLimits
 from profdata._ops.labels import LabelRules, LabelSum
 
 if TYPE_CHECKING:
+    from typing import Literal, TypeAlias
+
     from profdata._formats.instr.correlation import Correlator
     from profdata._ops.sample.merge import SampleSum
 
-FailureMode: TypeAlias = Literal["any", "all", "warn"]
+FailureMode: TypeAlias = 'Literal["any", "all", "warn"]'
+FAILURE_MODES: tuple[FailureMode, ...] = ("any", "all", "warn")
 
 
 class FoldOptions(NamedTuple):

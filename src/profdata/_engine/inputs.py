@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import NamedTuple
 from profdata._base.storage import (
     STANDARD_STREAM,
     TEMPORARY_SUFFIX,

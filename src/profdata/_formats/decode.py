@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._formats.instr import errors
 from profdata._formats.instr.layouts import INDEXED_MAGIC, MEMPROF_MAGIC, RAW_MAGICS
 from profdata._kernels.names import Names

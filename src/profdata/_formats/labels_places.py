@@ -7,7 +7,11 @@ with the damage; `rewritten` gives the parts of the file with that replaced, or 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TypeAlias
+
+from profdata._base.hints import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import TypeAlias
 
 Parts: TypeAlias = list[bytes | memoryview]
 

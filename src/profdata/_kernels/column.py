@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from array import array
 from collections.abc import Iterable, Iterator
 
 import cython
@@ -115,6 +114,8 @@ class Column:
 
 def _unpickle(words: bytes, byteorder: str) -> Column:
     if byteorder != sys.byteorder:
+        from array import array
+
         swapped = array("Q", words)
         swapped.byteswap()
         words = swapped.tobytes()

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from profdata._base.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from typing import Literal, TypeAlias
+
     from profdata._model.instr.profile import InstrModel
     from profdata._model.sample import SampleModel
 
-Family: TypeAlias = Literal["instr", "sample"]
+Family: TypeAlias = 'Literal["instr", "sample"]'
 Model: TypeAlias = "InstrModel | SampleModel"
 
-FAMILY_NOUNS = {"instr": "an instrumentation profile", "sample": "a sample profile"}
+FAMILY_NOUNS: dict[Family, str] = {
+    "instr": "an instrumentation profile",
+    "sample": "a sample profile",
+}

@@ -1,7 +1,6 @@
 """What a file says about itself, apart from its counts."""
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._model.releases import Releases
 
 

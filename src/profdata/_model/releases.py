@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import NamedTuple
 
 Release = float
 """3.8, 3.9, 4, 5 and so on, which compare as numbers do."""

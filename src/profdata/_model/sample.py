@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._kernels.column import Column
 from profdata._kernels.histogram import histogram
 from profdata._kernels.sample.builder import SampleBuilder

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._model.releases import Release
 
 CUTOFF_SCALE = 1_000_000

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.hints import NamedTuple
 from profdata._base.text import counted
 from profdata._model.labels import DAMAGED, NEWER, Labels, normalised, replaced
 

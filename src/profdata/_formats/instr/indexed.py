@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from profdata._base.diagnostics import KernelFault, error
+from profdata._base.hints import NamedTuple
 from profdata._formats.instr import errors
 from profdata._formats.instr.layouts import INDEXED_CONTENT, INDEXED_HEADER, present
 from profdata._formats.instr.sections import read_binary_ids, read_names

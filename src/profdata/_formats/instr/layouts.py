@@ -1,7 +1,6 @@
 """Every version of the raw and indexed formats, as data."""
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._model.releases import Release, Releases
 
 RAW_MAGICS = {0xFF6C70726F667281: 8, 0xFF6C70726F665281: 4}

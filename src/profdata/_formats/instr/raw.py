@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache, reduce
-from typing import TYPE_CHECKING, NamedTuple
 
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.recent import Recent
 from profdata._formats.instr import errors
 from profdata._formats.instr.raw_header import (

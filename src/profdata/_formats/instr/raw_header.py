@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import struct
 from functools import cache
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._formats.instr import errors
 from profdata._formats.instr.layouts import (
     POINTER,

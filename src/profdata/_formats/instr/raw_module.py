@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
-
 from profdata._base.diagnostics import KernelFault, ProfileError
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.text import to_text
 from profdata._formats.instr.errors import malformed
 from profdata._formats.instr.raw_header import Header

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-
 from profdata._base.diagnostics import Diagnostic, KernelFault, Warn
 from profdata._base.text import to_text
 from profdata._formats.instr import errors
@@ -39,6 +37,8 @@ def read_counts(content: memoryview, header: Header, module: Module, warn: Warn)
 
 
 def _warn_of_wild_count(records: Records, warn: Warn) -> None:
+    from bisect import bisect_right
+
     for index, count in enumerate(records.counters):
         if count > _PLAUSIBLE_COUNT:
             row = bisect_right(records.counter_starts.view(), index) - 1

@@ -2,8 +2,8 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._formats.inflate import inflate
 from profdata._formats.instr.errors import malformed
 from profdata._kernels.cursor import Cursor

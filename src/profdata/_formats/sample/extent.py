@@ -1,8 +1,7 @@
 """Where the parts of a file end, for those who add to it without decoding it."""
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import KernelFault
+from profdata._base.hints import NamedTuple
 from profdata._formats.sample.faults import Reading
 from profdata._formats.sample.layouts import VERSIONS
 from profdata._formats.sample.prefix import read_summary, read_version

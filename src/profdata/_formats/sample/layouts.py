@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._model.releases import NEWEST_RELEASE, Release, Releases
 
 

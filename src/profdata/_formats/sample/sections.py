@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import struct
-from typing import NamedTuple
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import NamedTuple
 from profdata._formats.sample import layouts
 from profdata._formats.sample.faults import MALFORMED, TRUNCATED, Reading
 from profdata._formats.sample.layouts import Flag

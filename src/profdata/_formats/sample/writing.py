@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._formats.sample.layouts import Layout
 from profdata._kernels.column import Column, counting
 from profdata._kernels.sample.reshape import ties_reversed

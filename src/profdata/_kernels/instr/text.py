@@ -302,13 +302,3 @@ class TextWriter:
                 self.targets.write(self.targets.find(value), self.out)
             self.write_number(b":", self.records.value_counts.at(index))
         return 0
-
-
-def function_names(records: Records) -> Names:
-    """The names that rows use, without the others that the table's pool may hold."""
-    names: Names = Names()
-    row: u64
-    with cython.nogil:
-        for row in range(records.name.size):
-            names.adopt(records.names, records.name.at(row))
-    return names

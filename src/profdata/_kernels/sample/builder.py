@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.profdata._kernels.checks import ABSENT, MAX, fail, u64
 from cython.cimports.profdata._kernels.column import Column
@@ -367,7 +365,7 @@ class SampleBuilder:
         state = (self.suffixed, *rows, *targets, *vtables)
         return SampleBuilder, (self.names, self.hashed), state
 
-    def __setstate__(self, state: Any) -> None:
+    def __setstate__(self, state: tuple) -> None:  # type: ignore[type-arg]
         self.suffixed, self.frames, self.sites.index, self.nodes, self.lines = state[:5]
         self.targets.sites.index, self.targets.links = state[5:7]
         self.vtables.sites.index, self.vtables.links = state[7:]

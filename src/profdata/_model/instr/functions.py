@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._kernels.instr.records import Records
 from profdata._kernels.names import Names
 

@@ -1,7 +1,6 @@
 """What kind of instrumentation a profile has, and the kinds of value that it can record."""
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._kernels.column import Column
 from profdata._model.releases import Release
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._kernels.instr.records import Records
 from profdata._kernels.instr.survey import front_end_hashes
 from profdata._model.instr.kinds import IR

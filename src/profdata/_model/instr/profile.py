@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._kernels.column import counting
 from profdata._kernels.instr.records import Records
-from profdata._kernels.instr.text import function_names
 from profdata._kernels.names import Names
 from profdata._model.instr.kinds import Flag, flag_names
 from profdata._model.instr.producers import Producer
@@ -63,7 +61,8 @@ class InstrModel(NamedTuple):
 
     def symbols(self) -> Names:
         """The names that a value or a trace can be spelled with: its functions and vtables."""
-        names: Names = function_names(self.records)
+        names = Names()
+        self.records.with_names_in(names)
         for name in self.vtable_names:
             names.add(name)
         return names

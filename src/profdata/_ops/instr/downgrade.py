@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.hints import NamedTuple
 from profdata._kernels.column import Column, filled
 from profdata._kernels.instr.records import has_repeated_name
 from profdata._kernels.instr.survey import kinds_in_use, largest_first_counter, rows_by_context_mark
 from profdata._model.instr import kinds, versions
-from profdata._model.instr.functions import build_records, functions_of
 from profdata._model.instr.kinds import COUNT_LIMIT, FLAGS, VALUE_KINDS, Flag
 from profdata._model.instr.profile import InstrModel
 from profdata._model.releases import Release, Target
@@ -127,6 +126,8 @@ _FLAG_REMOVERS = {kinds.CONTEXT_SENSITIVE: without_contexts, kinds.TEMPORAL: _wi
 
 
 def _without_value_kind(number: int, model: InstrModel) -> InstrModel:
+    from profdata._model.instr.functions import build_records, functions_of
+
     functions = (
         function._replace(sites={k: sites for k, sites in function.sites.items() if k != number})
         for function in functions_of(model.records)

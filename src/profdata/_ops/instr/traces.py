@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._kernels.md5 import name_hash
 from profdata._model.instr.profile import InstrModel, Trace
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import NamedTuple
 from profdata._model.instr import versions
 from profdata._model.instr.producers import CONCLUSIVE, UNKNOWN_RELEASE, Hashes, Producer
 from profdata._model.instr.versions import INDEXED_WRITERS, NARROW_HASHES_SINCE, version_of

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
+from profdata._base.hints import NamedTuple
 from profdata._kernels.sample.builder import SampleBuilder
 from profdata._kernels.sample.reshape import Reduction
 from profdata._kernels.sample.survey import Survey, discriminator_width
