@@ -65,7 +65,7 @@ def file_input(source: Source, unnamed: str) -> Input:
 def given_input(given: Given, unnamed: str, family: Family | None) -> Input:
     if not isinstance(given, InstrProfile | SampleProfile):
         return file_input(given, unnamed)
-    found = "instr" if isinstance(given, InstrProfile) else "sample"
+    found: Family = "instr" if isinstance(given, InstrProfile) else "sample"
     if family not in (None, found):
         message = f"this is {FAMILY_NOUNS[found]}, not {FAMILY_NOUNS[family or found]}"
         raise error("wrong-family", message, file=unnamed)
