@@ -41,6 +41,13 @@ def _ratio(text: str) -> float:
         raise ValueError(f"'{text}' value invalid for floating point argument!") from None
 
 
+def _percentage(text: str) -> float:
+    percentage = _ratio(text.removesuffix("%"))
+    if not 0 <= percentage <= 100:
+        raise ValueError(f"'{text}' is not a percentage from 0 to 100")
+    return percentage
+
+
 _NO_MEMPROF = "memory profiles (MemProf) are not supported"
 
 HELP = Option("help h help-hidden help-list", "Print this help")
@@ -50,6 +57,7 @@ _FAMILY = (
     Option("instr", "Accept only instrumentation profiles", switch="family"),
     Option("sample", "Accept only sample profiles", switch="family"),
 )
+_DEMANGLE = Option("demangle", "Print C++ and Rust names as in the source")
 _INPUTS = (
     Option("input-files f", "Read inputs from FILE, one NAME or WEIGHT,NAME a line", "FILE"),
     Option(
@@ -224,7 +232,7 @@ _SHOW = (
     ),
     Option("json", "The same as --show-format=json"),
     Option("labels", "Print the labels first"),
-    Option("demangle", "Print C++ and Rust names as in the source"),
+    _DEMANGLE,
     *_only(
         "instr",
         Option("ic-targets", "Add the targets of indirect calls"),
@@ -261,12 +269,31 @@ _OVERLAP = (
     *_FAMILY,
     Option("function", "Add figures for functions whose names contain TEXT", "TEXT"),
     Option("value-cutoff", "Add figures for functions with a test count this large", "N", natural),
-    Option("demangle", "Print C++ and Rust names as in the source"),
+    _DEMANGLE,
     *_only("instr", Option("cs", "Compare the context-sensitive records instead of the others")),
     *_only(
         "sample",
         Option("similarity-cutoff", "List functions less alike than N millionths", "N", natural, 0),
     ),
+)
+
+_DIFF = (
+    _OUTPUT,
+    *_FAMILY,
+    Option("top", "List the N functions that moved most, and N call sites", "N", _natural32),
+    Option("json", "Print every function and changed call site as JSON"),
+    Option("fail-under", "Exit with status 2 if less alike than this", "PERCENT", _percentage, 0),
+    _DEMANGLE,
+    *_only("instr", Option("cs", "Compare the context-sensitive records instead of the others")),
+)
+
+_EXPORT = (
+    _OUTPUT,
+    *_FAMILY,
+    Option("format", "What to write", "pprof|folded|csv", one_of("pprof", "folded", "csv")),
+    _DEMANGLE,
+    Option("allow-loss", "Scale down counts that are too large for pprof, with a warning"),
+    *_only("instr", Option("cs", "Export the context-sensitive records instead of the others")),
 )
 
 _INFO = (_OUTPUT, *_FAMILY, *_INPUTS, Option("json", "Print one JSON object a line"))
@@ -286,6 +313,8 @@ COMMANDS = {
     "merge": Command("INPUT...", "Merge profiles of any versions into one", _MERGE),
     "show": Command("FILE", "Print a profile's summary and functions", _SHOW),
     "overlap": Command("BASE TEST", "Measure how alike two profiles are", _OVERLAP),
+    "diff": Command("BASE TEST", "Say what changed between two profiles", _DIFF),
+    "export": Command("FILE", "Write a profile for pprof, flame graphs or spreadsheets", _EXPORT),
     "order": Command("FILE", "Order functions for the linker, from temporal traces", _ORDER),
     "info": Command("INPUT...", "Say what each profile is, and whether it is whole", _INFO),
     "label": Command("FILE [KEY=VALUE...]", "List or edit the labels of a profile", _LABEL),

@@ -108,7 +108,7 @@ def overlap(
 ) -> InstrOverlap:
     """Compares the real counts of one stage, with repeats added up, in the order of names."""
     base_side, test_side = (
-        Side(_real_counts(model, context_sensitive, warn), _CHANNELS, wrap=False)
+        Side(real_counts(model, context_sensitive, warn), _CHANNELS, wrap=False)
         for model in (base, test)
     )
     totals = (side.totals(counting(len(side.records))) for side in (base_side, test_side))
@@ -116,13 +116,13 @@ def overlap(
     return InstrOverlap(Comparison(base_side, test_side, functions, *totals))
 
 
-def _real_counts(model: InstrModel, context_sensitive: bool, warn: Warn) -> Records:
+def real_counts(model: InstrModel, context_sensitive: bool, warn: Warn) -> Records:
     records = model.records
     rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
-    return _added_up(records.select(rows_without(rows, pseudo_rows(records, rows))), warn)
+    return added_up(records.select(rows_without(rows, pseudo_rows(records, rows))), warn)
 
 
-def _added_up(records: Records, warn: Warn) -> Records:
+def added_up(records: Records, warn: Warn) -> Records:
     from profdata._ops.instr.merge import merged_alone
 
     return merged_alone(InstrModel((records,)), warn).records
@@ -154,7 +154,7 @@ def overlap_as_llvm(
         faults["does not add up the test's repeated records"] = True
     functions = index_functions(base_side.records)
     if len(functions) < len(base_side.records):
-        base_side = Side(_added_up(base_side.records, warn), _CHANNELS, wrap=True)
+        base_side = Side(added_up(base_side.records, warn), _CHANNELS, wrap=True)
         functions = index_functions(base_side.records)
     comparison = Comparison(base_side, test_side, functions, *totals)
     if comparison.met_repeated_values():

@@ -1,0 +1,48 @@
+"""`profdata diff`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from profdata._api.comparing import read_pair
+from profdata._base.storage import write_file
+from profdata._cli.console import Console, is_terminal, write_report
+from profdata._cli.show import refuse_to_overwrite, speller
+from profdata._cli.syntax import Arguments, UsageError
+from profdata._ops.diff import diff
+from profdata._reports.diff_text import Screen, diff_text
+
+_STALE = 2
+_USUAL_WIDTH = 80
+
+
+def run(arguments: Arguments, console: Console) -> int:
+    if len(arguments.files) != 2:
+        fault = "Too many" if len(arguments.files) > 2 else "Not enough"
+        raise UsageError(
+            f"{fault} positional arguments specified! diff takes a base and a test profile."
+        )
+    refuse_to_overwrite(arguments)
+    base_name, test_name = arguments.files
+    base, test = read_pair(base_name, test_name, console.warn, family=arguments.family)
+    found = diff(base, test, (base_name, test_name), console.warn, context_sensitive=arguments.cs)
+    console.warn_of_idle_options(arguments, found.family)
+    if arguments.json:
+        from profdata._reports.diff_json import diff_json
+
+        write_report(arguments.output, *diff_json(found, arguments.top, speller(arguments)))
+    else:
+        screen = _screen(arguments.output)
+        write_file(arguments.output, diff_text(found, arguments.top, speller(arguments), screen))
+    if round(found.similarity * 100, 6) >= arguments.fail_under:
+        return 0
+    console.say(f"the similarity, {found.similarity:.3%}, is under {arguments.fail_under:g}%")
+    return _STALE
+
+
+def _screen(output: str) -> Screen:
+    if not is_terminal(output) or os.environ.get("TERM") == "dumb":
+        return Screen()
+    width = os.get_terminal_size(sys.stdout.fileno()).columns or _USUAL_WIDTH
+    return Screen(width, colour=not os.environ.get("NO_COLOR"))

@@ -1,0 +1,53 @@
+"""`profdata export`."""
+
+from __future__ import annotations
+
+from profdata._api.reading import read_stored
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.storage import write_file
+from profdata._base.text import counted
+from profdata._cli.console import Console, is_terminal, write_report
+from profdata._cli.show import refuse_to_overwrite, speller
+from profdata._cli.syntax import Arguments, UsageError
+from profdata._kernels.census import Census
+from profdata._model.instr.profile import InstrModel
+from profdata._ops.census import census_with_lines, warn_if_saturated
+from profdata._reports import export
+
+
+def run(arguments: Arguments, console: Console) -> None:
+    _check(arguments)
+    [name] = arguments.files
+    model = read_stored(name, console.warn, family=arguments.family)
+    console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
+    census = census_with_lines(model, console.warn, context_sensitive=arguments.cs)
+    respell = speller(arguments)
+    if arguments.format == "csv":
+        warn_if_saturated(census, name, console.warn)
+        write_report(arguments.output, *export.csv(census, model, respell))
+        return
+    _warn_of_missing_stacks(census, name, console.warn)
+    if arguments.format == "folded":
+        parts = export.folded(census, respell)
+    else:
+        parts = export.pprof(census, model, respell, console.warn, allow_loss=arguments.allow_loss)
+    write_file(arguments.output, *parts)
+
+
+def _check(arguments: Arguments) -> None:
+    if len(arguments.files) != 1:
+        fault = "Too many" if arguments.files else "Not enough"
+        raise UsageError(f"{fault} positional arguments specified! export takes one profile.")
+    if arguments.format is None:
+        raise UsageError("export needs --format=pprof, --format=folded or --format=csv.")
+    if arguments.format == "pprof" and is_terminal(arguments.output):
+        raise error("bad-option", "pprof's format is not written to a terminal", hint="use -o")
+    refuse_to_overwrite(arguments)
+
+
+def _warn_of_missing_stacks(census: Census, name: str, warn: Warn) -> None:
+    if marked := len(census) - census.mark.tolist().count(0):
+        message = f"left out {counted(marked, 'function')} with a warm or hot mark for counts"
+        warn(Diagnostic("marked-functions", message, file=name, hint="--format=csv lists them"))
+    if not census.total:
+        warn(Diagnostic("no-counts", "no counts, so there are no stacks", file=name))
