@@ -10,6 +10,7 @@ from profdata._base.diagnostics import KernelFault
 from profdata._kernels.column import Column, counting
 from profdata._kernels.cursor import Cursor
 from profdata._kernels.histogram import histogram
+from profdata._kernels.instr.name_pool import JoinedNames, NamePool
 from profdata._kernels.lines import Lines
 from profdata._kernels.md5 import name_hash
 from profdata._kernels.names import Names
@@ -22,6 +23,13 @@ def test_name_hash_is_the_start_of_md5_at_every_padding_length():
     for length in range(200):
         name = bytes(range(length))
         assert name_hash(name) == int.from_bytes(hashlib.md5(name).digest()[:8], "little")
+
+
+def test_names_hashed_side_by_side_get_the_same_hashes():
+    texts = [bytes(range(2, 2 + length * 37 % 200)) + b"x" for length in range(200)]
+    names = Names()
+    NamePool(names).add_joined(JoinedNames(Cursor(b"\x01".join(texts)), 1))
+    assert [names[names.number_of(name_hash(text))] for text in texts] == texts
 
 
 @given(st.lists(words, min_size=30, max_size=300), st.booleans())

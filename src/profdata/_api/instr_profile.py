@@ -106,7 +106,7 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
 
 def _content(model: InstrModel) -> list[object]:
     records = model.records
-    name_hashes = list(map(records.names.hash, records.name))
+    name_hashes = records.name_hashes()
     columns = [getattr(records, column) for column in COLUMNS if column != "name"]
     return [model.flags, dict(model.labels), model.traces, name_hashes, columns]
 

@@ -89,10 +89,13 @@ def _is_wanted(path: str, is_output: bool, warn: Warn) -> bool:
 
 def _files_below(folder: str, above: list[os.stat_result]) -> Iterator[tuple[str, os.stat_result]]:
     """In order of name, so that the same record wins a clash on every file system."""
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: entry.name)
-    for entry in entries:
-        if entry.is_file():
-            yield entry.path, entry.stat()
-        elif entry.is_dir() and not any(os.path.samestat(entry.stat(), up) for up in above):
-            yield from _files_below(entry.path, [*above, entry.stat()])
+    prefix = os.path.join(folder, "")
+    for name in sorted(os.listdir(folder)):
+        try:
+            status = os.stat(prefix + name)
+        except FileNotFoundError:
+            continue  # A dangling link is no file.
+        if stat.S_ISREG(status.st_mode):
+            yield prefix + name, status
+        elif stat.S_ISDIR(status.st_mode) and not any(os.path.samestat(status, up) for up in above):
+            yield from _files_below(prefix + name, [*above, status])

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from profdata._base.background import in_background
 from profdata._base.storage import Reader, is_url
 from profdata._engine.contents import Archive, open_input
 from profdata._engine.fold import FoldOptions, Partial, Worker
@@ -88,26 +89,6 @@ def _use_up(indexes: Iterator[int]) -> None:
 
 
 def in_parallel(jobs: list[Callable[[], Partial]]) -> list[Partial]:
-    """The first job runs on this thread. `concurrent.futures` takes longer to import."""
-    if len(jobs) == 1:
-        return [jobs[0]()]
-    from threading import Thread
-
-    results: list[Partial] = []
-    failures: list[BaseException] = []
-
-    def run(job: Callable[[], Partial]) -> None:
-        try:
-            results.append(job())
-        except BaseException as failure:
-            failures.append(failure)
-
-    others = [Thread(target=run, args=(job,), daemon=True) for job in jobs[1:]]
-    for thread in others:
-        thread.start()
-    first = jobs[0]()
-    for thread in others:
-        thread.join()
-    if failures:
-        raise failures[0]
-    return [first, *results]
+    """The first job runs on this thread."""
+    others = [in_background(job) for job in jobs[1:]]
+    return [jobs[0](), *(wait() for wait in others)]

@@ -9,7 +9,9 @@ from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.profdata._kernels.buffer import store
 from cython.cimports.profdata._kernels.checks import Bytes, u8, u32, u64
 from cython.cimports.profdata._kernels.cursor import load_u32
+from cython.cimports.profdata._kernels.md5 import LANES, Blocks, PerLane, States, Words32
 
+FIRST_STATE = cython.declare(u32[4], [0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476])
 SINES = cython.declare(u32[64])
 for _step in range(64):
     SINES[_step] = cython.cast(u32, fabs(sin(_step + 1)) * 4294967296.0)
@@ -19,61 +21,137 @@ for _step in range(64):
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def stir(total: u32, block: Bytes, word: u32, step: u32, shift: u32) -> u32:
-    total += load_u32(block + 4 * (word % 16), False) + SINES[step]
+def stir(total: u32, block: Words32, word: cython.int, step: cython.int, shift: u32) -> u32:
+    """A lane's words are `LANES` apart."""
+    total += block[(word & 15) * LANES] + SINES[step]
     return total << shift | total >> 32 - shift
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def digest_block(state: cython.pointer[u32], block: Bytes) -> cython.void:
-    a: u32 = state[0]
-    b: u32 = state[1]
-    c: u32 = state[2]
-    d: u32 = state[3]
-    i: u32
-    for i in range(0, 16, 4):
-        a = b + stir(a + (d ^ b & (c ^ d)), block, i, i, 7)
-        d = a + stir(d + (c ^ a & (b ^ c)), block, i + 1, i + 1, 12)
-        c = d + stir(c + (b ^ d & (a ^ b)), block, i + 2, i + 2, 17)
-        b = c + stir(b + (a ^ c & (d ^ a)), block, i + 3, i + 3, 22)
-    for i in range(16, 32, 4):
-        a = b + stir(a + (c & ~d) + (b & d), block, 5 * i + 1, i, 5)
-        d = a + stir(d + (b & ~c) + (a & c), block, 5 * i + 6, i + 1, 9)
-        c = d + stir(c + (a & ~b) + (d & b), block, 5 * i + 11, i + 2, 14)
-        b = c + stir(b + (d & ~a) + (c & a), block, 5 * i, i + 3, 20)
-    for i in range(32, 48, 4):
-        a = b + stir(a + (c ^ d ^ b), block, 3 * i + 5, i, 4)
-        d = a + stir(d + (b ^ c ^ a), block, 3 * i + 8, i + 1, 11)
-        c = d + stir(c + (a ^ b ^ d), block, 3 * i + 11, i + 2, 16)
-        b = c + stir(b + (d ^ a ^ c), block, 3 * i + 14, i + 3, 23)
-    for i in range(48, 64, 4):
-        a = b + stir(a + (c ^ (b | ~d)), block, 7 * i, i, 6)
-        d = a + stir(d + (b ^ (a | ~c)), block, 7 * i + 7, i + 1, 10)
-        c = d + stir(c + (a ^ (d | ~b)), block, 7 * i + 14, i + 2, 15)
-        b = c + stir(b + (d ^ (c | ~a)), block, 7 * i + 5, i + 3, 21)
-    state[0] += a
-    state[1] += b
-    state[2] += c
-    state[3] += d
+def digest_blocks(states: Words32, blocks: Words32, lanes: cython.int) -> cython.void:
+    """One block in each lane, in a loop that compilers turn into vector code."""
+    digested = cython.declare(States)
+    lane: cython.int
+    i: cython.int
+    for lane in range(lanes):
+        state: Words32 = states + lane
+        block: Words32 = blocks + lane
+        a: u32 = state[0]
+        b: u32 = state[1 * LANES]
+        c: u32 = state[2 * LANES]
+        d: u32 = state[3 * LANES]
+        for i in range(0, 16, 4):
+            a = b + stir(a + (d ^ b & (c ^ d)), block, i, i, 7)
+            d = a + stir(d + (c ^ a & (b ^ c)), block, i + 1, i + 1, 12)
+            c = d + stir(c + (b ^ d & (a ^ b)), block, i + 2, i + 2, 17)
+            b = c + stir(b + (a ^ c & (d ^ a)), block, i + 3, i + 3, 22)
+        for i in range(16, 32, 4):
+            a = b + stir(a + (c & ~d) + (b & d), block, 5 * i + 1, i, 5)
+            d = a + stir(d + (b & ~c) + (a & c), block, 5 * i + 6, i + 1, 9)
+            c = d + stir(c + (a & ~b) + (d & b), block, 5 * i + 11, i + 2, 14)
+            b = c + stir(b + (d & ~a) + (c & a), block, 5 * i, i + 3, 20)
+        for i in range(32, 48, 4):
+            a = b + stir(a + (c ^ d ^ b), block, 3 * i + 5, i, 4)
+            d = a + stir(d + (b ^ c ^ a), block, 3 * i + 8, i + 1, 11)
+            c = d + stir(c + (a ^ b ^ d), block, 3 * i + 11, i + 2, 16)
+            b = c + stir(b + (d ^ a ^ c), block, 3 * i + 14, i + 3, 23)
+        for i in range(48, 64, 4):
+            a = b + stir(a + (c ^ (b | ~d)), block, 7 * i, i, 6)
+            d = a + stir(d + (b ^ (a | ~c)), block, 7 * i + 7, i + 1, 10)
+            c = d + stir(c + (a ^ (d | ~b)), block, 7 * i + 14, i + 2, 15)
+            b = c + stir(b + (d ^ (c | ~a)), block, 7 * i + 5, i + 3, 21)
+        digested[lane] = state[0] + a
+        digested[1 * LANES + lane] = state[1 * LANES] + b
+        digested[2 * LANES + lane] = state[2 * LANES] + c
+        digested[3 * LANES + lane] = state[3 * LANES] + d
+    for i in range(4):
+        memcpy(states + i * LANES, cython.address(digested[i * LANES]), 4 * lanes)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def begin(state: Words32) -> cython.void:
+    word: u64
+    for word in range(4):
+        state[word * LANES] = FIRST_STATE[word]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def load_block(block: Words32, name: Bytes, length: u64, start: u64) -> cython.bint:
+    """Fill a lane with the padded name from `start` on. Return whether that is its last block."""
+    padded = cython.declare(u8[64])
+    source: Bytes = padded
+    is_last: cython.bint = start + 56 > length
+    if start + 64 <= length:
+        source = name + start
+    else:
+        memset(padded, 0, 64)
+        if start <= length:
+            memcpy(padded, name + start, length - start)
+            padded[length - start] = 0x80
+        if is_last:
+            store(cython.address(padded[56]), 8 * length, 8)
+    word: u64
+    for word in range(16):
+        block[word * LANES] = load_u32(source + 4 * word, False)
+    return is_last
 
 
 def hash_name(name: Bytes, length: u64) -> u64:
-    state = cython.declare(u32[4], [0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476])
-    block: u64
-    for block in range(length // 64):
-        digest_block(state, name + 64 * block)
-    rest: u64 = length % 64
-    tail = cython.declare(u8[128])
-    tail_size: u64 = 64 if rest < 56 else 128
-    memset(tail, 0, 128)
-    memcpy(tail, name + length - rest, rest)
-    tail[rest] = 0x80
-    store(cython.address(tail[tail_size - 8]), 8 * length, 8)
-    for block in range(tail_size // 64):
-        digest_block(state, cython.address(tail[64 * block]))
-    return cython.cast(u64, state[1]) << 32 | state[0]
+    state = cython.declare(States)
+    block = cython.declare(Blocks)
+    begin(state)
+    start: u64 = 0
+    is_last: cython.bint = False
+    while not is_last:
+        is_last = load_block(block, name, length, start)
+        digest_blocks(state, block, 1)
+        start += 64
+    return cython.cast(u64, state[LANES]) << 32 | state[0]
+
+
+def hash_names(
+    text: Bytes,
+    starts: cython.pointer[cython.const[u64]],
+    lengths: cython.pointer[cython.const[u64]],
+    hashes: cython.pointer[u64],
+    count: u64,
+) -> cython.void:
+    """Hash several names side by side. A lane that finishes a name takes the next."""
+    state = cython.declare(States)
+    block = cython.declare(Blocks)
+    names = cython.declare(PerLane)
+    progress = cython.declare(PerLane)
+    is_last = cython.declare(PerLane)
+    memset(block, 0, cython.sizeof(block))
+    lane: cython.int
+    for lane in range(LANES):
+        begin(cython.address(state[lane]))
+        names[lane] = lane
+        progress[lane] = 0
+    following: u64 = LANES
+    while following < count + LANES:
+        for lane in range(LANES):
+            name: u64 = names[lane]
+            is_last[lane] = name < count and load_block(
+                cython.address(block[lane]), text + starts[name], lengths[name], progress[lane]
+            )
+        digest_blocks(state, block, LANES)
+        for lane in range(LANES):
+            progress[lane] += 64
+            if is_last[lane]:
+                hashes[names[lane]] = cython.cast(u64, state[LANES + lane]) << 32 | state[lane]
+                begin(cython.address(state[lane]))
+                names[lane] = following
+                progress[lane] = 0
+                following += 1
 
 
 def name_hash(name: bytes) -> int:

@@ -8,10 +8,12 @@ from profdata._base.diagnostics import Warn
 from profdata._formats.instr.elf import Elf, Extent, cannot_correlate, open_elf
 from profdata._formats.instr.probes import BITMAPS_SECTION, counters_extent, read_probes
 from profdata._formats.instr.raw_header import Encoding
-from profdata._formats.instr.raw_module import Descriptors, NameReader
+from profdata._formats.instr.raw_module import Descriptors
+from profdata._formats.instr.raw_names import NameReader
 from profdata._formats.instr.sections import NAME_SEPARATOR
 from profdata._kernels.column import Column
 from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.name_pool import JoinedNames
 from profdata._kernels.instr.raw import section_offsets
 
 Source: TypeAlias = Literal["debug-info", "binary"]
@@ -28,7 +30,7 @@ class ProbeTable(NamedTuple):
     """The fields of `Descriptors` from the hash to the bitmap's size."""
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
-        name = names.pool.add_joined(Cursor(self.joined_names), ord(NAME_SEPARATOR))
+        name = names.pool.add_joined(JoinedNames(Cursor(self.joined_names), ord(NAME_SEPARATOR)))
         if len(name) != len(self.columns[0]):
             raise ValueError("a name holds the separator")
         hashes, counter_offset, counter_count, bitmap_offset, bitmap_size = self.columns

@@ -10,7 +10,8 @@ from threading import Lock
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
 from profdata._formats.instr.binaries import Binary, Source, read_binary
 from profdata._formats.instr.raw_header import Header
-from profdata._formats.instr.raw_module import Descriptors, NameReader
+from profdata._formats.instr.raw_module import Descriptors
+from profdata._formats.instr.raw_names import NameReader
 from profdata._formats.instr.sections import read_binary_ids
 from profdata._kernels.column import Column, filled
 from profdata._kernels.instr.irregular import joined, picked, rows_with_new_keys

@@ -15,7 +15,8 @@ from profdata._formats.instr.raw_header import (
     read_header,
     require_whole,
 )
-from profdata._formats.instr.raw_module import Module, NameReader, plan_as_stated
+from profdata._formats.instr.raw_module import Module, plan_as_stated, plan_in_order
+from profdata._formats.instr.raw_names import NameReader
 from profdata._formats.instr.raw_origin import origin_of, writers_of
 from profdata._formats.instr.raw_run import read_counts, read_first_calls, read_values
 from profdata._formats.instr.sections import read_binary_ids, read_names
@@ -117,6 +118,8 @@ class RawDecoder:
 
     def _plan(self, content: memoryview, header: Header) -> Module:
         try:
+            if usual := plan_in_order(content, header, self._names):
+                return usual
             descriptors, module = plan_as_stated(content, header, self._names)
         except (ProfileError, KernelFault):
             if recovered := self._irregular.recover(content, header):

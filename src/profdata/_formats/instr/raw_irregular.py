@@ -8,12 +8,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.recent import Recent
 from profdata._base.text import to_text
 from profdata._formats.instr.errors import malformed
 from profdata._formats.instr.raw_cover import bitmap_cover, counter_cover
 from profdata._formats.instr.raw_header import Header
 from profdata._formats.instr.raw_mixed import Mixture, blame_crash, find_mixture
-from profdata._formats.instr.raw_module import Descriptors, Module, NameReader, plan_module
+from profdata._formats.instr.raw_module import Descriptors, Module, plan_module
+from profdata._formats.instr.raw_names import NameReader
 from profdata._formats.instr.raw_pointers import writes_bitmaps
 from profdata._formats.instr.raw_quirks import NAME_THE_BINARY, Quirks
 from profdata._kernels.column import Column, filled
@@ -22,7 +24,7 @@ from profdata._kernels.instr.raw import plan_runs, same_bytes, same_records
 if TYPE_CHECKING:
     from profdata._formats.instr.correlation import Correlator
 
-_REMEMBERED_MIXTURES = 16
+_REMEMBERED_RECORDS = 250_000
 
 
 class _KnownMixture:
@@ -57,22 +59,20 @@ class IrregularPlanner:
     def __init__(self, names: NameReader, correlator: Correlator | None) -> None:
         self._names = names
         self._correlator = correlator
-        self._mixtures: dict[object, _KnownMixture] = {}
+        self._mixtures: Recent[_KnownMixture] = Recent(_REMEMBERED_RECORDS)
 
     blame_crash = staticmethod(blame_crash)
 
     def recover(self, content: memoryview, header: Header) -> Module | None:
         """The module of a mixed executable, if that is what wrote the profile."""
         key = _sizes(header)
-        known = self._mixtures.pop(key, None)
+        known = self._mixtures.take(key)
         if not (known and known.matches(content, header)):
             mixture = find_mixture(content, header, self._names)
             if mixture is None:
                 return None
             known = _KnownMixture(content, header, mixture, self._plan_mixture(mixture, header))
-        self._mixtures[key] = known
-        if len(self._mixtures) > _REMEMBERED_MIXTURES:
-            del self._mixtures[next(iter(self._mixtures))]
+        self._mixtures.keep(key, known, len(known.module.shape) + 100)
         return known.module
 
     def complete(

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from profdata._base.diagnostics import KernelFault, ProfileError, error
 from profdata._formats.instr.layouts import RAW_VERSIONS
 from profdata._formats.instr.raw_header import Encoding, Header, RecordLayout
-from profdata._formats.instr.raw_module import Descriptors, NameReader
+from profdata._formats.instr.raw_module import Descriptors
+from profdata._formats.instr.raw_names import NameReader
 from profdata._formats.instr.raw_pointers import AMBIGUOUS, Pointers
 from profdata._kernels.column import Column, counting
 from profdata._kernels.cursor import Cursor

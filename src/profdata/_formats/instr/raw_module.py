@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from profdata._base.diagnostics import KernelFault, ProfileError
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.text import to_text
 from profdata._formats.instr.errors import malformed
-from profdata._formats.instr.raw_header import Header
-from profdata._formats.instr.sections import NAME_SEPARATOR, NameChunk, name_chunks
+from profdata._formats.instr.raw_header import Encoding, Header
+from profdata._formats.instr.raw_names import NameReader
 from profdata._kernels.column import Column, filled
-from profdata._kernels.cursor import Cursor
-from profdata._kernels.instr.raw import NamePool, plan_runs, plan_sites, section_offsets, tile
+from profdata._kernels.instr.name_pool import NamePool, RecordFields
+from profdata._kernels.instr.raw import plan_runs, plan_sites, section_offsets, tile
 from profdata._kernels.instr.records import Records
+from profdata._kernels.instr.values import AddressMap
 from profdata._kernels.names import Names
 from profdata._model.instr.kinds import IR, TEMPORAL
 from profdata._model.instr.producers import Hashes, survey_hashes
@@ -19,36 +22,9 @@ from profdata._model.instr.producers import Hashes, survey_hashes
 if TYPE_CHECKING:
     from profdata._formats.instr.raw_quirks import Quirks
 
-_REMEMBERED_NAME_BYTES = 64 << 20
 # Records may share counters, but not so many that a small file unfolds into a huge table.
 _MOST_ITEMS_PER_BYTE = 8
 _SMALL_TABLE = 1 << 20
-
-
-class NameReader:
-    """Inflates and hashes a chunk of names only the first time that its bytes are seen."""
-
-    def __init__(self, names: Names) -> None:
-        self.pool = NamePool(names)
-        self._known: dict[NameChunk, Column] = {}
-        self._known_bytes = 0
-
-    def begin_profile(self, section: Cursor) -> list[Column]:
-        """Make the section's names the only ones that `pool.resolve` finds. Gives each chunk's."""
-        if self._known_bytes > _REMEMBERED_NAME_BYTES:
-            self._known.clear()
-            self._known_bytes = 0
-        chunks = [self._numbers(*placed) for placed in name_chunks(section)]
-        self.pool.begin_profile(chunks)
-        return chunks
-
-    def _numbers(self, offset: int, chunk: NameChunk) -> Column:
-        numbers = self._known.get(chunk)
-        if numbers is None:
-            numbers = self.pool.add_joined(Cursor(chunk.unpack(offset)), ord(NAME_SEPARATOR))
-            self._known[chunk] = numbers
-            self._known_bytes += len(chunk.stored) + 8 * len(numbers)
-        return numbers
 
 
 class Descriptors(NamedTuple):
@@ -77,13 +53,57 @@ class Module(NamedTuple):
     """`shape` lacks what a run fills in; the runs say how to gather that from the sections."""
 
     shape: Records
-    name_hashes: Column
     counter_runs: Column
     bitmap_runs: Column
     uniform_runs: Column | None
     counter_offset: Column
+    """Where timestamps lie; empty if there are none."""
     hashes: Hashes | None
+    addresses: dict[str, AddressMap]
+    """Those of the latest run, for each sort of symbol."""
     quirks: Quirks | None = None
+
+
+def plan_in_order(content: memoryview, header: Header, names: NameReader) -> Module | None:
+    """The short way, for the usual file. None leaves every verdict to `plan_as_stated`."""
+    encoding, fields = header.encoding, header.fields
+    if encoding.version.names_by_pointer or encoding.flags & TEMPORAL.mask:
+        return None
+    if fields["bitmap_size"] or fields["uniform_count"] or not fields["record_count"]:
+        return None
+    names.begin_profile(header.section(content, "names"))
+    records = header.section(content, "records")
+    counters = fields["counter_count"]
+    found = names.pool.shape_in_order(
+        records, _record_fields(encoding), fields["counters_delta"], counters
+    )
+    if found is None:
+        return None
+    shape, has_sites = found
+    nothing = filled(len(shape) + 1, 0)
+    shape.bitmap_starts = shape.uniform_starts = shape.site_starts = nothing
+    if has_sites:
+        sites = [encoding.record.column(records, "sites", k) for k in range(encoding.value_kinds)]
+        shape.site_starts, shape.site_kinds = plan_sites(len(shape), sites, _most_items(header))
+        shape.entry_starts = filled(len(shape.site_kinds) + 1, 0)
+    hashes = None if encoding.flags & IR.mask else survey_hashes(shape)
+    return Module(shape, Column([0, counters]), Column(), None, Column(), hashes, {})
+
+
+@cache
+def _record_fields(encoding: Encoding) -> RecordFields:
+    return RecordFields(
+        {name: offset for name, (offset, _) in encoding.record.fields.items()},
+        encoding.record.size,
+        relative=encoding.version.relative_pointers,
+        pointer_size=encoding.pointer_size,
+        counter_size=encoding.counter_size,
+        value_kinds=encoding.value_kinds,
+    )
+
+
+def _most_items(header: Header) -> int:
+    return _SMALL_TABLE + _MOST_ITEMS_PER_BYTE * (header.end - header.start)
 
 
 def plan_as_stated(
@@ -158,7 +178,7 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
     """Check that every record lies within its sections, and plan how to gather them."""
     encoding = header.encoding
     rows = len(descriptors.hash)
-    most_items = _SMALL_TABLE + _MOST_ITEMS_PER_BYTE * (header.end - header.start)
+    most_items = _most_items(header)
 
     def plan(
         section: str, offsets: Column, lengths: Column, width: int, skipped: int = 0, least: int = 0
@@ -196,12 +216,12 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
     )
     return Module(
         shape,
-        pool.hashes_of(descriptors.name),
         counter_runs,
         bitmap_runs,
         uniform_runs,
         descriptors.counter_offset,
         None if encoding.flags & IR.mask else survey_hashes(shape),
+        {},
     )
 
 

@@ -11,6 +11,7 @@ from profdata._kernels.column import Column
 from profdata._kernels.cursor import Cursor
 from profdata._kernels.instr.raw import gather_bytes, gather_words, read_words_at
 from profdata._kernels.instr.records import Records
+from profdata._kernels.instr.survey import kinds_in_use
 from profdata._kernels.instr.values import AddressMap, read_raw_values
 from profdata._model.instr.kinds import VALUE_KINDS
 
@@ -69,7 +70,7 @@ def _with_uniformity(records: Records, uniform: Column) -> Records:
 def read_first_calls(content: memoryview, header: Header, module: Module) -> list[tuple[int, int]]:
     """(timestamp, name hash) of each function that ran."""
     timestamps = read_words_at(header.section(content, "counters"), module.counter_offset)
-    calls = zip(timestamps, module.name_hashes, strict=True)
+    calls = zip(timestamps, module.shape.name_hashes(), strict=True)
     return [call for call in calls if call[0] not in _NEVER]
 
 
@@ -92,8 +93,9 @@ def read_values(
             raise
         needed = fault.place + fault.value
         raise errors.cut_short(len(content), needed, "value data", exact=False) from None
+    used = kinds_in_use(found)
     for number, kind in enumerate(VALUE_KINDS[: header.encoding.value_kinds]):
-        if kind.names:
+        if kind.names and used >> number & 1:
             _addresses(content, header, module, kind.names).resolve(found, number)
     filled = records.replace(
         entry_starts=found.entry_starts, values=found.values, value_counts=found.value_counts
@@ -105,7 +107,10 @@ def _addresses(content: memoryview, header: Header, module: Module, symbols: str
     if symbols == "functions":
         section = header.section(content, "records")
         starts = header.encoding.record.column(section, "function_address")
-        return AddressMap(starts, module.name_hashes)
+        known = module.addresses.get(symbols)
+        if not (known and known.move_to(starts)):
+            known = module.addresses[symbols] = AddressMap(starts, module.shape.name_hashes())
+        return known
     section = header.section(content, "vtables")
     layout = header.encoding.vtable_record
     return AddressMap(*(layout.column(section, name) for name in ("address", "name_hash", "size")))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from profdata._base.background import in_background
 from profdata._base.hints import NamedTuple
 from profdata._formats.sample.layouts import Layout
 from profdata._kernels.column import Column, counting
@@ -28,27 +29,8 @@ class Style(NamedTuple):
 
 def summary_in_background(model: SampleModel, release: Release | None) -> Callable[[], Summary]:
     """Start on the summary. The function that is returned waits for it."""
-    if len(model.table) < _MANY_FUNCTIONS:
-        return partial(summarise, model, release)
-    from threading import Thread
-
-    outcomes: list[Summary | BaseException] = []
-
-    def work() -> None:
-        try:
-            outcomes.append(summarise(model, release))
-        except BaseException as failure:
-            outcomes.append(failure)
-
-    def wait() -> Summary:
-        thread.join()
-        if isinstance(outcomes[0], BaseException):
-            raise outcomes[0]
-        return outcomes[0]
-
-    thread = Thread(target=work, daemon=True)
-    thread.start()
-    return wait
+    job = partial(summarise, model, release)
+    return job if len(model.table) < _MANY_FUNCTIONS else in_background(job)
 
 
 def function_order(model: SampleModel, layout: Layout) -> Column:

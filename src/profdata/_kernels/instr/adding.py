@@ -32,10 +32,15 @@ class Placement:
 
     rows: Column
     runs: Column
+    # For each site, the sum's site and row.
+    sites: Column
+    site_rows: Column
 
     def __init__(self) -> None:
         self.rows = Column()
         self.runs = Column()
+        self.sites = Column()
+        self.site_rows = Column()
 
 
 @cython.final
@@ -88,7 +93,7 @@ class RecordSum:
         with cython.nogil:
             self.add_counters(source, placement, weight, bound)
             self.add_bits(source, placement.rows)
-            self.add_values(source, placement.rows, weight)
+            self.add_values(source, placement, weight)
             rows: Words = placement.rows.span(0, source.hash.size)
             for row in range(source.hash.size):
                 self.last_input.put(rows[row], position)
@@ -107,7 +112,7 @@ class RecordSum:
             self.place(source, placement, MAX, bound <= COUNT_LIMIT)
             self.add_counters(source, placement, 1, bound)
             self.add_bits(source, placement.rows)
-            self.add_values(source, placement.rows, 1)
+            self.add_values(source, placement, 1)
             for row in range(placement.rows.size):
                 self.absorb_history(placement.rows.at(row), other, rows.at(row))
 
@@ -184,6 +189,10 @@ class RecordSum:
             placement.runs.span(placement.runs.size - 1, 1)[0] += length
             run_end = start + length
             row += count
+        for row in range(rows if source.site_kinds.size else 0):
+            for index in range(extent(source.site_starts, row)):
+                placement.sites.push(self.table.site_starts.at(targets[row]) + index)
+                placement.site_rows.push(targets[row])
         return 0
 
     @cython.cfunc
@@ -323,15 +332,11 @@ class RecordSum:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_values(self, source: Records, rows: Column, weight: u64) -> cython.int:
-        row: u64
-        index: u64
-        for row in range(rows.size if source.values.size else 0):
-            site: u64 = source.site_starts.at(row)
-            for index in range(extent(source.site_starts, row)):
-                if extent(source.entry_starts, site + index) == 0:
-                    continue
-                target: u64 = self.table.site_starts.at(rows.at(row)) + index
-                if self.values.add_site(target, source, site + index, weight):
-                    self.overflowed.put(rows.at(row), 1)
+    def add_values(self, source: Records, placement: Placement, weight: u64) -> cython.int:
+        site: u64
+        for site in range(source.site_kinds.size if source.values.size else 0):
+            if extent(source.entry_starts, site) and self.values.add_site(
+                placement.sites.at(site), source, site, weight
+            ):
+                self.overflowed.put(placement.site_rows.at(site), 1)
         return 0

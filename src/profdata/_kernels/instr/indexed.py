@@ -10,9 +10,13 @@ from cython.cimports.profdata._kernels.instr.records import Records, extent
 from cython.cimports.profdata._kernels.instr.values import read_value_block, write_value_block
 from cython.cimports.profdata._kernels.md5 import hash_name
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.prefetch import prefetch
 
 # Room for the sections that follow the table, so that the buffer need not move for them.
+AHEAD = cython.declare(u64, 8)
 SLACK = cython.declare(u64, 1 << 20)
+EMPTY_VALUE_BLOCK = cython.declare(u64, 8)
+ITEM_HEAD = cython.declare(u64, 24)
 SMALLEST_ITEM = cython.declare(u64, 40)
 
 
@@ -89,11 +93,12 @@ class TableReader:
             fail(b"bad-hash-table", start, 0)
         _: u64
         for _ in range(items):
-            hashed: u64 = self.cursor.read_u64()
+            head: Bytes = self.cursor.read_bytes(ITEM_HEAD)
+            hashed: u64 = load_u64(head, False)
             if self.bucket_offset(hashed) != start:
                 fail(b"bad-hash-table", start, hashed)
-            name_length: u64 = self.cursor.read_u64()
-            data_length: u64 = self.cursor.read_u64()
+            name_length: u64 = load_u64(head + 8, False)
+            data_length: u64 = load_u64(head + 16, False)
             name: u64 = self.read_name(hashed, name_length)
             self.cursor.expect(data_length, 1)
             end: u64 = self.cursor.offset + data_length
@@ -105,6 +110,7 @@ class TableReader:
         return items
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=True)
     def read_name(self, hashed: u64, length: u64) -> u64:
@@ -145,7 +151,10 @@ class TableReader:
         if self.form.uniformity:
             self.read_bytes_into(self.records.uniforms, 1)
         if self.form.value_kinds:
-            read_value_block(self.cursor, self.records, self.form.value_kinds)
+            if load_u64(self.cursor.span(self.cursor.offset, 8), False) == EMPTY_VALUE_BLOCK:
+                self.cursor.read_bytes(8)
+            else:
+                read_value_block(self.cursor, self.records, self.form.value_kinds)
         return self.records.end_row(name, hashed)
 
     @cython.cfunc
@@ -258,15 +267,17 @@ class TableWriter:
     @cython.nogil
     @cython.exceptval(-1, check=True)
     def measure_items(self) -> u64:
-        """Note each item's size, by writing it and taking it back. Return the sum."""
+        """Note each item's size, by writing its records and taking them back. Return the sum."""
         start: u64 = self.out.size
         total: u64 = 0
         self.places.reserve(self.hashes.size)
         item: u64
         for item in range(self.hashes.size):
-            self.write_item(item)
-            self.places.push(self.out.size - start)
-            total += self.out.size - start
+            self.write_records(item)
+            name: u64 = self.records.name.at(self.first_rows.at(item))
+            size: u64 = ITEM_HEAD + self.records.names.length_of(name) + self.out.size - start
+            self.places.push(size)
+            total += size
             self.out.size = start
         return total
 
@@ -307,9 +318,23 @@ class TableWriter:
         end: u64 = self.out.size
         item: u64
         for item in range(self.hashes.size):
+            if item + AHEAD < self.hashes.size:
+                self.prefetch_item(item + AHEAD, end)
             self.out.size = self.places.at(item)
             self.write_item(item)
         self.out.size = end
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def prefetch_item(self, item: u64, end: u64) -> cython.int:
+        name: Bytes = self.records.names.bytes_of(self.records.name.at(self.first_rows.at(item)))
+        line: u64
+        for line in range(3):
+            prefetch(name + 64 * line)
+            prefetch(self.out.data + min(self.places.at(item) + 64 * line, end))
         return 0
 
     @cython.cfunc
@@ -323,10 +348,18 @@ class TableWriter:
         self.out.put_u64(0)
         self.records.names.write(name, self.out)
         start: u64 = self.out.size
+        self.write_records(item)
+        return self.out.patch_uint(length_at, self.out.size - start, 8)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def write_records(self, item: u64) -> cython.int:
         row: u64
         for row in range(self.first_rows.at(item), self.first_rows.at(item + 1)):
             self.write_record(row)
-        return self.out.patch_uint(length_at, self.out.size - start, 8)
+        return 0
 
     @cython.cfunc
     @cython.nogil

@@ -1,11 +1,10 @@
 """The sections of a raw profile: fields of records, counters, and names."""
 
 import cython
-from cython.cimports.libc.string import memchr, memcmp
+from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._kernels.checks import ABSENT, MAX, U32_MAX, Bytes, fail, u64
 from cython.cimports.profdata._kernels.column import Column, Words, all_bits
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
-from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import mix
 
 from profdata._kernels.column import filled
@@ -127,11 +126,11 @@ def gather_words(section: Cursor, runs: Column) -> tuple[Column, int]:
             if section.big_endian:
                 for index in range(length):
                     items[index] = load_u64(source + 8 * index, True)
+                    bits |= items[index]
             else:
                 for index in range(length):
                     items[index] = load_u64(source + 8 * index, False)
-            for index in range(length):
-                bits |= items[index]
+                    bits |= items[index]
     return column, bits
 
 
@@ -182,86 +181,6 @@ def plan_sites(rows: u64, counts_by_kind: list[Column], most: u64) -> tuple[Colu
                     site_kinds.grow_to(site_kinds.size + sites, kind)
             starts.push(site_kinds.size)
     return starts, site_kinds
-
-
-@cython.final
-@cython.cclass
-class NamePool:
-    """The names of all files so far, and which of them the current profile holds.
-
-    A record may use only its own profile's names, or the result would depend on what came before.
-    """
-
-    names = cython.declare(Names, visibility="readonly")
-    last_seen: Column
-    profile: u64
-
-    def __init__(self, names: Names) -> None:
-        self.names = names
-        self.last_seen = Column()
-        self.profile = 0
-
-    def add_joined(self, chunk: Cursor, separator: cython.uchar) -> Column:
-        numbers: Column = Column()
-        with cython.nogil:
-            while chunk.offset < chunk.end:
-                rest: u64 = chunk.end - chunk.offset
-                name: Bytes = chunk.span(chunk.offset, rest)
-                stop: Bytes = cython.cast(Bytes, memchr(name, separator, rest))
-                length: u64 = stop - name if stop else rest
-                chunk.read_bytes(min(length + 1, rest))
-                if length:
-                    numbers.push(self.names.intern(name, length))
-        return numbers
-
-    def add_ranges(self, section: Cursor, offsets: Column, lengths: Column) -> Column:
-        """A fault's place is the row."""
-        numbers: Column = Column()
-        size: u64 = section.end - section.offset
-        row: u64
-        with cython.nogil:
-            for row in range(offsets.size):
-                offset: u64 = offsets.at(row)
-                length: u64 = lengths.at(row)
-                if length == 0 or offset > size or length > size - offset:
-                    fail(b"unknown-name", row, offset)
-                name: Bytes = section.span(section.offset + offset, length)
-                numbers.push(self.names.intern(name, length))
-        return numbers
-
-    def begin_profile(self, chunks: list[Column]) -> None:
-        self.profile += 1
-        self.last_seen.grow_to(self.names.index.size, 0)
-        numbers: Column
-        index: u64
-        profile: u64 = self.profile
-        for numbers in chunks:
-            listed: Words = numbers.span(0, numbers.size)
-            for index in range(numbers.size):
-                self.last_seen.put(listed[index], profile)
-
-    def resolve(self, hashes: Column) -> Column:
-        """The number of each hash's name. A fault's place is the row."""
-        numbers: Column = Column()
-        number: u64 = MAX
-        row: u64
-        with cython.nogil:
-            found: Words = numbers.append_span(hashes.size)
-            for row in range(hashes.size):
-                number = self.names.find_near(hashes.at(row), number + 1)
-                if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
-                    fail(b"unknown-name", row, hashes.at(row))
-                found[row] = number
-        return numbers
-
-    def hashes_of(self, numbers: Column) -> Column:
-        hashes: Column = Column()
-        row: u64
-        with cython.nogil:
-            found: Words = hashes.append_span(numbers.size)
-            for row in range(numbers.size):
-                found[row] = self.names.hash_of(numbers.at(row))
-        return hashes
 
 
 def tile(offsets: Column, lengths: Column, section_size: u64, width: u64) -> bool:

@@ -114,6 +114,13 @@ class Records:
         selected.append(self, rows)
         return selected
 
+    def name_hashes(self) -> Column:
+        hashes: Column = Column()
+        row: u64
+        for row in range(self.name.size):
+            hashes.push(self.names.hash_of(self.name.at(row)))
+        return hashes
+
     def with_names_in(self, names: Names) -> Records:
         numbers: Column = Column()
         row: u64

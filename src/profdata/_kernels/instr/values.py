@@ -95,6 +95,8 @@ def read_raw_values(cursor: Cursor, shape: Records, known_kinds: u64) -> Records
     row: u64
     site: u64
     with cython.nogil:
+        found.site_kinds.reserve(shape.site_kinds.size)
+        found.entry_starts.reserve(shape.site_kinds.size)
         for row in range(shape.hash.size):
             if extent(shape.site_starts, row) == 0:
                 continue
@@ -117,12 +119,16 @@ class AddressMap:
     owners: Column
     hashes: Column
     sizes: Column
+    first_starts: Column
+    shift: u64
 
     def __init__(self, starts: Column, hashes: Column, sizes: Column | None = None) -> None:
         """Without `sizes`, only the start itself matches. A start of 0 is no address."""
         self.starts = Column()
         self.owners = Column()
         self.hashes = hashes
+        self.first_starts = starts
+        self.shift = 0
         self.sizes = Column() if sizes is None else sizes
         owner: u64
         with cython.nogil:
@@ -133,10 +139,27 @@ class AddressMap:
             count: u64 = self.starts.size
             sort_pairs(self.starts.span(0, count), self.owners.span(0, count), count)
 
+    def move_to(self, starts: Column) -> bool:
+        """Serve another run of the binary, if it was only loaded at another address."""
+        count: u64 = starts.size
+        if count != self.first_starts.size or not self.owners.size:
+            return False
+        old: Words = self.first_starts.span(0, count)
+        new: Words = starts.span(0, count)
+        shift: u64 = new[self.owners.at(0)] - old[self.owners.at(0)]
+        difference: u64 = 0
+        owner: u64
+        for owner in range(count):
+            difference |= new[owner] ^ old[owner] + (shift & -cython.cast(u64, old[owner] != 0))
+        if not difference:
+            self.shift = shift
+        return not difference
+
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=True)
     def hash_at(self, address: u64) -> u64:
+        address -= self.shift
         count: u64 = self.starts.size
         if count == 0:
             return 0

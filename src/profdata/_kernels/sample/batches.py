@@ -7,9 +7,9 @@ step for a whole batch lets those waits overlap.
 import cython
 from cython.cimports.profdata._kernels.checks import U32_MAX, u64
 from cython.cimports.profdata._kernels.column import Column, Words
+from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sample.batches import JobRow
 from cython.cimports.profdata._kernels.sample.builder import END, LinkRow, SampleBuilder, Sites
-from cython.cimports.profdata._kernels.sample.hints import prefetch
 
 LINES_AHEAD = cython.declare(u64, 12)
 

@@ -6,7 +6,7 @@ from cython.cimports.profdata._kernels.checks import ABSENT, U32_MAX, Bytes, fai
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.cursor import Cursor
 from cython.cimports.profdata._kernels.pairs import PairIndex
-from cython.cimports.profdata._kernels.sample.hints import prefetch
+from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sample.name_cache import NameCache
 from cython.cimports.profdata._kernels.sample.order import Order
 from cython.cimports.profdata._kernels.sample.read_binary import read_count

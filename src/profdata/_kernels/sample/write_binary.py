@@ -6,7 +6,7 @@ from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import ABSENT, fail, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.names import Names
-from cython.cimports.profdata._kernels.sample.hints import prefetch
+from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sample.table import (
     Range,
     RecordRow,

@@ -1,0 +1,203 @@
+"""The names of raw profiles, and the records that refer to them."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.libc.string import memchr
+from cython.cimports.profdata._kernels.checks import MAX, Bytes, fail, u64
+from cython.cimports.profdata._kernels.column import Column, Words
+from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
+from cython.cimports.profdata._kernels.instr.records import Records
+from cython.cimports.profdata._kernels.md5 import hash_names
+from cython.cimports.profdata._kernels.names import Names
+
+
+@cython.final
+@cython.cclass
+class RecordFields:
+    """Offsets in a record that starts with its name hash, hash and counter pointer."""
+
+    size: u64
+    stride: u64
+    pointer_size: u64
+    counter_size: u64
+    counter_count: u64
+    sites: u64
+    value_kinds: u64
+    bitmap_size: u64
+
+    def __init__(
+        self,
+        offsets: dict[str, int],
+        size: int,
+        *,
+        relative: bool,
+        pointer_size: int,
+        counter_size: int,
+        value_kinds: int,
+    ) -> None:
+        self.size = size
+        self.stride = size if relative else 0
+        self.pointer_size = pointer_size
+        self.counter_size = counter_size
+        self.counter_count = offsets["counter_count"]
+        self.sites = offsets["sites"]
+        self.value_kinds = value_kinds
+        self.bitmap_size = offsets.get("bitmap_size", 0)
+        if (offsets["name_hash"], offsets["hash"], offsets["counter_pointer"]) != (0, 8, 16):
+            raise ValueError("the record starts with other fields")
+
+
+@cython.final
+@cython.cclass
+class JoinedNames:
+    """A text split into names and hashed, which needs no pool and so suits any thread."""
+
+    text: Cursor
+    starts: Column
+    lengths: Column
+    hashes: Column
+
+    def __init__(self, text: Cursor, separator: cython.uchar) -> None:
+        self.text = text
+        self.starts = Column()
+        self.lengths = Column()
+        self.hashes = Column()
+        with cython.nogil:
+            while text.offset < text.end:
+                start: u64 = text.offset
+                rest: u64 = text.end - start
+                name: Bytes = text.span(start, rest)
+                stop: Bytes = cython.cast(Bytes, memchr(name, separator, rest))
+                length: u64 = stop - name if stop else rest
+                text.read_bytes(min(length + 1, rest))
+                if length:
+                    self.starts.push(start)
+                    self.lengths.push(length)
+            count: u64 = self.starts.size
+            hash_names(
+                text.span(0, text.end),
+                self.starts.span(0, count),
+                self.lengths.span(0, count),
+                self.hashes.append_span(count),
+                count,
+            )
+
+
+@cython.final
+@cython.cclass
+class NamePool:
+    """The names of all files so far, and which of them the current profile holds.
+
+    A record may use only its own profile's names, or the result would depend on what came before.
+    """
+
+    names = cython.declare(Names, visibility="readonly")
+    last_seen: Column
+    profile: u64
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.last_seen = Column()
+        self.profile = 0
+
+    def add_joined(self, joined: JoinedNames) -> Column:
+        numbers: Column = Column()
+        index: u64
+        with cython.nogil:
+            self.names.index.make_room(joined.hashes.size)
+            for index in range(joined.hashes.size):
+                length: u64 = joined.lengths.at(index)
+                name: Bytes = joined.text.span(joined.starts.at(index), length)
+                numbers.push(self.names.intern_hashed(joined.hashes.at(index), name, length))
+        return numbers
+
+    def reserve(self, names: u64, text_size: u64) -> None:
+        self.names.index.make_room(names)
+        self.names.starts.reserve(names)
+        self.names.text.reserve(text_size)
+
+    def add_ranges(self, section: Cursor, offsets: Column, lengths: Column) -> Column:
+        """A fault's place is the row."""
+        numbers: Column = Column()
+        size: u64 = section.end - section.offset
+        row: u64
+        with cython.nogil:
+            for row in range(offsets.size):
+                offset: u64 = offsets.at(row)
+                length: u64 = lengths.at(row)
+                if length == 0 or offset > size or length > size - offset:
+                    fail(b"unknown-name", row, offset)
+                name: Bytes = section.span(section.offset + offset, length)
+                numbers.push(self.names.intern(name, length))
+        return numbers
+
+    def begin_profile(self, chunks: list[Column]) -> None:
+        self.profile += 1
+        self.last_seen.grow_to(self.names.index.size, 0)
+        numbers: Column
+        index: u64
+        profile: u64 = self.profile
+        for numbers in chunks:
+            listed: Words = numbers.span(0, numbers.size)
+            for index in range(numbers.size):
+                self.last_seen.put(listed[index], profile)
+
+    def resolve(self, hashes: Column) -> Column:
+        """The number of each hash's name. A fault's place is the row."""
+        numbers: Column = Column()
+        number: u64 = MAX
+        row: u64
+        with cython.nogil:
+            found: Words = numbers.append_span(hashes.size)
+            for row in range(hashes.size):
+                number = self.names.find_near(hashes.at(row), number + 1)
+                if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
+                    fail(b"unknown-name", row, hashes.at(row))
+                found[row] = number
+        return numbers
+
+    def shape_in_order(
+        self, section: Cursor, fields: RecordFields, delta: u64, counters: u64
+    ) -> tuple[Records, bool] | None:
+        """The shape, and whether any record has sites, of records as a linker usually leaves them.
+
+        Then each one's counters follow the last one's and none has a bitmap, which one pass can
+        check. Any other section, sound or not, gives None.
+        """
+        rows: u64 = (section.end - section.offset) // fields.size
+        shape: Records = Records(self.names)
+        big_endian: cython.bint = section.big_endian
+        mask: u64 = MAX >> 64 - 8 * fields.pointer_size
+        total: u64 = 0
+        unusual: u64 = 0
+        sites: u64 = 0
+        number: u64 = MAX
+        row: u64
+        kind: u64
+        with cython.nogil:
+            record: Bytes = section.span(section.offset, rows * fields.size)
+            numbers: Words = shape.name.append_span(rows)
+            hashes: Words = shape.hash.append_span(rows)
+            ends: Words = shape.counter_starts.append_span(rows)
+            for row in range(rows):
+                number = self.names.find_near(load_u64(record, big_endian), number + 1)
+                if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
+                    unusual = 1
+                    break
+                numbers[row] = number
+                hashes[row] = load_u64(record + 8, big_endian)
+                pointer: u64 = load_u32(record + 16, big_endian)
+                if fields.pointer_size == 8:
+                    pointer = load_u64(record + 16, big_endian)
+                offset: u64 = pointer - delta + row * fields.stride & mask
+                count: u64 = load_u32(record + fields.counter_count, big_endian)
+                unusual |= offset ^ total * fields.counter_size | (count == 0)
+                total += count
+                ends[row] = total
+                if fields.bitmap_size:
+                    unusual |= load_u32(record + fields.bitmap_size, big_endian)
+                for kind in range(fields.value_kinds):
+                    sites |= load_u16(record + fields.sites + 2 * kind, big_endian)
+                record += fields.size
+        return None if unusual or total != counters else (shape, sites != 0)
