@@ -1,3 +1,4 @@
+import io
 import pickle
 
 import pytest
@@ -31,7 +32,7 @@ main:100:2
 
 
 def rebuilt(function):
-    fields = ("head", "lines", "calls", "vtables", "callers", "checksum", "attributes")
+    fields = ("head", "lines", "calls", "vtables", "callers", "hash", "attributes")
     return SampleFunction(
         function.name,
         function.total,
@@ -45,6 +46,8 @@ def test_fields_of_functions():
     main, small = profile.functions
     assert (main.name, main.total, main.head, small.name) == ("main", 100, 2, "small")
     assert main.lines == {(1, 0): 10, (2, 1): 60}
+    assert (main.hash, main.counts.tolist(), main.counts.readonly) == (0, [10, 60], True)
+    assert SampleFunction("f", 1).counts.tolist() == []
     assert main.calls == {(2, 1): {"small": 40, "other": 20}}
     assert main.inlinees == {(3, 0): [SampleFunction("leaf", 30, lines={(1, 0): 30})]}
     assert profile.summary[:5] == (2, 4, 105, 60, 2)
@@ -62,14 +65,16 @@ def test_contexts():
     assert [f.callers for f in profile.find("leaf")] == [[("main", (3, 1))], []]
 
 
-def test_hashed_names_are_numbers_and_are_found_by_name():
+def test_hashed_names_are_decimal_and_are_found_by_name():
     content = content_of(
         SampleProfile([SampleFunction("run", 1), SampleFunction("a", 2)]), use_md5=True
     )
     (found,) = profdata.read(content).find("run")
-    assert found.name == 12498961576944480677
+    assert found.name == "12498961576944480677"
     assert profdata.read(content).find(found.name) == [found]
     assert profdata.read(content, functions=["run"]).functions == [found]
+    assert profdata.read(content, functions=[found.name]).functions == [found]
+    assert SampleFunction("12498961576944480677", 1) == found
 
 
 @pytest.mark.parametrize("name", RICH)
@@ -97,11 +102,37 @@ def test_building_from_plain_values():
 
 
 def test_checksums_are_neither_lost_nor_mixed():
-    probed = SampleFunction("g", 1, checksum=3)
+    probed = SampleFunction("g", 1, hash=3)
     profile = SampleProfile([SampleFunction("f", 1, inlinees={(1, 0): [probed]})])
     assert profdata.read(content_of(profile)) == profile
-    with pytest.raises(ValueError, match="different checksums"):
-        SampleProfile([probed, SampleFunction("g", 1, checksum=4)])
+    with pytest.raises(ValueError, match="different hashes"):
+        SampleProfile([probed, SampleFunction("g", 1, hash=4)])
+    both = {(1, 0): [probed, SampleFunction("g", 1, hash=4)]}
+    with pytest.raises(ValueError, match="different hashes"):
+        SampleProfile([SampleFunction("f", 1, inlinees=both)])
+
+
+def test_a_sum_that_does_not_fit_is_refused():
+    with pytest.raises(ValueError, match="64 bits"):
+        SampleProfile([SampleFunction("f", 1, lines={(1, 0): 2**63})] * 2)
+
+
+def test_flags_do_not_depend_on_the_encoding():
+    profile = profdata.read(b"f:1:1\n 1: g:1\n  1: 1\n  !Attributes: 2\n")
+    assert profile.flags == profdata.read(content_of(profile)).flags == {"preinlined"}
+    assert SampleProfile(flags=["preinlined"]) != SampleProfile()
+
+
+def test_a_file_that_takes_a_few_bytes_at_a_time_gets_them_all():
+    taken = bytearray()
+
+    class Slow(io.RawIOBase):
+        def write(self, content):
+            taken.extend(content[:10])
+            return len(content[:10])
+
+    profdata.write(profdata.read(TEXT), Slow())
+    assert taken == content_of(profdata.read(TEXT))
 
 
 def test_deep_trees_compare_and_pickle():
@@ -118,7 +149,8 @@ def test_deep_trees_compare_and_pickle():
         ({"total": -1}, ValueError),
         ({"head": 2**64}, ValueError),
         ({"name": b"f"}, TypeError),
-        ({"name": True}, TypeError),
+        ({"name": 5}, TypeError),
+        ({"name": "9" * 20}, ValueError),
         ({"name": "a\0"}, ValueError),
         ({"lines": {1: 5}}, TypeError),
         ({"lines": {(2**16, 0): 5}}, ValueError),

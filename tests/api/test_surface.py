@@ -73,6 +73,10 @@ with open("b", "rb") as file:
 assert_type(samples.find("f")[0].lines[1, 0], int)
 merged = profdata.merge(["a", (Path("b"), 2), counters, b""], on_warning=print)
 profdata.write(merged, io.BytesIO(), llvm="14")
+for f in merged.functions:
+    assert_type((f.name, f.hash, f.counts[0]), tuple[str, int, int])
+assert_type(profdata.merge(["a"], family="sample", threads=2), profdata.SampleProfile)
+profdata.merge(["a"], thread=2)  # type: ignore[call-overload]
 profdata.InstrFunction("f", 1, [1], value_sites={"indirect_call": [[("g", 1), (0, 1)]]})
 profdata.SampleFunction("f", 1, calls={(1, 0): {"g": 1}}, callers=[("main", (1, 0))])
 assert_type(profdata.overlap("a", merged).functions[0].similarity, float)

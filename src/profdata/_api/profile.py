@@ -40,6 +40,8 @@ class Functions(Sequence[_F]):
             raise TypeError("functions are indexed by position; the profile's find() takes a name")
         if isinstance(index, slice):
             return Functions(self._indexes[index], self._function_at)
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no function {index} among {len(self)}")
         return self._function_at(self._indexes[index])
 
     def __eq__(self, other: object) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, TypeAlias, overload
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, overload
 
 from profdata._api.arguments import (
     LabelValues,
@@ -31,6 +31,7 @@ from profdata._api.sources import (
     profile_of,
     refuse_text_mode,
     weighted_input,
+    write_whole,
 )
 from profdata._api.warning import OnWarning, noted_on_failure, receiver
 from profdata._api.writing import SampleOptions, WriteOptions, encode
@@ -98,6 +99,32 @@ def read(
     return profile_of(read_settled(file_input(source, "<bytes>"), warn, family, wanted))
 
 
+class _MergeKeywords(TypedDict, total=False):
+    sparse: bool
+    failure_mode: FailureMode
+    select: LabelValues | None
+    require_same: Iterable[str]
+    max_traces: int
+    max_trace_length: int
+    debug_info: Iterable[Path]
+    binary_files: Iterable[Path]
+    threads: int
+    client: object
+    on_warning: OnWarning
+
+
+@overload
+def merge(
+    inputs: Iterable[Weighted], *, family: Literal["instr"], **options: Unpack[_MergeKeywords]
+) -> InstrProfile: ...
+@overload
+def merge(
+    inputs: Iterable[Weighted], *, family: Literal["sample"], **options: Unpack[_MergeKeywords]
+) -> SampleProfile: ...
+@overload
+def merge(
+    inputs: Iterable[Weighted], *, family: Family | None = None, **options: Unpack[_MergeKeywords]
+) -> AnyProfile: ...
 def merge(
     inputs: Iterable[Weighted],
     *,
@@ -212,7 +239,7 @@ def write(
     if isinstance(destination, str | os.PathLike):
         write_file(path_of(destination), *parts)
     else:
-        destination.write(b"".join(parts))
+        write_whole(destination, b"".join(parts))
 
 
 def _release(llvm: str | int | None) -> Release | None:

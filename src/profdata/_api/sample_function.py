@@ -11,9 +11,10 @@ from profdata._api.arguments import (
     number,
     pair,
     several,
-    shown_name,
-    stored_name_or_hash,
+    stored_name,
 )
+from profdata._base.text import to_text
+from profdata._kernels.column import Column
 from profdata._kernels.sample.survey import same_samples
 from profdata._kernels.sample.table import LINE_LIMIT, SampleTable
 from profdata._model.sample_trees import (
@@ -27,7 +28,7 @@ from profdata._model.sample_trees import (
 
 _Place: TypeAlias = tuple[int, int]
 """A line's offset from the start of the function, or a probe's number; and a discriminator."""
-_Tallies: TypeAlias = Mapping[str, int] | Mapping[int, int] | Mapping[str | int, int]
+_Tallies: TypeAlias = Mapping[str, int]
 
 _T = TypeVar("_T")
 _U32_MAX = 2**32 - 1
@@ -40,7 +41,7 @@ class SampleFunction:
 
     def __init__(
         self,
-        name: str | int,
+        name: str,
         total: int,
         *,
         head: int = 0,
@@ -48,13 +49,13 @@ class SampleFunction:
         calls: Mapping[_Place, _Tallies] | None = None,
         inlinees: Mapping[_Place, Iterable[SampleFunction]] | None = None,
         vtables: Mapping[_Place, _Tallies] | None = None,
-        callers: Iterable[tuple[str | int, _Place]] = (),
-        checksum: int = 0,
+        callers: Iterable[tuple[str, _Place]] = (),
+        hash: int = 0,
         attributes: int = 0,
     ) -> None:
         self._source: tuple[SampleTable, int] | None = None
         self._known = SampleTree(
-            stored_name_or_hash(name),
+            _stored_name(name),
             number(total, "total"),
             number(head, "head"),
             _stored_lines(lines, calls),
@@ -64,7 +65,7 @@ class SampleFunction:
                 for inlinee in several(some, "the inlinees of a location")
             ],
             {place: _stored_tallies(some) for place, some in _by_location(vtables, "vtables")},
-            number(checksum, "checksum"),
+            number(hash, "a hash"),
             number(attributes, "attributes", most=_U32_MAX),
             [_stored_caller(caller) for caller in several(callers, "callers")],
         )
@@ -93,9 +94,9 @@ class SampleFunction:
         return self._known
 
     @property
-    def name(self) -> str | int:
-        """The name's hash, if that is all the profile has. Of a context, the innermost name."""
-        return shown_name(self._known.name)
+    def name(self) -> str:
+        """A hashed name is its hash in decimal. Of a context, the innermost name."""
+        return _shown_name(self._known.name)
 
     @property
     def total(self) -> int:
@@ -113,7 +114,13 @@ class SampleFunction:
         return {_shown(place): line.samples for place, line in self._tree.lines.items()}
 
     @property
-    def calls(self) -> Mapping[_Place, Mapping[str | int, int]]:
+    def counts(self) -> memoryview:
+        """The values of `lines`, as a read-only buffer of unsigned 64-bit integers."""
+        counts: memoryview = Column(line.samples for line in self._tree.lines.values()).view()
+        return counts
+
+    @property
+    def calls(self) -> Mapping[_Place, Mapping[str, int]]:
         """Where calls were not inlined, the samples of each target."""
         lines = self._tree.lines.items()
         return {_shown(at): _shown_tallies(line.targets) for at, line in lines if line.targets}
@@ -127,18 +134,18 @@ class SampleFunction:
         return found
 
     @property
-    def vtables(self) -> Mapping[_Place, Mapping[str | int, int]]:
+    def vtables(self) -> Mapping[_Place, Mapping[str, int]]:
         """At each virtual call, the samples of each vtable."""
         return {_shown(at): _shown_tallies(some) for at, some in self._tree.vtables.items()}
 
     @property
-    def callers(self) -> Sequence[tuple[str | int, _Place]]:
+    def callers(self) -> Sequence[tuple[str, _Place]]:
         """The calling context, outermost first, each name with the location of its call."""
-        return [(shown_name(name), _shown(place)) for name, place in self._tree.callers]
+        return [(_shown_name(name), _shown(place)) for name, place in self._tree.callers]
 
     @property
-    def checksum(self) -> int:
-        """In a probe profile, the digest of the function's control flow."""
+    def hash(self) -> int:
+        """The compiler's digest of the function's control flow; 0 without probes."""
         return self._tree.checksum
 
     @property
@@ -167,12 +174,22 @@ class SampleFunction:
         return f"<SampleFunction {title!r}, total {self.total}, head {self.head}>"
 
 
+def _shown_name(name: Name) -> str:
+    return to_text(name) if isinstance(name, bytes) else str(name)
+
+
+def _stored_name(name: str) -> Name:
+    """No symbol is all digits, so a hashed name stays one wherever its text has been."""
+    stored = stored_name(name)
+    return number(int(stored), "a hashed name") if stored.isdigit() else stored
+
+
 def _shown(location: Location) -> _Place:
     return location.line, location.discriminator
 
 
-def _shown_tallies(tallies: Mapping[Name, int]) -> dict[str | int, int]:
-    return {shown_name(name): count for name, count in tallies.items()}
+def _shown_tallies(tallies: Mapping[Name, int]) -> dict[str, int]:
+    return {_shown_name(name): count for name, count in tallies.items()}
 
 
 def _location(place: _Place, last_line: int = LINE_LIMIT) -> Location:
@@ -189,7 +206,7 @@ def _by_location(mapping: Mapping[_Place, _T] | None, what: str) -> list[tuple[L
 
 def _stored_tallies(tallies: _Tallies) -> dict[Name, int]:
     counts = entries(tallies, "the targets of a location")
-    return {stored_name_or_hash(name): number(count, "a count") for name, count in counts}
+    return {_stored_name(name): number(count, "a count") for name, count in counts}
 
 
 def _stored_lines(
@@ -204,9 +221,9 @@ def _stored_lines(
     }
 
 
-def _stored_caller(caller: tuple[str | int, _Place]) -> tuple[Name, Location]:
+def _stored_caller(caller: tuple[str, _Place]) -> tuple[Name, Location]:
     name, place = pair(caller, "a caller: (name, location)")
-    return stored_name_or_hash(name), _location(place, _U32_MAX)
+    return _stored_name(name), _location(place, _U32_MAX)
 
 
 def _as_inlinee(function: SampleFunction) -> SampleTree:

@@ -13,16 +13,16 @@ from profdata._api.arguments import (
     label_values,
     several,
     stored_name,
-    stored_name_or_hash,
 )
 from profdata._api.profile import Functions, Profile
 from profdata._api.sample_function import SampleFunction
-from profdata._base.text import to_text
+from profdata._base.text import to_bytes, to_text
 from profdata._kernels.md5 import name_hash
 from profdata._model.labels import normalised
 from profdata._model.sample import SampleModel, summarise
 from profdata._model.sample_trees import model_from_trees
 from profdata._model.summary import Summary
+from profdata._ops.sample.regroup import marked_preinlined
 
 _FIELDS_OF_FLAGS = {
     "probes": "probes",
@@ -44,7 +44,7 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
         symbols: Iterable[str] = (),
         labels: LabelValues | None = None,
     ) -> None:
-        """Functions with one name are added up. Callers and checksums set their own flags."""
+        """Functions with one name are added up. Callers and hashes set their own flags."""
         named = {choice(flag, _FIELDS_OF_FLAGS, "a flag") for flag in several(flags, "flags")}
         empty = model_from_trees(())._replace(
             probes="probes" in named,
@@ -63,11 +63,15 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
         table = self._model.table
         return Functions(range(len(table)), partial(SampleFunction._of, table))
 
+    @cached_property
+    def _marked(self) -> SampleModel:
+        return marked_preinlined(self._model)
+
     @property
     def flags(self) -> frozenset[str]:
         """The kind of profile, such as "probes"; empty for plain line samples."""
         fields = _FIELDS_OF_FLAGS.items()
-        return frozenset(flag for flag, field in fields if getattr(self._model, field))
+        return frozenset(flag for flag, field in fields if getattr(self._marked, field))
 
     @cached_property
     def summary(self) -> Summary:
@@ -79,15 +83,15 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
         """The functions in the binary, sampled or not, if the profile lists them."""
         return list(map(to_text, self._model.symbols))
 
-    def find(self, name: str | int) -> Sequence[SampleFunction]:
+    def find(self, name: str) -> Sequence[SampleFunction]:
         """The function with this name, or each context that ends in it. Hashed names match."""
-        stored = stored_name_or_hash(name) if name != "" else b""
-        hashed = name_hash(stored) if isinstance(stored, bytes) else stored
+        stored = to_bytes(instance(name, str, "a name"))
+        hashed = int(stored) if self._model.hashed and stored.isdigit() else name_hash(stored)
         return [self.functions[index] for index in self._indexes.get(hashed, ())]
 
     def with_functions(self, functions: Iterable[SampleFunction]) -> Self:
         """A profile with these functions instead, and the same flags, symbols and labels."""
-        return self._of(_holding(functions, self._model))
+        return self._of(_holding(functions, self._marked))
 
     @cached_property
     def _indexes(self) -> dict[int, list[int]]:
@@ -97,22 +101,18 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
         return indexes
 
     def _selected(self, indexes: list[int]) -> SampleModel:
-        return self._model.select(indexes)
+        return self._marked.select(indexes)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, SampleProfile):
             return NotImplemented
-        return self._model.same_content(other._model)
+        return self.flags == other.flags and self._model.same_content(other._model)
 
 
 def _holding(functions: Iterable[SampleFunction], model: SampleModel) -> SampleModel:
     given = several(functions, "functions")
     trees = [instance(function, SampleFunction, "a function")._tree for function in given]
-    checksums: dict[object, int] = {}
-    for function, tree in zip(given, trees, strict=True):
-        if checksums.setdefault((tree.name, *tree.callers), tree.checksum) != tree.checksum:
-            raise ValueError(f"functions with different checksums cannot be added up: {function!r}")
-    built = model_from_trees(trees)
+    built = model_from_trees(trees, exact=True)
     return model.with_table(built.table)._replace(
         probes=model.probes or built.probes,
         contexts=model.contexts or built.contexts,

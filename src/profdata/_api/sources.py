@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 from typing import Protocol, TypeAlias, runtime_checkable
@@ -46,6 +47,18 @@ def path_of(path: Path) -> str:
 def refuse_text_mode(file: object) -> None:
     if isinstance(file, io.TextIOBase):
         raise TypeError("the file must be open in binary mode, even for a text profile")
+
+
+def write_whole(file: Writable, content: bytes) -> None:
+    """A file without a buffer may take only a part, and says so in nothing but its result."""
+    if not isinstance(file, io.RawIOBase):
+        file.write(content)
+        return
+    rest = memoryview(content)
+    while rest:
+        if not (written := file.write(rest)):
+            raise BlockingIOError(errno.EAGAIN, "the file took only a part of the profile")
+        rest = rest[written:]
 
 
 def file_input(source: Source, unnamed: str) -> Input:

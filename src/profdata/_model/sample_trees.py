@@ -79,14 +79,18 @@ def _unpacked(location: int) -> Location:
     return Location(location >> 32, location & _U32_MAX)
 
 
-def model_from_trees(functions: Iterable[SampleTree], *, contexts: bool = False) -> SampleModel:
+def model_from_trees(
+    functions: Iterable[SampleTree], *, contexts: bool = False, exact: bool = False
+) -> SampleModel:
     """Repeats add up, saturating. If any name is a hash, all become hashes.
 
+    With `exact`, repeats whose checksums differ or whose sum saturates are a ValueError.
     Callers make it a context profile, and a checksum a probe profile.
     Raises ValueError or TypeError for what no profile can hold.
     """
     builder = SampleBuilder()
     probes = False
+    checksums: dict[int, int] = {}
     for function in functions:
         contexts |= bool(function.callers)
         callers = [(_name(name), _packed(place, _U32_MAX)) for name, place in function.callers]
@@ -97,13 +101,18 @@ def model_from_trees(functions: Iterable[SampleTree], *, contexts: bool = False)
                 raise ValueError(f"inlinees are nested more than {DEPTH_LIMIT} deep")
             if depth and (tree.head or tree.callers):
                 raise ValueError("an inlinee has no head count and no callers")
+            if exact and checksums.setdefault(node, tree.checksum) != tree.checksum:
+                raise ValueError(f"functions with different hashes cannot be added: {tree.name!r}")
             probes |= bool(tree.checksum)
             _add_counts(builder, node, tree)
             for place, inlinee in reversed(tree.inlinees):
                 child = builder.inlinee(node, _packed(place), _name(inlinee.name))
                 pending.append((child, inlinee, depth + 1))
+    table = builder.finish()
+    if exact and len(builder.overflowed):
+        raise ValueError(f"a sum does not fit 64 bits: {builder.title(builder.overflowed[0])!r}")
     return SampleModel(
-        builder.finish(),
+        table,
         probes=probes,
         contexts=contexts,
         unique_suffixes=bool(builder.suffixed),
@@ -144,6 +153,6 @@ def _number(value: int, what: str, limit: int = _U64_MAX) -> int:
 def _name(name: Name) -> Name:
     if not isinstance(name, bytes):
         return _number(name, "a name's hash")
-    if not name or b"\0" in name:
-        raise ValueError(f"a name cannot be empty or hold a NUL: {name!r}")
+    if b"\0" in name:
+        raise ValueError(f"a name cannot hold a NUL: {name!r}")
     return name

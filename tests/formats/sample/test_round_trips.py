@@ -73,7 +73,7 @@ def test_selection():
 @pytest.mark.parametrize(
     "tree",
     [
-        SampleTree(b"", 1),
+        SampleTree(b"a\0", 1),
         SampleTree(b"f", -1),
         SampleTree(b"f", 2**64),
         SampleTree(b"f", 1, lines={Location(65536): SampleLine(1)}),
