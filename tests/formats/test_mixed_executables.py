@@ -6,8 +6,8 @@ import pytest
 
 from profdata._base.diagnostics import ProfileError
 from profdata._formats.decode import Decoder
-from support import DATA
-from support.instr import counters_of, parse_file
+from support import DATA, llvm_profdata
+from support.instr import counters_of, parse, parse_file
 from support.mixed import (
     FIXTURES,
     MIXED,
@@ -257,3 +257,20 @@ def test_an_overridden_weak_function_within_one_compiler(merge, tmp_path, runtim
     uniform = [("clang14", source) for source in sources]
     expected = counters_of(merge.records(program_of(tmp_path / "one", "clang14", *uniform)))
     assert counters_of(merge.records(program_of(tmp_path / "two", runtime, *mixed))) == expected
+
+
+def test_an_overridden_weak_function_with_more_counters_than_the_chosen_one(merge, tmp_path):
+    """Its record reaches into the counters of the functions that follow."""
+    weak = "__attribute__((weak)) int hook(int n)"
+    sources = [
+        f"{weak} {{ return n; }} int last(int); int main() {{ return hook(0) + last(0); }}",
+        f"{weak} {{ return n > 1 ? 1 : n ? 2 : 3; }} int last(int n) {{ return n ? 1 : 0; }}",
+    ]
+    profile = program_of(tmp_path, "clang22", *(("clang22", source) for source in sources))
+    records = merge.records(profile)
+    assert not merge.messages
+    assert records == parse(llvm_profdata(22, "merge", "-text", profile).stdout.decode())
+    assert sorted(counts for (name, _), (counts, *_) in records.items() if "hook" in name) == [
+        [1],
+        [1, 1, 0],
+    ]

@@ -221,6 +221,8 @@ def survey_cover(
 
     Gives the gaps, as (offset, length) runs; how many rows start where another of the same owner
     does; and a row that otherwise overlaps another or leaves the section, if there is one.
+    Of rows that share a start, only the shortest must fit: an overridden weak function's record
+    keeps its own length, and points at the counters of the definition that the linker chose.
     """
     keys: Column = Column()
     rows: Column = Column()
@@ -228,6 +230,7 @@ def survey_cover(
     repeats: u64 = 0
     stray: u64 = ABSENT
     end: u64 = 0
+    owned_end: u64 = 0
     row: u64
     index: u64
     with cython.nogil:
@@ -245,12 +248,16 @@ def survey_cover(
             if start > end:
                 gaps.push(end)
                 gaps.push((start - end) // width)
-            elif start < end:
-                if start != keys.at(index - 1) or owners.at(row) != owners.at(rows.at(index - 1)):
-                    stray = row
-                    break
+            row_end: u64 = start + lengths.at(row) * width
+            if start >= owned_end:
+                owned_end = row_end
+            elif start == keys.at(index - 1) and owners.at(row) == owners.at(rows.at(index - 1)):
+                owned_end = min(owned_end, row_end)
                 repeats += 1
-            end = max(end, start + lengths.at(row) * width)
+            else:
+                stray = row
+                break
+            end = max(end, row_end)
         if end < section_size:
             gaps.push(end)
             gaps.push((section_size - end) // width)
