@@ -1,5 +1,6 @@
 import pytest
 
+from support import DATA
 from support.instr import INSTR, counters_of, record
 
 WIDE = 0x929F053B55CC7C5C
@@ -71,6 +72,40 @@ def test_one_program_whose_hash_looks_cut_does_not_outvote_the_others(merge):
     files = [INSTR / f"raw/v10-clang{release}-fe-hashes.profraw" for release in (19, 22)]
     assert version(merge(*files)) == 12
     assert "--llvm" in merge.messages
+
+
+def with_hashes(merge, name, source, hashes):
+    """A copy of a raw file in which some functions have other hashes."""
+    content = source.read_bytes()
+    for old, new in hashes.items():
+        assert old.to_bytes(8, "little") in content
+        content = content.replace(old.to_bytes(8, "little"), new.to_bytes(8, "little"))
+    path = merge.folder / name
+    path.write_bytes(content)
+    return path
+
+
+def test_a_large_program_of_clang_22_settles_it_for_a_small_one(merge):
+    small, other = INSTR / "raw/v10-clang22-fe-hashes.profraw", INSTR / "raw/v10-clang22-fe.profraw"
+    large = merge.folder / "large"
+    long_hash = max(hashed for _, hashed in merge.records(small))
+    large.write_bytes(
+        b"".join(
+            with_hashes(merge, "module", small, {long_hash: NARROW + i}).read_bytes()
+            for i in range(6)
+        )
+    )
+    assert (version(merge(small, other, large)), merge.messages) == (13, "")
+
+
+@pytest.mark.parametrize("hashed", [WIDE, NARROW])
+def test_the_hash_of_an_exported_rust_function_says_nothing_of_clang(hashed, merge):
+    source = DATA / "mixed/rust1.95-no-mangle.profraw"
+    exported = next(each for name, each in merge.records(source) if name == "exported")
+    rust = with_hashes(merge, "rust", source, {exported: hashed})
+    assert (version(merge(rust)), merge.messages) == (12, "")
+    assert version(merge(rust, INSTR / "raw/v10-clang22-fe-hashes.profraw")) == 13
+    assert "hashes-unusable" not in merge.messages
 
 
 def test_text_whose_hashes_are_clang_22_s_asks_for_the_release(merge):

@@ -114,15 +114,17 @@ def has_logical_operator(hashed: u64) -> cython.bint:
     return codes_above_one(hashed ^ LOGICAL_AND * EACH_CODE) != EACH_CODE
 
 
-def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int]:
+def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int, bool]:
     """Rust's aside, how many are: 64-bit MD5s; 60-bit MD5s; packings; packings with && or ||.
 
-    MD5s are counted only up to `enough`, since each needs a look at its name.
+    Each sort is counted only up to `enough`, since that takes a look at the name. The last result
+    is whether a Rust name was among those.
     """
     wide: u64 = 0
     narrow: u64 = 0
     packed: u64 = 0
     logical: u64 = 0
+    rust: cython.bint = False
     row: u64
     with cython.nogil:
         for row in range(records.hash.size):
@@ -130,12 +132,21 @@ def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int]
             is_packing: cython.bint = is_packed(hashed)
             is_md5: cython.bint = (not is_packing) & (hashed >> 40 != 0)
             is_wide: cython.bint = hashed >> 60 != 0
-            packed += (not is_md5) & (hashed != 0)
-            logical += is_packing & has_logical_operator(hashed)
-            if is_md5 & ((wide if is_wide else narrow) < enough) and not is_rust(records, row):
-                wide += is_wide
-                narrow += not is_wide
-    return wide, narrow, packed, logical
+            adds_wide: cython.bint = is_wide & (wide < enough)
+            adds_narrow: cython.bint = is_md5 & (not is_wide) & (narrow < enough)
+            adds_packed: cython.bint = (not is_md5) & (hashed != 0) & (packed < enough)
+            is_logical: cython.bint = is_packing & has_logical_operator(hashed)
+            adds_logical: cython.bint = is_logical & (logical < enough)
+            if not (adds_wide | adds_narrow | adds_packed | adds_logical):
+                continue
+            if is_rust(records, row):
+                rust = True
+            else:
+                wide += adds_wide
+                narrow += adds_narrow
+                packed += adds_packed
+                logical += adds_logical
+    return wide, narrow, packed, logical, rust
 
 
 def kinds_in_use(records: Records) -> int:

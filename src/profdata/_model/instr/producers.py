@@ -40,7 +40,10 @@ UNKNOWN_RELEASE = 14
 
 
 def survey_hashes(records: Records) -> Hashes:
-    wide, narrow, packed, logical = front_end_hashes(records, CONCLUSIVE)
+    wide, narrow, packed, logical, rust = front_end_hashes(records, CONCLUSIVE)
+    if rust and not packed and (wide or narrow < CONCLUSIVE):
+        # Any C has short functions. These are Rust's `no_mangle` ones, whose hashes are random.
+        return Hashes()
     return Hashes(wide + narrow + packed > 0, logical > 0, wide > 0, narrow)
 
 

@@ -26,7 +26,13 @@ def makers_of(producers: frozenset[Producer], target: Release | None) -> list[Ma
     """A release that the user names, and that can have made an input, is taken to have made it."""
     undecided = [producer for producer in producers if _spans(producer, NARROW_HASHES_SINCE)]
     wide_seen = any(producer.hashes and producer.hashes.wide for producer in undecided)
-    makers = (_maker(producer, target, wide_seen) for producer in producers)
+    makers = [_maker(producer, target, wide_seen) for producer in producers]
+    if any(maker.release == NARROW_HASHES_SINCE and not maker.doubt for maker in makers):
+        # One large program settles it for the small ones beside it.
+        makers = [
+            maker._replace(doubt=None) if maker.release == NARROW_HASHES_SINCE else maker
+            for maker in makers
+        ]
     return sorted(makers, key=repr)
 
 
