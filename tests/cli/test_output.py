@@ -107,12 +107,31 @@ def test_a_closed_pipe_is_no_traceback():
     assert (done.returncode, done.stderr) == (1, b"")
 
 
-def test_a_terminal_gets_neither_binary_nor_control_characters(tmp_path):
+def test_closed_standard_streams(tmp_path):
+    def without(redirection, *words, status):
+        return run("sh", "-c", f'"$@" {redirection}', "sh", PROFDATA, *words, status=status)
+
+    assert b"error: -: Bad file" in without(">&-", "merge", SOURCE, status=1).stderr
+    assert b"error: -: Bad file" in without("<&-", "show", "-", status=1).stderr
+    noisy = ("merge", "-text", "-use-md5", SOURCE)
+    assert without("2>&-", *noisy, status=0).stdout == profdata(*noisy).stdout
+
+
+@pytest.mark.parametrize("name", ["out/", "new/", ""])
+def test_a_name_that_is_no_file_s_replaces_nothing(name, output):
+    profdata("merge", SOURCE, "-o", name, cwd=output.parent, status=1)
+    assert (os.listdir(output.parent), output.read_bytes()) == (["out"], b"old")
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_a_terminal_gets_neither_binary_nor_control_characters(name, tmp_path):
     source = tmp_path / "source"
     source.write_text(":ir\n" + record("a\x1b[2Jb", 1, [1]))
     screen, terminal = pty.openpty()
     statuses = [
-        subprocess.run([PROFDATA, "merge", source, *options], stdout=terminal).returncode
+        subprocess.run(
+            [PROFDATA, "merge", source, "-o", name, *options], stdout=terminal
+        ).returncode
         for options in ((), ("-text",))
     ]
     shown = os.read(screen, 4096)

@@ -9,7 +9,11 @@ import stat
 import sys
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.packing import packing_of
+
+if TYPE_CHECKING:
+    from typing import TextIO
 
 STANDARD_STREAM = "-"
 TEMPORARY_SUFFIX = ".profdata-tmp"
@@ -19,6 +23,13 @@ DESCRIPTOR_PATHS = ("/dev/fd/", "/dev/std", "/proc/")
 
 def file_error(cause: OSError, path: str) -> ProfileError:
     return error("io-error", cause.strerror or str(cause), file=path)
+
+
+def _standard(stream: TextIO | None) -> TextIO:
+    """Python has None for a stream that was closed when it started."""
+    if stream is None:
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+    return stream
 
 
 def is_url(path: str) -> bool:
@@ -92,7 +103,7 @@ def read_as_stored(path: str) -> bytes:
         return remote.read(path)
     try:
         if path == STANDARD_STREAM:
-            return sys.stdin.buffer.read()
+            return _standard(sys.stdin).buffer.read()
         with open(path, "rb") as file:
             return file.read()
     except OSError as cause:
@@ -117,12 +128,14 @@ def write_file(path: str, *parts: bytes | memoryview) -> None:
         return
     try:
         if path == STANDARD_STREAM:
-            sys.stdout.flush()
+            _standard(sys.stdout).flush()
             sys.stdout.buffer.writelines(parts)
             sys.stdout.buffer.flush()
             return
         old = os.stat(path) if os.path.exists(path) else None
-        if path.startswith(DESCRIPTOR_PATHS) or (old and not stat.S_ISREG(old.st_mode)):
+        # `realpath` would turn "" and "out/" into other names; the system refuses them.
+        is_file = os.path.basename(path) and (not old or stat.S_ISREG(old.st_mode))
+        if path.startswith(DESCRIPTOR_PATHS) or not is_file:
             with open(path, "ab") as file:
                 file.writelines(parts)
         else:

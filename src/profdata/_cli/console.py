@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import stat
 import sys
 
 from profdata._base.diagnostics import Diagnostic
@@ -43,7 +45,9 @@ class Console:
         self._seen.clear()
 
     def say(self, line: str) -> None:
-        print(printable(line), file=sys.stderr, flush=True)
+        # With standard error closed, `print` would write into the profile on standard output.
+        if sys.stderr is not None:
+            print(printable(line), file=sys.stderr, flush=True)
 
     def _print(self, prefix: str, diagnostic: Diagnostic) -> None:
         self.say(f"{prefix}{diagnostic} [{diagnostic.code}]")
@@ -53,7 +57,16 @@ class Console:
 
 
 def is_terminal(output: str) -> bool:
-    return output == STANDARD_STREAM and sys.stdout.isatty()
+    """Under any of its names, such as /dev/stdout and /dev/tty."""
+    if output == STANDARD_STREAM:
+        return sys.stdout is not None and sys.stdout.isatty()
+    try:
+        if not stat.S_ISCHR(os.stat(output).st_mode):
+            return False
+        with open(output, "ab", buffering=0) as device:
+            return device.isatty()
+    except OSError:
+        return False
 
 
 def write_report(output: str, *parts: bytes | memoryview) -> None:
