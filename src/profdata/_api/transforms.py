@@ -13,12 +13,15 @@ from profdata._ops.filtering import NameFilter, filter_instr, filter_sample
 from profdata._ops.instr import rename
 from profdata._ops.instr.supplement import Thresholds, supplemented
 from profdata._ops.sample import regroup
+from profdata._ops.sample.discriminators import as_of_pass
 from profdata._ops.sample.regroup import ColdContexts
 
 
 class Transforms(NamedTuple):
     """In the order of the steps. One for the other family does nothing, but for `supplement`."""
 
+    last_pass: str | None = None
+    flow_sensitive: bool = False
     new_names: Mapping[bytes, bytes] = {}
     supplement: SampleModel | None = None
     thresholds: Thresholds = Thresholds()
@@ -47,6 +50,7 @@ class Transforms(NamedTuple):
         if self.supplement is not None:
             raise error("bad-option", "-supplement-instr-with-sample can only work with -instr")
         model = regroup.marked_preinlined(model)
+        model = as_of_pass(model, self.last_pass, self.flow_sensitive, warn)
         if self.new_names:
             model = regroup.renamed(model, self.new_names, warn)
         if self.cold_contexts.merge or self.cold_contexts.trim:

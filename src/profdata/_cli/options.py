@@ -75,6 +75,13 @@ _LABELS = (
     Option("select", "Merge only inputs with this label", "KEY=VALUE", key_and_value, repeats=True),
     Option("require-same", "Fail unless inputs agree on a label", "KEY", label_key, repeats=True),
 )
+_IS_FLOW_SENSITIVE = Option("profile-isfs", "Mark the discriminators as flow-sensitive")
+_LAST_PASS = Option(
+    "fs-discriminator-pass",
+    "Keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast",
+    "PASS",
+    one_of("Base", "Pass1", "Pass2", "Pass3", "PassLast"),
+)
 TRANSFORMS = (
     Option("function", "Keep only functions whose names match", "REGEX"),
     Option("no-function", "Drop functions whose names match", "REGEX"),
@@ -110,6 +117,7 @@ TRANSFORMS = (
     ),
     *_only(
         "sample",
+        _LAST_PASS,
         Option("sample-merge-cold-context", "Merge cold contexts by their last frames"),
         Option("sample-trim-cold-context", "Drop cold contexts"),
         Option(
@@ -198,7 +206,7 @@ _MERGE = (
         Option("drop-profile-symbol-list", "Drop the inputs' symbol lists"),
         Option("gen-partial-profile", "Mark the profile as partial"),
         Option("split-layout", "Keep functions with and without inlinees apart"),
-        Option("profile-isfs", "Mark the discriminators as flow-sensitive"),
+        _IS_FLOW_SENSITIVE,
         Option("extbinary-write-vtable-type-prof", "Mark vtable counts even if there are none"),
     ),
     *_refused(
@@ -260,6 +268,8 @@ _SHOW = (
         "sample",
         Option("show-prof-sym-list", "Add the symbol list"),
         Option("show-sec-info-only", "Print only the sections of an Extensible Binary file"),
+        _IS_FLOW_SENSITIVE,
+        _LAST_PASS,
     ),
     *_refused(_NO_MEMPROF, Option("memory", ""), Option("profiled-binary", "", "FILE")),
 )
@@ -274,6 +284,16 @@ _OVERLAP = (
     *_only(
         "sample",
         Option("similarity-cutoff", "List functions less alike than N millionths", "N", natural, 0),
+        Option(
+            "profile-summary-cutoff-hot",
+            "Counts are hot up to this percentile, in millionths",
+            "N",
+            natural,
+            990000,
+        ),
+        Option("profile-summary-hot-count", "Counts are hot from this one up", "N", natural),
+        _IS_FLOW_SENSITIVE,
+        _LAST_PASS,
     ),
 )
 

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.show import speller
+from profdata._cli.show_sample import as_asked
 from profdata._cli.syntax import Arguments
 from profdata._kernels.md5 import name_hash
 from profdata._model.sample import SampleModel
 from profdata._model.summary import CUTOFF_SCALE
-from profdata._ops.sample.overlap import FunctionOverlap, SampleOverlap, overlap_samples
+from profdata._ops.sample.overlap import (
+    FunctionOverlap,
+    SampleOverlap,
+    hot_threshold,
+    overlap_samples,
+)
 from profdata._reports.sample.overlap import empty_profiles, function_level, program_level
 
 _LARGEST_COUNT = 2**64 - 1
@@ -20,11 +27,22 @@ _LARGEST_COUNT = 2**64 - 1
 def report(
     arguments: Arguments, base: SampleModel, test: SampleModel, console: Console
 ) -> list[bytes | memoryview]:
-    overlap = overlap_samples(base, test, console.warn)
+    overlap = overlap_samples(
+        as_asked(base, arguments, console),
+        as_asked(test, arguments, console),
+        console.warn,
+        _threshold(arguments),
+    )
     if empty := empty_profiles(overlap, *arguments.files):
         return [empty]
     details = function_level(overlap, _listed(arguments, overlap), speller(arguments))
     return [program_level(overlap, *arguments.files), details]
+
+
+def _threshold(arguments: Arguments) -> Callable[[SampleModel], int]:
+    if arguments.profile_summary_hot_count is not None:
+        return lambda _: arguments.profile_summary_hot_count
+    return partial(hot_threshold, cutoff=arguments.profile_summary_cutoff_hot)
 
 
 def _listed(arguments: Arguments, overlap: SampleOverlap) -> Iterator[FunctionOverlap]:

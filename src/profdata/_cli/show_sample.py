@@ -14,6 +14,7 @@ from profdata._cli.syntax import Arguments
 from profdata._formats.sample.decode import SampleDecoder
 from profdata._kernels.md5 import name_hash
 from profdata._model.sample import SampleModel, summarise
+from profdata._ops.sample.discriminators import as_of_pass
 from profdata._reports.sample import listing
 from profdata._reports.summary import percentile_lines, summary_lines
 
@@ -35,10 +36,16 @@ def report(
             name, console.warn, content=content, family="sample", wanted=wanted or None
         )
         assert isinstance(model, SampleModel)
-        return model
+        return as_asked(model, arguments, console)
 
     model = read(*_wanted(arguments, console))
     return [_functions(arguments, name, model, console), *_extras(arguments, model, read, console)]
+
+
+def as_asked(model: SampleModel, arguments: Arguments, console: Console) -> SampleModel:
+    """The file's own summary still stands, as it does for a compiler in that pass."""
+    seen = as_of_pass(model, arguments.fs_discriminator_pass, arguments.profile_isfs, console.warn)
+    return seen._replace(stored_summary=model.stored_summary)
 
 
 def _sections(name: str, content: bytes, console: Console) -> list[bytes | memoryview]:

@@ -24,6 +24,8 @@ def read_transforms(arguments: Arguments, inputs: Sequence[Input], console: Cons
     patterns = (arguments.function, arguments.no_function)
     remapping = arguments.remapping_file
     return Transforms(
+        last_pass=arguments.fs_discriminator_pass,
+        flow_sensitive=arguments.profile_isfs,
         new_names=_read_remapping(remapping, console.warn) if remapping else {},
         supplement=_read_supplement(arguments, inputs, console.warn),
         thresholds=Thresholds(

@@ -9,6 +9,7 @@ from profdata._kernels.sample.reshape import Reduction
 from profdata._kernels.sample.survey import Survey, discriminator_width
 from profdata._model.releases import Release, Releases, Target
 from profdata._model.sample import SampleModel
+from profdata._ops.sample.discriminators import BITS_OF_PASSES, narrowed
 
 _ENCODING_NAMES = {
     "text": "text",
@@ -26,7 +27,6 @@ _HASHED_CONTEXTS = Releases(14)
 _SPLIT_TEXT = Releases(20)
 # Earlier compilers know nothing of the upper bits of a flow-sensitive discriminator.
 _FLOW_SENSITIVE_COMPILERS = Releases(13)
-_BASE_DISCRIMINATOR_BITS = 8
 _GCC_DISCRIMINATOR_BITS = 16
 
 
@@ -167,18 +167,12 @@ def _fit_discriminators(model: SampleModel, room: _Room) -> SampleModel:
         for_gcc or not room.target.reaches(_FLOW_SENSITIVE_COMPILERS.first)
     ):
         room.keeps(_FLOW_SENSITIVE._replace(name="flow-sensitive discriminators"))
-        return _narrowed(model, _BASE_DISCRIMINATOR_BITS)._replace(flow_sensitive=False)
+        return narrowed(model, BITS_OF_PASSES["Base"])._replace(flow_sensitive=False)
     if for_gcc and discriminator_width(model.table) > _GCC_DISCRIMINATOR_BITS:
         reason = f"{_ENCODING_NAMES['gcc']} has {_GCC_DISCRIMINATOR_BITS} bits for one"
         room.target.lose("the upper bits of discriminators", reason)
-        return _narrowed(model, _GCC_DISCRIMINATOR_BITS)
+        return narrowed(model, _GCC_DISCRIMINATOR_BITS)
     return model
-
-
-def _narrowed(model: SampleModel, bits: int) -> SampleModel:
-    reduction = Reduction()
-    reduction.discriminator_bits = 2**32 - 2**bits
-    return model.with_table(reduction.apply(model.table))
 
 
 def _fit_records(model: SampleModel, room: _Room) -> SampleModel:

@@ -5,7 +5,7 @@ Only the counts of lines matter, inlinees' included: not totals, heads or call t
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
@@ -103,10 +103,29 @@ class SampleOverlap(NamedTuple):
         return _snapped(result, 1.0)
 
 
-def overlap_samples(base: SampleModel, test: SampleModel, warn: Warn) -> SampleOverlap:
+def hot_threshold(model: SampleModel, cutoff: int = HOT_CUTOFF) -> int:
+    """The least count among the hottest lines that make up `cutoff` millionths of the samples.
+
+    Compilers trust the file's summary, so that comes first.
+    """
+    stored = model.stored_summary.percentiles if model.stored_summary else ()
+    rows = stored if any(row.cutoff >= cutoff for row in stored) else summarise(model).percentiles
+    for row in rows:
+        if row.cutoff >= cutoff:
+            return row.min_count
+    message = f"Desired percentile exceeds the maximum cutoff: {cutoff} > {rows[-1].cutoff}"
+    raise error("bad-option", message)
+
+
+def overlap_samples(
+    base: SampleModel,
+    test: SampleModel,
+    warn: Warn,
+    threshold_of: Callable[[SampleModel], int] = hot_threshold,
+) -> SampleOverlap:
     """Functions and inlinees are matched by the hashes of their names."""
     _check_comparable(base, test)
-    base_threshold, test_threshold = hot_threshold(base), hot_threshold(test)
+    base_threshold, test_threshold = threshold_of(base), threshold_of(test)
     comparison = Comparison(Side(base.table, base_threshold), Side(test.table, test_threshold))
     functions = list(map(FunctionOverlap._make, comparison.rows()))
     combined = sum(function.combined for function in functions)
@@ -146,17 +165,6 @@ def _check_comparable(base: SampleModel, test: SampleModel) -> None:
                 f"cannot compare {kind} profile with non-{kind} profile: "
                 f"only the {which} profile is {kind}",
             )
-
-
-def hot_threshold(model: SampleModel) -> int:
-    """The least count among the hottest lines that make up 99% of the samples.
-
-    Compilers trust the file's summary, so that comes first.
-    """
-    for row in model.stored_summary.percentiles if model.stored_summary else ():
-        if row.cutoff >= HOT_CUTOFF:
-            return row.min_count
-    return summarise(model, cutoffs=[HOT_CUTOFF]).percentiles[0].min_count
 
 
 def wrapped_sum(counts: Iterable[int], warn: Warn | None = None) -> int:
