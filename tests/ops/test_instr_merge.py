@@ -180,3 +180,12 @@ def test_counters_of_another_meaning_are_refused(special, meaning, mode, merge):
 def test_a_profile_without_records_clashes_with_nothing(merge):
     source = INSTR / "raw/v10-clang22-entry-first.profraw"
     assert merge.records(merge.file("none", ":ir\n"), source) == merge.records(source)
+
+
+def test_front_end_and_ir_modules_of_one_program_draw_a_warning(merge):
+    modules = [INSTR / f"raw/v10-clang22-{kind}.profraw" for kind in ("fe", "ir")]
+    program = merge.folder / "program"
+    program.write_bytes(b"".join(module.read_bytes() for module in modules))
+    apart = merge.records(*modules)
+    assert merge.records(program) == apart
+    assert f"warning: {program}: some of the program's modules have front-end" in merge.messages

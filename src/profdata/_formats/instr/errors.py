@@ -1,6 +1,6 @@
 """The errors of instrumentation files. Each begins with LLVM's words, which scripts match."""
 
-from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, error
 from profdata._formats.instr.layouts import CORRELATED_FLAG, MEMPROF_FLAG
 from profdata._model.instr.kinds import FLAGS, VALUE_KINDS
 
@@ -69,6 +69,15 @@ def unknown_version(encoding: str, number: int, known: int) -> ProfileError:
         "unknown-version",
         f"{start}: {encoding} version {number} is unknown; profdata reads 1 to {known}",
         hint="the file is damaged, or comes from a compiler that is newer than this profdata",
+    )
+
+
+def modules_of_both_kinds() -> Diagnostic:
+    return Diagnostic(
+        "mixed-instrumentation",
+        "some of the program's modules have front-end instrumentation and some have IR "
+        "instrumentation; the profile is marked as IR",
+        hint="build the program and its shared libraries with the same options",
     )
 
 

@@ -75,7 +75,7 @@ class RawDecoder:
             padding = Cursor(content, end)
             padding.skip_zeros()
             start = padding.offset
-        return _assemble(content, parts)
+        return _assemble(content, parts, warn)
 
     def _header(self, content: memoryview, start: int) -> Header:
         magic = raw_magic(content, start)
@@ -148,7 +148,7 @@ def _signature(header: Header) -> object:
     return header.encoding, *fields.values()
 
 
-def _assemble(content: memoryview, parts: list[_Part]) -> InstrModel:
+def _assemble(content: memoryview, parts: list[_Part], warn: Warn) -> InstrModel:
     flags = 0
     binary_ids: list[bytes] = []
     vtable_names: frozenset[bytes] = frozenset()
@@ -165,6 +165,8 @@ def _assemble(content: memoryview, parts: list[_Part]) -> InstrModel:
             vtable_names |= _vtable_names(bytes(content[slice(*header.sections["vtable names"])]))
         if encoding.flags & TEMPORAL.mask:
             first_calls += read_first_calls(content, header, module)
+    if flags & IR.mask and not all(each.flags & IR.mask for each in hashes):
+        warn(errors.modules_of_both_kinds())
     trace = tuple(name for _, name in sorted(first_calls))
     return InstrModel(
         tables=tuple(part.records for part in parts),
