@@ -42,6 +42,7 @@ def test_spellings(words, sparse, source, merge):
         (["-debuginfod"], "not supported"),
         (["-memprof-version=3"], "MemProf"),
         (["-weighted-input=0,x"], "error: input weight must be a positive integer"),
+        ([f"-weighted-input={'0' * 20}1{'0' * 20},x"], "input weight must be a positive integer"),
         (["--", "-text"], "error: -text: No such file"),
         (["@missing"], "error: @missing: No such file"),
         (["-failure-mode=warn", "missing"], "error: missing: No such file"),
@@ -50,6 +51,27 @@ def test_spellings(words, sparse, source, merge):
 )
 def test_mistakes(words, message, source, merge):
     assert message in merge.error(source, *words)
+
+
+@pytest.mark.parametrize(
+    ("words", "idle", "why"),
+    [
+        (["-text"], "--indexed-version=7", "with --text"),
+        (["-text"], "--write-prev-version", "with --text"),
+        (["--indexed-version=7"], "--write-prev-version", "with --indexed-version"),
+        ([], "--zero-counter-threshold=0.1", "without --supplement-instr-with-sample"),
+        ([], "--max-debug-info-correlation-warnings=1", "without --debug-info or"),
+    ],
+)
+def test_an_option_that_the_others_leave_idle(words, idle, why, source, merge):
+    plain = merge(source, *words)
+    assert not merge.messages
+    assert merge(source, *words, idle) == plain
+    assert f"warning: {idle.partition('=')[0]} has no effect {why}" in merge.messages
+
+
+def test_an_empty_name_for_the_list_is_no_list(source, merge):
+    assert merge(source, "-f", "") == merge(source)
 
 
 def test_no_inputs(merge):
@@ -69,6 +91,8 @@ def test_a_list_as_people_save_it(source, merge):
         "list", codecs.BOM_UTF8.decode(), f"{foreign} \r\n\r\n # note\r\n3, {source}"
     )
     assert counters_of(merge.records("-f", listed))["ran"] == [8]
+    old_mac = merge.file("cr", f"# note\r{source}\r2,{source}\r")
+    assert counters_of(merge.records("-f", old_mac))["ran"] == [6]
     assert "line 2" in merge.error("-f", merge.file("bad", f"{source}\nx,{source}\n"))
 
 

@@ -28,10 +28,15 @@ class Console:
             self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
 
     def warn_of_idle_options(self, arguments: Arguments, family: Family) -> None:
+        given = {option.name for option in arguments.given}
         for option in dict.fromkeys(arguments.given):
             if option.family not in (None, family):
-                message = f"--{option.name} has no effect on {FAMILY_NOUNS[family]}"
-                self.warn(Diagnostic("idle-option", message))
+                self.warn_of_idle(option.name, f"on {FAMILY_NOUNS[family]}")
+            elif option.needs and given.isdisjoint(needed := option.needs.split()):
+                self.warn_of_idle(option.name, "without --" + " or --".join(needed))
+
+    def warn_of_idle(self, option: str, circumstance: str) -> None:
+        self.warn(Diagnostic("idle-option", f"--{option} has no effect {circumstance}"))
 
     def fail(self, problem: Diagnostic) -> None:
         self.close()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from profdata._base.diagnostics import Warn, error
 from profdata._base.storage import STANDARD_STREAM, is_url, read_text
+from profdata._base.text import to_bytes, to_text
 from profdata._cli.syntax import Arguments
 from profdata._engine.inputs import Input, expand
 
@@ -16,7 +17,7 @@ def find_inputs(
 ) -> list[Input]:
     given = [Input(name) for name in arguments.files]
     given += map(_weighted, arguments.weighted_input)
-    if arguments.input_files is not None:
+    if arguments.input_files:
         given += _listed(arguments.input_files)
     readers = sum(each.name == STANDARD_STREAM for each in given)
     if readers + (arguments.input_files == STANDARD_STREAM) > 1:
@@ -30,15 +31,16 @@ def find_inputs(
 def _weighted(text: str, *, file: str | None = None, line: int | None = None) -> Input:
     weight, comma, name = text.partition(",")
     digits = weight.strip()
-    if not (comma and digits.isascii() and digits.isdigit() and 0 < int(digits[:21]) < 2**64):
+    is_number = digits.isascii() and digits.isdigit() and len(digits) <= 20
+    if not (comma and is_number and 0 < int(digits) < 2**64):
         place = f" ({file}, line {line})" if file else ""
         raise error("bad-weight", f"input weight must be a positive integer: '{text}'{place}")
     return Input(name if os.path.exists(name) else name.strip(), int(digits))
 
 
 def _listed(path: str) -> Iterator[Input]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        text = line.strip(" \t\r")
+    for number, line in enumerate(to_bytes(read_text(path)).splitlines(), 1):
+        text = to_text(line.strip())
         if not text or text.startswith("#"):
             continue
         # Tools write plain lists, and a test's name may hold a comma.

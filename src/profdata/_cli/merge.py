@@ -48,6 +48,8 @@ def run(arguments: Arguments, console: Console) -> None:
         options = options._replace(transform=read_transforms(arguments, inputs, console).apply)
     model = _merge(inputs, options, arguments.scheduler, console.warn)
     console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
+    if isinstance(model, InstrModel):
+        _warn_of_idle_versions(arguments, console)
     parts = encode(model, _write_options(arguments), console.warn)
     (write_report if is_text else write_file)(arguments.output, *parts)
 
@@ -87,8 +89,18 @@ def _label_rules(arguments: Arguments) -> LabelRules:
     )
 
 
+def _warn_of_idle_versions(arguments: Arguments, console: Console) -> None:
+    is_text, is_forced = arguments.encoding == "text", arguments.indexed_version is not None
+    if is_forced and is_text:
+        console.warn_of_idle("indexed-version", "with --text")
+    if arguments.write_prev_version and (is_text or is_forced):
+        other = "--text" if is_text else "--indexed-version"
+        console.warn_of_idle("write-prev-version", f"with {other}")
+
+
 def _write_options(arguments: Arguments) -> WriteOptions:
-    previous = arguments.write_prev_version and arguments.indexed_version is None
+    is_open = arguments.indexed_version is None and arguments.encoding != "text"
+    previous = arguments.write_prev_version and is_open
     return WriteOptions(
         encoding=arguments.encoding,
         release=arguments.llvm,

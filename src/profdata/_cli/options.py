@@ -99,6 +99,7 @@ TRANSFORMS = (
             "RATIO",
             _ratio,
             0.7,
+            needs="supplement-instr-with-sample",
         ),
         Option(
             "suppl-min-size-threshold",
@@ -106,6 +107,7 @@ TRANSFORMS = (
             "N",
             natural,
             10,
+            needs="supplement-instr-with-sample",
         ),
         Option(
             "instr-prof-cold-threshold",
@@ -113,6 +115,7 @@ TRANSFORMS = (
             "N",
             natural,
             0,
+            needs="supplement-instr-with-sample",
         ),
     ),
     *_only(
@@ -121,7 +124,12 @@ TRANSFORMS = (
         Option("sample-merge-cold-context", "Merge cold contexts by their last frames"),
         Option("sample-trim-cold-context", "Drop cold contexts"),
         Option(
-            "sample-frame-depth-for-cold-context", "Frames a merged context keeps", "N", natural, 1
+            "sample-frame-depth-for-cold-context",
+            "Frames a merged context keeps",
+            "N",
+            natural,
+            1,
+            needs="sample-merge-cold-context",
         ),
         Option(
             "profile-summary-cutoff-cold",
@@ -140,7 +148,11 @@ TRANSFORMS = (
             one_of("nest", "flat"),
         ),
         Option("gen-cs-nested-profile", "The same as --convert-sample-profile-layout=nest"),
-        Option("generate-merged-base-profiles", "In nesting, add inlinees to their functions too"),
+        Option(
+            "generate-merged-base-profiles",
+            "In nesting, add inlinees to their functions too",
+            needs="convert-sample-profile-layout gen-cs-nested-profile",
+        ),
     ),
 )
 _MOST_PROBE_WARNINGS = Option(
@@ -149,6 +161,7 @@ _MOST_PROBE_WARNINGS = Option(
     "N",
     natural,
     5,
+    needs="debug-info debug-file-directory",
 )
 CORRELATION = _only(
     "instr",
@@ -262,7 +275,7 @@ _SHOW = (
         Option("temporal-profile-traces", "Add the temporal traces"),
         Option("text", "Print the records in the text format"),
         Option("debug-info", "Show the records in the debug information of FILE instead", "FILE"),
-        _MOST_PROBE_WARNINGS,
+        _MOST_PROBE_WARNINGS._replace(needs="debug-info"),
     ),
     *_only(
         "sample",

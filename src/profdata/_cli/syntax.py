@@ -37,6 +37,8 @@ class Option(NamedTuple):
     switch: str | None = None
     family: str | None = None
     """The only family of profile on which it has an effect."""
+    needs: str = ""
+    """Options, separated by spaces, without any of which it has no effect."""
     refusal: str | None = None
 
     @property
