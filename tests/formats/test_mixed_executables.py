@@ -274,3 +274,14 @@ def test_an_overridden_weak_function_with_more_counters_than_the_chosen_one(merg
         [1],
         [1, 1, 0],
     ]
+
+
+def test_counting_objects_beside_single_byte_ones_are_refused(merge, tmp_path):
+    """The header says single bytes, so a count of 1 would read as a block that never ran."""
+    flags = ("-fprofile-instr-generate", "-mllvm", "-enable-single-byte-coverage")
+    objects = [
+        compile_c(tmp_path, "clang22", MIXED / "part.c", *flags),
+        compile_c(tmp_path, "clang22", MIXED / "main.c", flags[0]),
+    ]
+    profile = profile_of(link(tmp_path / "program", "clang22", *objects))
+    assert "only some of the executable's objects have single-byte" in merge.error(profile)

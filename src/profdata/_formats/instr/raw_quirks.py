@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy
 from typing import NamedTuple
 
-from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
 from profdata._base.text import counted
 from profdata._formats.instr.raw_header import Header
 from profdata._formats.instr.raw_mixed import REMEDY, Mixture
@@ -14,6 +14,7 @@ from profdata._formats.instr.raw_run import read_values
 from profdata._kernels.column import Column
 from profdata._kernels.instr.raw import gather_bytes, gather_words
 from profdata._kernels.instr.records import Records
+from profdata._model.instr.kinds import TEMPORAL
 
 NAME_THE_BINARY = "name the binary with --debug-info or --binary-file"
 
@@ -60,6 +61,7 @@ class Quirks(NamedTuple):
         """A gap in which nothing ran loses nothing: overridden weak functions leave such."""
         section = header.section(content, "counters")
         if header.encoding.counter_size == 1:
+            _refuse_counts_among_bytes(content, header)
             counters = gather_bytes(section, self.counter_gaps, zero_is_covered=True)
         else:
             counters, _ = gather_words(section, self.counter_gaps)
@@ -79,6 +81,18 @@ class Quirks(NamedTuple):
                 "clang 23 for MC/DC); those built with -profile-correlate=binary need --binary-file"
             )
         return Diagnostic("counts-left-out", f"left out {what} that no record describes", hint=hint)
+
+
+def _refuse_counts_among_bytes(content: memoryview, header: Header) -> None:
+    """A byte of coverage is 0 or 255. The header has the kind of only one linked object."""
+    counters = bytes(content[slice(*header.sections["counters"])])
+    if counters.translate(None, b"\x00\xff") and not header.encoding.flags & TEMPORAL.mask:
+        raise error(
+            "incompatible-kinds",
+            "only some of the executable's objects have single-byte coverage; the others count",
+            offset=header.start,
+            hint="build all of its objects with the same options",
+        )
 
 
 def _next_profile(content: memoryview, header: Header) -> int:
