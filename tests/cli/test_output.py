@@ -114,7 +114,8 @@ def test_closed_standard_streams(tmp_path):
     assert b"error: -: Bad file" in without(">&-", "merge", SOURCE, status=1).stderr
     assert b"error: -: Bad file" in without("<&-", "show", "-", status=1).stderr
     noisy = ("merge", "-text", "-use-md5", SOURCE)
-    assert without("2>&-", *noisy, status=0).stdout == profdata(*noisy).stdout
+    for log in ("2>&-", "2>/dev/full"):
+        assert without(log, *noisy, status=0).stdout == profdata(*noisy).stdout
 
 
 @pytest.mark.parametrize("name", ["out/", "new/", ""])

@@ -51,8 +51,12 @@ class Console:
 
     def say(self, line: str) -> None:
         # With standard error closed, `print` would write into the profile on standard output.
-        if sys.stderr is not None:
+        if sys.stderr is None:
+            return
+        try:
             print(printable(line), file=sys.stderr, flush=True)
+        except OSError:
+            return  # A full or abandoned log must not cost the merge.
 
     def _print(self, prefix: str, diagnostic: Diagnostic) -> None:
         self.say(f"{prefix}{diagnostic} [{diagnostic.code}]")
