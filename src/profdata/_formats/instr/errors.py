@@ -53,6 +53,11 @@ def cut_short(found: int, needed: int, part: str, *, exact: bool = True) -> Prof
     )
 
 
+def too_many_names(size: int, limit: int, offset: int) -> ProfileError:
+    message = f"{_MALFORMED}: the names would inflate to {size:,} bytes; the limit is {limit:,}"
+    return error("limit-exceeded", message, offset=offset)
+
+
 def unknown_value_kind(
     kind: int, *, offset: int | None = None, line: int | None = None
 ) -> ProfileError:

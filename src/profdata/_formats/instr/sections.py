@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from profdata._base.hints import NamedTuple
 from profdata._formats.inflate import inflate
-from profdata._formats.instr.errors import malformed
+from profdata._formats.instr.errors import malformed, too_many_names
 from profdata._kernels.cursor import Cursor
 
 NAME_SEPARATOR = b"\x01"
+_MOST_NAME_BYTES = 4 << 30
 
 
 class NameChunk(NamedTuple):
@@ -22,6 +23,7 @@ class NameChunk(NamedTuple):
 
 def name_chunks(section: Cursor) -> Iterator[tuple[int, NameChunk]]:
     """Each chunk with its offset."""
+    total = 0
     while section.remaining:
         offset = section.offset
         plain_size, packed_size = section.uleb(), section.uleb()
@@ -31,6 +33,9 @@ def name_chunks(section: Cursor) -> Iterator[tuple[int, NameChunk]]:
                 f"a chunk of names states {stored_size:,} bytes where {section.remaining:,} remain",
                 offset=offset,
             )
+        total += plain_size
+        if total > _MOST_NAME_BYTES:
+            raise too_many_names(total, _MOST_NAME_BYTES, offset)
         yield offset, NameChunk(section.take(stored_size), plain_size, packed_size > 0)
         section.skip_zeros()
 
