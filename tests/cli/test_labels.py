@@ -119,6 +119,8 @@ def test_a_file_of_labels_keeps_what_was_typed(text, expected, merged):
         (b'{"a": 1, "a": 2}', "'a' is given twice"),
         (b"a=1\nb=2\n", "must be a mapping"),
         (b"a: 1\nb: c: d\n", "neither JSON nor YAML"),
+        (b'a: "\\UFFFFFFFF"', "an escape is no character"),
+        (b'a: "\\U00110000"', "an escape is no character"),
         (b"a: 1\n---\nb: 2\n", "single document"),
         (b"a: 1\nb: caf\xe9\n", "not UTF-8 text, or holds a control character (line 2)"),
         ("a: 1".encode("utf-16"), "not UTF-8"),

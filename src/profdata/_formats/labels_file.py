@@ -72,6 +72,8 @@ def _yaml_entries(text: str) -> Iterator[_Entry]:
     except yaml.reader.ReaderError as cause:
         message = "the file is not UTF-8 text, or holds a control character"
         raise error("not-utf8", message, line=text.count("\n", 0, cause.position) + 1) from None
+    except (OverflowError, ValueError):
+        raise _bad("the file is neither JSON nor YAML: an escape is no character", None) from None
     if root is None or root.value == "":
         raise error("bad-labels", "the file holds no labels", hint="if that is meant, write {}")
     if not isinstance(root, yaml.MappingNode):
