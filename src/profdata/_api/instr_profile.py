@@ -14,6 +14,7 @@ from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
 from profdata._kernels.column import Column
 from profdata._kernels.instr.records import COLUMNS, Records
+from profdata._kernels.md5 import name_hash
 from profdata._kernels.names import Names
 from profdata._model.instr.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
 from profdata._model.instr.producers import unknown_producer
@@ -49,7 +50,9 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
     def _of(cls, model: InstrModel) -> Self:
         """The model has one sorted table, whose names then spell every kind of target."""
         for name in model.vtable_names:
-            model.records.names.add(name)
+            # Adding even a known name may move the table, which another thread may be reading.
+            if model.records.names.number_of(name_hash(name)) is None:
+                model.records.names.add(name)
         return super()._of(model)
 
     @property
