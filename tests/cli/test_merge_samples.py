@@ -63,3 +63,11 @@ def test_what_is_not_inherited_or_does_not_apply_is_said(tmp_path):
 def test_migration_keeps_the_hashes_and_sets_the_suffix_flag(program, tmp_path):
     profdata("merge", SAMPLES / f"llvm-16/{program}.compbinary", "-o", tmp_path / "out")
     assert read(tmp_path / "out").same_content(read(f"synthesized/{program}.migrated.extbinary"))
+
+
+@pytest.mark.parametrize("family", [[], ["-sample"]])
+def test_text_with_labels_and_no_function_merges_again(family, tmp_path):
+    empty = tmp_path / "empty"
+    profdata("merge", NESTED, "-no-function=.", "-text", "--label=a=b", "-o", empty)
+    merged = profdata("merge", *family, "-text", empty, NESTED).stdout
+    assert merged == empty.read_bytes() + text(read(NESTED))

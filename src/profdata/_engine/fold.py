@@ -107,7 +107,9 @@ class Worker:
         partial = self.partial
         partial.labels.add(model.labels, position, self._options.labels)
         if isinstance(model, InstrModel):
-            partial.first_of_family.setdefault("instr", position)
+            # Text that is all comments passes for this family, and may be of either.
+            if model.function_count or model.flags:
+                partial.first_of_family.setdefault("instr", position)
             partial.instr = partial.instr or InstrSum(
                 self._decoder.names, self._options.trace_limits
             )

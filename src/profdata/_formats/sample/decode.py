@@ -71,7 +71,10 @@ class SampleDecoder:
                 from profdata._formats.sample.gcc import read_gcc
 
                 return read_gcc(content, self._memory)
-        _, lines = leading_lines(content, 1)
+        comments, lines = leading_lines(content, 1)
+        # Text that we wrote without functions is as good an input as the empty file it would be.
+        if not lines and any(comment.startswith(b"# profdata") for comment in comments):
+            return read_text(content, self._memory)
         cause = "its first line is not 'mangled_name:NUM:NUM'" if lines else "it has no function"
         raise error("unrecognized", f"Unrecognized sample profile encoding format: {cause}")
 
