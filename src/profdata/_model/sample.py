@@ -15,8 +15,7 @@ from profdata._model.origin import Origin
 from profdata._model.releases import NEWEST_RELEASE, Release, Releases
 from profdata._model.summary import Summary, cutoffs_for, percentiles
 
-# The bits of a record's attributes.
-WAS_INLINED = 1
+# Bits of a record's attributes.
 SHOULD_BE_INLINED = 2
 DUPLICATED_INTO_BASE = 4
 

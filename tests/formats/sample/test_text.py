@@ -43,10 +43,13 @@ def test_as_people_save_it(saved):
             b"f:1:1\n 1: 5\n 1: vtables V:3 \n 1: g:5\n  1: 5\n 1: vtables V:3 \n",
             b"f:1:1\n 1: 5\n 1: vtables V:3 \n 1: g:5\n  1: 5\n",
         ),
+        (b"[f:-1.2 @ g:-0 @ h]:1:1\n", b"[f:4294967295.2 @ g:0 @ h]:1:1\n"),
+        (b":2:1\n 1: :3\n  1: 3\n", b":2:1\n 1: :3\n  1: 3\n"),
     ],
     ids=[
         *("repeats add", "a target twice on a line", "too deep", "LLVM 3.7", "one context"),
         *("metadata in any order", "vtables alone", "vtables twice", "vtables echoed by LLVM"),
+        *("a call above the first line", "no name"),
     ],
 )
 def test_meaning(given, expected):
@@ -134,6 +137,7 @@ def test_hashes_spelled_as_names_draw_a_warning_whose_hint_works():
     [
         SampleTree(b"two\nlines", 1),
         SampleTree(b"#comment", 1),
+        SampleTree(b"f", 1, lines={Location(1): SampleLine(1, {b"": 1})}),
         SampleTree(b" indented", 1),
         SampleTree(b"f", 1, lines={Location(1): SampleLine(1, {b"g:1 h": 1})}),
         SampleTree(b"f", 1, inlinees=[(Location(1), SampleTree(b"vtables g", 1))]),

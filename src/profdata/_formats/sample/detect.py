@@ -50,7 +50,7 @@ def leading_lines(content: memoryview, count: int) -> tuple[list[bytes], list[by
 
 def _is_header(line: bytes) -> bool:
     name, *counts = line.rsplit(b":", 2)
-    return bool(name) and b"\0" not in name and len(counts) == 2 and all(map(bytes.isdigit, counts))
+    return b"\0" not in name and len(counts) == 2 and all(map(bytes.isdigit, counts))
 
 
 def _is_hash(line: bytes) -> bool:

@@ -172,7 +172,7 @@ class TextReader:
             self.refuse(b"lone-cr")
         second: u64 = self.last_number(0, self.lines.length)
         first: u64 = ABSENT if second == ABSENT else self.last_number(0, second)
-        if first in (ABSENT, 0):
+        if first == ABSENT:
             self.refuse(b"bad-header")
         name: u64 = 0
         callers: u64 = NO_CALLERS
@@ -205,7 +205,7 @@ class TextReader:
         for index in range(2, stop - 1):
             if index > start and self.lines.at(index) == ord(" ") and self.has(index, b" @ "):
                 colon: u64 = self.frame_colon(start, index)
-                location: u64 = self.location(colon + 1, index) if colon < index else 0
+                location: u64 = self.call_site(colon + 1, index) if colon < index else 0
                 callers = frame_in(self.builder.frames, callers, self.name(start, colon), location)
                 start = index + 3
         if start >= stop - 1:
@@ -221,15 +221,26 @@ class TextReader:
         colon: u64 = stop - 1
         while colon > start and self.lines.at(colon) != ord(":"):
             colon -= 1
-        located: cython.bint = start < colon < stop - 1 and self.after_location(colon + 1) == stop
+        digits: u64 = colon + 2 if self.lines.at(colon + 1) == ord("-") else colon + 1
+        located: cython.bint = start < colon and digits < stop == self.after_location(digits)
         return colon if located else stop
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def call_site(self, start: u64, stop: u64) -> u64:
+        """A call above its function's first line has a negative offset, kept in 32 bits."""
+        if self.lines.at(start) != ord("-"):
+            return self.location(start, stop)
+        location: u64 = self.location(start + 1, stop)
+        return location_at((0 - line_of(location)) & U32_MAX, location & U32_MAX)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def read_inlinee(self, parent: u64, location: u64, start: u64) -> cython.int:
         colon: u64 = self.last_number(start, self.lines.length)
-        if colon in (ABSENT, start):
+        if colon == ABSENT:
             self.refuse(b"bad-line")
         if not self.lines.indent:
             self.refuse(b"no-indent")

@@ -33,7 +33,9 @@ HOLDS_SEPARATOR = cython.declare(u64, 64)
 @cython.nogil
 @cython.exceptval(check=False)
 def hazards_of(name: Bytes, length: u64) -> u64:
-    if not length or name[0] in b" \t":
+    if not length:
+        return CHECKED | HOLDS_COUNT | HOLDS_FRAMES | HOLDS_SEPARATOR
+    if name[0] in b" \t":
         return CHECKED | BREAKS_LINE
     if memchr(name, ord("\n"), length) or memchr(name, ord("\r"), length):
         return CHECKED | BREAKS_LINE
