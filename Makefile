@@ -16,7 +16,7 @@ build: .venv/built
 
 define INSTALL
 $(PYTHON) -m venv .venv
-$(PIP) 'setuptools>=77' 'Cython>=3.1'
+$(PIP) 'pip>=25.2' 'setuptools>=77' 'Cython>=3.1'
 $(PIP) --no-build-isolation --editable .
 endef
 

@@ -1,6 +1,7 @@
 """Compiles the kernels. Everything else about the package is in pyproject.toml."""
 
 import os
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -14,6 +15,8 @@ DIRECTIVES = {
 }
 # Debug information doubles the build time; a CFLAGS that asks for it still gets it.
 QUICK_BUILD = [] if os.name == "nt" or "-g" in os.environ.get("CFLAGS", "").split() else ["-g0"]
+# Where worker processes are not forked, each would run this file again.
+TRANSLATORS = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
 
 kernels = [
     Extension(
@@ -27,7 +30,11 @@ kernels = [
 
 setup(
     ext_modules=cythonize(
-        kernels, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
+        kernels,
+        build_dir="build/cython",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+        nthreads=TRANSLATORS,
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

@@ -127,3 +127,10 @@ def test_a_plain_merge_imports_no_costly_module(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "profdata._kernels.instr.adding" in imported
     assert not imported & {"typing", "dataclasses", "pathlib", "json", "yaml", "tqdm", "threading"}
+
+
+def test_links_that_lead_nowhere_are_no_inputs(merge):
+    source = merge.file("runs/a", record("f", 1, [2]))
+    for name, target in {"dangling": "absent", "loop": "loop", "up": "."}.items():
+        source.with_name(name).symlink_to(target)
+    assert counters_of(merge.records(source.parent)) == {"f": [2]}

@@ -54,7 +54,7 @@ class Reader:
             with io.FileIO(path) as file:
                 size = os.fstat(file.fileno()).st_size
                 if size >= len(self._buffer):
-                    self._buffer = _new_buffer(size + size // 8 + 1)
+                    self._buffer = _new_buffer(size + size // 32 + 1)
                 filled = file.readinto(self._buffer) or 0
                 if filled == size > 0:
                     return self._buffer[:filled]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -93,8 +94,11 @@ def _files_below(folder: str, above: list[os.stat_result]) -> Iterator[tuple[str
     for name in sorted(os.listdir(folder)):
         try:
             status = os.stat(prefix + name)
-        except FileNotFoundError:
-            continue  # A dangling link is no file.
+        except OSError as cause:
+            # A link that dangles or loops is no file.
+            if cause.errno in (errno.ENOENT, errno.ELOOP):
+                continue
+            raise
         if stat.S_ISREG(status.st_mode):
             yield prefix + name, status
         elif stat.S_ISDIR(status.st_mode) and not any(os.path.samestat(status, up) for up in above):

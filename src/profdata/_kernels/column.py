@@ -34,7 +34,7 @@ class Column:
         if self.exports:
             with cython.gil:
                 raise BufferError("a column cannot grow while it is viewed")
-        capacity: u64 = max(self.size + more, more, 2 * self.capacity + 8)
+        capacity: u64 = max(self.size + more, more, self.capacity + self.capacity // 2 + 8)
         self.items = cython.cast(Words, resized(self.items, capacity, 8))
         self.capacity = capacity
         return 0

@@ -333,8 +333,11 @@ class RecordSum:
     @cython.nogil
     @cython.exceptval(-1)
     def add_values(self, source: Records, placement: Placement, weight: u64) -> cython.int:
+        if not source.values.size:
+            return 0
+        self.values.prefetch_entries(source, placement.sites)
         site: u64
-        for site in range(source.site_kinds.size if source.values.size else 0):
+        for site in range(source.site_kinds.size):
             if extent(source.entry_starts, site) and self.values.add_site(
                 placement.sites.at(site), source, site, weight
             ):

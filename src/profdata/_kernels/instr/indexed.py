@@ -62,7 +62,7 @@ class TableReader:
     def read_all(self, name_count: u64) -> None:
         with cython.nogil:
             self.cursor.expect(name_count, SMALLEST_ITEM)
-            self.records.reserve(name_count + name_count // 64, 4 * name_count)
+            self.reserve(name_count)
             while name_count:
                 items: u64 = self.read_bucket()
                 if items > name_count:
@@ -75,6 +75,15 @@ class TableReader:
             self.cursor.span(offset, 0)
             self.cursor.offset = offset
             self.read_bucket()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def reserve(self, name_count: u64) -> cython.int:
+        if not self.records.names.index.size:
+            self.records.names.index.make_room(name_count)
+            self.records.names.text.reserve(self.cursor.end - self.cursor.offset)
+        return self.records.reserve(name_count + name_count // 64, 5 * name_count)
 
     @cython.cfunc
     @cython.inline

@@ -2,7 +2,7 @@
 
 import cython
 from cython.cimports.profdata._kernels.checks import MAX, Bytes, u64
-from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.column import Column, all_bits
 from cython.cimports.profdata._kernels.instr.records import COUNT_LIMIT, Records, extent
 
 CONTEXT_SENSITIVE_BIT = cython.declare(u64, 60)
@@ -127,6 +127,7 @@ def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int,
     rust: cython.bint = False
     row: u64
     with cython.nogil:
+        some_wide: cython.bint = all_bits(records.hash) >> 60 != 0
         for row in range(records.hash.size):
             hashed: u64 = records.hash.at(row)
             is_packing: cython.bint = is_packed(hashed)
@@ -146,6 +147,8 @@ def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int,
                 narrow += adds_narrow
                 packed += adds_packed
                 logical += adds_logical
+            if packed and (wide or (narrow == enough and not some_wide)):
+                break  # The rest could say no more.
     return wide, narrow, packed, logical, rust
 
 

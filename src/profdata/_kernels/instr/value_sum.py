@@ -3,6 +3,7 @@
 import cython
 from cython.cimports.profdata._kernels.checks import (
     MAX,
+    U32_MAX,
     product_overflows,
     saturating_add,
     saturating_multiply,
@@ -10,7 +11,8 @@ from cython.cimports.profdata._kernels.checks import (
 )
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.instr.records import Records
-from cython.cimports.profdata._kernels.pairs import PairIndex
+from cython.cimports.profdata._kernels.pairs import PairIndex, mix
+from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sorting import sort_pairs
 
 VALUES_PER_SITE = cython.declare(u64, 255)
@@ -31,6 +33,7 @@ class ValueSum:
         self.counts = Column()
         self.kind_is_named = kind_is_named
         self.unknown = Column()
+        self.slots = Column()
 
     def add(self, place: u64, value: u64, count: u64, weight: u64) -> cython.bint:
         """`place` is 256 times the site, plus an unknown target's rank. True on overflow."""
@@ -40,6 +43,23 @@ class ValueSum:
         before: u64 = self.counts.at(entry)
         self.counts.put(entry, saturating_add(before, saturating_multiply(count, weight)))
         return product_overflows(count, weight) or count * weight > MAX - before
+
+    def prefetch_entries(self, source: Records, targets: Column) -> cython.int:
+        """Reading a file empties the cache. Misses taken together cost less than one by one."""
+        self.slots.size = 0
+        site: u64
+        index: u64
+        for site in range(source.site_kinds.size):
+            for index in range(source.entry_starts.at(site), source.entry_starts.at(site + 1)):
+                slot: u64 = mix(targets.at(site) << 8, source.values.at(index)) & self.index.mask
+                prefetch(self.index.slots.items + slot)
+                self.slots.push(slot)
+        for index in range(self.slots.size):
+            entry: u64 = self.index.slots.at(self.slots.at(index)) & U32_MAX
+            entry -= entry != 0
+            prefetch(self.index.keys.items + 2 * entry)
+            prefetch(self.counts.items + entry)
+        return 0
 
     def add_site(self, target: u64, source: Records, site: u64, weight: u64) -> cython.bint:
         overflow: cython.bint = False
