@@ -7,7 +7,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["profdata"]):
+with atheris.instrument_imports(include=["profdata._formats"]):
     import profdata._formats
 
     # The readers load on first use, which would be too late for the instrumentation.
