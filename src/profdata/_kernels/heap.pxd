@@ -3,11 +3,15 @@ cdef extern from *:
     #if defined(__GLIBC__) && defined(__linux__)
     #include <malloc.h>
     #include <sys/mman.h>
+    #include <sys/resource.h>
 
     /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
-       Untouched pages cost nothing; beyond the marked part, pages are of the usual size. */
+       Untouched pages cost nothing, unless a limit counts them. */
     static void profdata_use_huge_pages(void) {
         const size_t ahead = (size_t)1 << 30, page = (size_t)2 << 20;
+        struct rlimit space, data;
+        if (getrlimit(RLIMIT_AS, &space) || getrlimit(RLIMIT_DATA, &data)) return;
+        if (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY) return;
         mallopt(M_ARENA_MAX, 1);
         mallopt(M_MMAP_MAX, 0);
         mallopt(M_TRIM_THRESHOLD, -1);
