@@ -9,6 +9,7 @@ import cython
 from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import ABSENT, u64
 from cython.cimports.profdata._kernels.column import Column, Words
+from cython.cimports.profdata._kernels.sample.line_start import start_line
 from cython.cimports.profdata._kernels.sample.table import (
     Range,
     RecordRow,
@@ -157,7 +158,7 @@ class Listing:
         row: u64
         for row in range(record.lines.start, record.lines.stop):
             location: u64 = self.table.line(row).location
-            self.start_line(location, indent + 2)
+            start_line(location, indent + 2, self.out)
             self.out.put_decimal(self.table.line(row).count)
             stop: u64 = self.table.after_site(target, record.targets.stop, location)
             if target < stop:
@@ -180,7 +181,7 @@ class Listing:
         row: u64
         for row in range(record.inlinees.start, record.inlinees.stop):
             inlinee: RecordRow = self.table.record(row)
-            self.start_line(inlinee.location, indent + 2)
+            start_line(inlinee.location, indent + 2, self.out)
             self.out.put_text(self.inlinee)
             self.names.write(inlinee.name, self.out)
             self.write_record(inlinee, indent + 4)
@@ -200,7 +201,7 @@ class Listing:
             rest.start += 1
         stop: u64 = self.table.after_site(rest.start, rest.stop, location)
         if rest.start < stop:
-            self.start_line(location, indent)
+            start_line(location, indent, self.out)
             self.out.put_text(self.vtables)
             self.write_tallies(Range(rest.start, stop))
             self.out.put_text(b" \n")
@@ -217,14 +218,6 @@ class Listing:
             self.out.put_byte(ord(":"))
             self.out.put_decimal(self.table.tally(row).count)
         return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def start_line(self, location: u64, indent: u64) -> cython.int:
-        self.out.put_repeated(ord(" "), indent)
-        write_location(location, self.out)
-        return self.out.put_text(b": ")
 
     @cython.cfunc
     @cython.nogil

@@ -5,6 +5,7 @@ from cython.cimports.libc.string import memchr, memcmp
 from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import Bytes, fail, u64
 from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.sample.line_start import start_line
 from cython.cimports.profdata._kernels.sample.table import (
     LINE_WORDS,
     RECORD_WORDS,
@@ -14,7 +15,6 @@ from cython.cimports.profdata._kernels.sample.table import (
     SampleTable,
     TallyRow,
     size_of,
-    write_location,
 )
 
 from profdata._kernels.column import filled
@@ -149,7 +149,7 @@ class TextWriter:
         for row in range(record.inlinees.start, record.inlinees.stop):
             inlinee: RecordRow = self.table.record(row)
             self.check_name(inlinee.name, OPENS_VTABLES)
-            self.start_line(inlinee.location, depth)
+            start_line(inlinee.location, depth, self.out)
             self.table.write_name(inlinee.name, self.out)
             self.write_count(inlinee.total)
             self.out.put_byte(ord("\n"))
@@ -174,7 +174,7 @@ class TextWriter:
         row: u64
         for row in range(record.lines.start, record.lines.stop):
             location: u64 = self.table.line(row).location
-            self.start_line(location, depth)
+            start_line(location, depth, self.out)
             self.out.put_decimal(self.table.line(row).count)
             stop: u64 = self.table.after_site(target, record.targets.stop, location)
             self.write_tallies(Range(target, stop))
@@ -204,7 +204,7 @@ class TextWriter:
         start: u64 = first_from(self.table.tallies, record.vtables, TALLY_WORDS, location)
         stop: u64 = self.table.after_site(start, record.vtables.stop, location)
         if start < stop:
-            self.start_line(location, depth)
+            start_line(location, depth, self.out)
             self.out.put_text(b"vtables")
             self.write_tallies(Range(start, stop))
             self.out.put_text(b" \n")
@@ -255,14 +255,6 @@ class TextWriter:
         self.out.put_text(label)
         self.out.put_decimal(value)
         return self.out.put_byte(ord("\n"))
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def start_line(self, location: u64, depth: u64) -> cython.int:
-        self.out.put_repeated(ord(" "), depth)
-        write_location(location, self.out)
-        return self.out.put_text(b": ")
 
     @cython.cfunc
     @cython.nogil
