@@ -263,3 +263,35 @@ def test_a_terminal_gets_bars_and_lines_that_fit(do, no_colour):
     assert "█" in screen
     assert ("\x1b[" in screen) == (not no_colour)
     assert max(map(len, re.sub("\x1b.*?m", "", screen).splitlines())) == 80
+
+
+@pytest.mark.parametrize(
+    ("base", "test", "noun"),
+    [
+        ("f:5:1\n 1: 5\n", record("f", 1, [5]), "a sample profile"),
+        (BASE, "f:5:1\n 1: 5\n", "an instrumentation profile"),
+    ],
+)
+def test_a_test_of_the_other_family_is_blamed_on_the_base(do, capfd, base, test, noun):
+    base, test = do.file(base), do.file(test)
+    do.run("diff", base, test, status=1)
+    assert f"{base} is {noun}, so {test} must be one too" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("header", "warning"),
+    [("", "--cs has no effect on"), (":ir\n", "--cs selects nothing"), (":csir\n", None)],
+)
+def test_cs_warns_of_a_profile_without_that_stage(do, capfd, header, warning):
+    profile = header + record("f", 1 if warning else CS + 1, [5])
+    do.diff(profile, profile, "--cs")
+    of_diff = capfd.readouterr().err
+    do.rows(profile, "--cs")
+    for said in (of_diff, capfd.readouterr().err):
+        assert warning in said if warning else not said
+
+
+def test_a_narrow_miss_is_not_rounded_up_to_the_limit(do, capfd):
+    base, test = ir(("f", 1, [999_999, 1])), ir(("f", 1, [1, 0]))
+    do.diff(base, test, "--fail-under=100", status=2)
+    assert "the similarity, 99.999900%, is under 100%" in capfd.readouterr().err

@@ -134,3 +134,8 @@ def test_binary_output_is_refused_on_a_terminal(do):
     os.close(theirs)
     assert done.returncode == 1
     assert b"not written to a terminal" in done.stderr
+
+
+def test_csv_keeps_a_name_that_reads_as_a_number_or_date_as_text(do):
+    profile = "".join(f"{name}\n1\n1\n5\n\n" for name in ("1e5", "1.10", "3/4", "2d.c:f"))
+    assert {row["function"] for row in do.rows(profile)} == {"'1e5", "'1.10", "'3/4", "2d.c:f"}

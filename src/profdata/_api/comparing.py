@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from profdata._api.reading import read_stored
-from profdata._base.diagnostics import Warn
-from profdata._model.families import Family, Model
+from profdata._base.diagnostics import ProfileError, Warn
+from profdata._model.families import FAMILY_NOUNS, Family, Model
 from profdata._model.instr.profile import InstrModel
 
 
@@ -13,5 +13,11 @@ def read_pair(
 ) -> tuple[Model, Model]:
     """The base's family, unless one is given, is the one that the test must have."""
     base = read_stored(base_name, warn, family=family)
-    family = "instr" if isinstance(base, InstrModel) else "sample"
-    return base, read_stored(test_name, warn, family=family)
+    found: Family = "instr" if isinstance(base, InstrModel) else "sample"
+    try:
+        return base, read_stored(test_name, warn, family=found)
+    except ProfileError as problem:
+        fault = problem.diagnostic
+        if family is None and fault.code in ("wrong-family", "unrecognized") and not fault.hint:
+            fault.hint = f"{base_name} is {FAMILY_NOUNS[found]}, so {test_name} must be one too"
+        raise

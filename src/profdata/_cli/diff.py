@@ -9,6 +9,7 @@ from profdata._api.comparing import read_pair
 from profdata._base.storage import write_file
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.show import refuse_to_overwrite, speller
+from profdata._cli.stages import warn_of_missing_stage
 from profdata._cli.syntax import Arguments, UsageError
 from profdata._ops.diff import diff
 from profdata._reports.diff_text import Screen, diff_text
@@ -26,6 +27,9 @@ def run(arguments: Arguments, console: Console) -> int:
     refuse_to_overwrite(arguments)
     base_name, test_name = arguments.files
     base, test = read_pair(base_name, test_name, console.warn, family=arguments.family)
+    if arguments.cs:
+        warn_of_missing_stage(base, base_name, console)
+        warn_of_missing_stage(test, test_name, console)
     found = diff(base, test, (base_name, test_name), console.warn, context_sensitive=arguments.cs)
     console.warn_of_idle_options(arguments, found.family)
     if arguments.json:
@@ -37,8 +41,14 @@ def run(arguments: Arguments, console: Console) -> int:
         write_file(arguments.output, diff_text(found, arguments.top, speller(arguments), screen))
     if round(found.similarity * 100, 6) >= arguments.fail_under:
         return 0
-    console.say(f"the similarity, {found.similarity:.3%}, is under {arguments.fail_under:g}%")
+    console.say(_shortfall(found.similarity * 100, arguments.fail_under))
     return _STALE
+
+
+def _shortfall(percent: float, least: float) -> str:
+    """With more places where the usual three would round up to the limit."""
+    places = 3 if round(percent, 3) < least else 6
+    return f"the similarity, {percent:.{places}f}%, is under {least:.12g}%"
 
 
 def _screen(output: str) -> Screen:

@@ -8,6 +8,7 @@ from profdata._base.storage import write_file
 from profdata._base.text import counted
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.show import refuse_to_overwrite, speller
+from profdata._cli.stages import warn_of_missing_stage
 from profdata._cli.syntax import Arguments, UsageError
 from profdata._kernels.census import Census
 from profdata._model.instr.profile import InstrModel
@@ -20,6 +21,8 @@ def run(arguments: Arguments, console: Console) -> None:
     [name] = arguments.files
     model = read_stored(name, console.warn, family=arguments.family)
     console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
+    if arguments.cs:
+        warn_of_missing_stage(model, name, console)
     census = census_with_lines(model, console.warn, context_sensitive=arguments.cs)
     respell = speller(arguments)
     if arguments.format == "csv":

@@ -83,12 +83,16 @@ def _cells(titles: Names) -> Names:
 
 def _cell(name: bytes) -> bytes:
     text = name.decode("utf-8", "backslashreplace").replace("\0", "\\x00")
-    # As a number, a hashed name would lose its last digits.
-    if text.startswith(_FORMULA_STARTS) or text.isdigit():
+    # As a number, a hashed name would lose its last digits, and `1e5` its spelling.
+    if text.startswith(_FORMULA_STARTS) or _looks_numeric(text):
         text = f"'{text}"
     if any(map(text.__contains__, _NEEDS_QUOTES)):
         text = '"' + text.replace('"', '""') + '"'
     return text.encode()
+
+
+def _looks_numeric(text: str) -> bool:
+    return text[:1].isdigit() and all(char.isdigit() or char in "eE.,:/%+-" for char in text)
 
 
 def pprof(census: Census, model: Model, respell: Respell, warn: Warn, *, allow_loss: bool) -> Parts:
