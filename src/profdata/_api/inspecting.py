@@ -13,7 +13,7 @@ from profdata._formats.decode import Decoder, recognise
 from profdata._formats.instr.raw_origin import describe_header
 from profdata._model.families import Family, Model
 from profdata._model.inspection import Inspection
-from profdata._model.instr.kinds import IR, flag_names
+from profdata._model.instr.kinds import kind_names
 from profdata._model.instr.profile import InstrModel
 from profdata._model.origin import Origin
 from profdata._ops.instr.hashes import HashCensus
@@ -68,16 +68,12 @@ def _from_model(name: str, model: Model) -> Inspection:
     if isinstance(model, InstrModel):
         return found._replace(
             family="instr",
-            kind=_instr_kind(model.flags),
+            kind=kind_names(model.flags),
             functions=model.function_count,
             binary_ids=model.binary_ids,
         )
     kind = tuple(word for trait, word in _SAMPLE_KINDS.items() if getattr(model, trait))
     return found._replace(family="sample", kind=kind, functions=len(model.table))
-
-
-def _instr_kind(flags: int) -> tuple[str, ...]:
-    return flag_names(flags) if flags & IR.mask else ("front-end", *flag_names(flags))
 
 
 def _from_header(name: str, content: memoryview) -> Inspection:
@@ -88,5 +84,5 @@ def _from_header(name: str, content: memoryview) -> Inspection:
         found = found._replace(family=family, origin=Origin(encoding))
         if encoding == "raw":
             origin, flags, binary_ids = describe_header(content)
-            found = found._replace(origin=origin, kind=_instr_kind(flags), binary_ids=binary_ids)
+            found = found._replace(origin=origin, kind=kind_names(flags), binary_ids=binary_ids)
     return found

@@ -11,7 +11,7 @@ from profdata._kernels.column import Column, counting
 from profdata._kernels.rows import gathered
 from profdata._kernels.sorting import sorted_by_key
 from profdata._model.families import Family, Model
-from profdata._model.instr.kinds import FLAGS, IR, flag_names
+from profdata._model.instr.kinds import FLAGS, IR, kind_names
 from profdata._model.instr.profile import InstrModel
 from profdata._model.labels import Labels
 from profdata._model.sample import SampleModel
@@ -118,7 +118,7 @@ def _count_records(
 def _warn_of_other_kind(base: InstrModel, test: InstrModel, warn: Warn) -> None:
     differing = (base.flags ^ test.flags) & _MEANING_OF_COUNTERS
     if differing and base.function_count and test.function_count:
-        first, second = (", ".join(flag_names(model.flags)) for model in (base, test))
+        first, second = (", ".join(kind_names(model.flags)) for model in (base, test))
         message = (
             f"the counters mean different things in the base ({first}) and the test ({second})"
         )

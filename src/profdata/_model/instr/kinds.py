@@ -36,6 +36,11 @@ def flag_names(flags: int) -> tuple[str, ...]:
     return tuple(flag.name for flag in FLAGS if flags & flag.mask)
 
 
+def kind_names(flags: int) -> tuple[str, ...]:
+    """For people: front-end instrumentation has no flag, but is named too."""
+    return flag_names(flags) if flags & IR.mask else ("front-end", *flag_names(flags))
+
+
 class ValueKind(NamedTuple):
     """What a value site observes. Its number in files is its place in `VALUE_KINDS`."""
 
