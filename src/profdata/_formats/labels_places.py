@@ -92,7 +92,7 @@ class SpareName:
         return _unframed(self._block)
 
     def rewritten(self, document: bytes | None) -> Parts:
-        from profdata._formats.sample.prefix import encode_numbers
+        from profdata._formats.uleb import encode_numbers
 
         names_end = self._end - (len(self._block) + 1 if self._block else 0)
         return [

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from profdata._base.hints import NamedTuple
 from profdata._formats.inflate import inflate
 from profdata._formats.instr.errors import malformed, too_many_names
+from profdata._formats.uleb import encode_numbers
 from profdata._kernels.cursor import Cursor
 
 NAME_SEPARATOR = b"\x01"
@@ -49,16 +50,12 @@ def read_names(section: Cursor) -> frozenset[bytes]:
     )
 
 
-def _uleb(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _uleb(value >> 7)
-
-
 def encode_names(names: Iterable[bytes]) -> bytes:
     plain = NAME_SEPARATOR.join(sorted(names))
     if not plain:
         return b""
     packed = zlib.compress(plain, 9)
-    return _uleb(len(plain)) + _uleb(len(packed)) + packed
+    return encode_numbers(len(plain), len(packed)) + packed
 
 
 def read_binary_ids(section: Cursor) -> tuple[bytes, ...]:

@@ -3,6 +3,7 @@
 from profdata._base.diagnostics import error
 from profdata._formats.sample.detect import MAGICS
 from profdata._formats.sample.layouts import REFUSED_VERSIONS, VERSIONS_OF
+from profdata._formats.uleb import encode_numbers
 from profdata._kernels.buffer import Buffer
 from profdata._kernels.cursor import Cursor
 from profdata._model.summary import Percentile, Summary
@@ -44,13 +45,3 @@ def write_summary(out: Buffer, summary: Summary) -> None:
 def write_sizes(out: Buffer, plain: int, packed: int) -> None:
     """What comes before a compressed section's bytes."""
     out.write(encode_numbers(plain, packed))
-
-
-def encode_numbers(*numbers: int) -> bytes:
-    encoded = bytearray()
-    for number in numbers:
-        while number >= 0x80:
-            encoded.append(number & 0x7F | 0x80)
-            number >>= 7
-        encoded.append(number)
-    return bytes(encoded)

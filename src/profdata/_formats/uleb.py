@@ -1,0 +1,11 @@
+"""ULEB128 numbers, for the few that Python writes. Kernels use `Buffer.put_uleb`."""
+
+
+def encode_numbers(*numbers: int) -> bytes:
+    encoded = bytearray()
+    for number in numbers:
+        while number >= 0x80:
+            encoded.append(number & 0x7F | 0x80)
+            number >>= 7
+        encoded.append(number)
+    return bytes(encoded)
