@@ -1,7 +1,8 @@
-"""Runs one job on a second core. `concurrent.futures` takes longer to import than most save."""
+"""Runs one job on a second core. `threading` takes longer to import than many such jobs save."""
 
 from __future__ import annotations
 
+from _thread import allocate_lock, start_new_thread
 from collections.abc import Callable
 
 from profdata._base.hints import TYPE_CHECKING
@@ -14,24 +15,24 @@ if TYPE_CHECKING:
 
 def in_background(job: Callable[[], _Result]) -> Callable[[], _Result]:
     """Start the job. The returned function waits for it, and gives its result or its exception."""
-    from threading import Thread
-
     results: list[_Result] = []
     failures: list[BaseException] = []
+    running = allocate_lock()
 
     def run() -> None:
         try:
             results.append(job())
         except BaseException as failure:
             failures.append(failure)
-
-    thread = Thread(target=run, daemon=True)
-    thread.start()
+        finally:
+            running.release()
 
     def wait() -> _Result:
-        thread.join()
-        if failures:
-            raise failures[0]
-        return results[0]
+        with running:
+            if failures:
+                raise failures[0]
+            return results[0]
 
+    running.acquire()
+    start_new_thread(run, ())
     return wait

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.teamwork import Teamwork
 from profdata._base.text import counted
 from profdata._engine.contents import Content
 from profdata._formats.decode import Decoder
@@ -68,10 +69,11 @@ class Partial:
 class Worker:
     """Adds inputs, in ascending position, to one partial result. A bad one adds nothing."""
 
-    def __init__(self, options: FoldOptions) -> None:
+    def __init__(self, options: FoldOptions, team: Teamwork) -> None:
         self.partial = Partial()
+        self.team = team
         self._options = options
-        self._decoder = Decoder(options.family, options.correlator)
+        self._decoder = Decoder(options.family, options.correlator, team)
 
     def add(self, name: str, content: Content, weight: int, position: int) -> None:
         self.partial.names[position] = name

@@ -58,7 +58,7 @@ class ArchiveFold:
         self._ahead = [placed for placed in (self._take(), self._take()) if placed]
         if len(self._ahead) < 2 or all(member.size < SMALL_FILE for _, member in self._ahead):
             threads = 1
-        workers = [worker, *(Worker(options) for _ in range(threads - 1))]
+        workers = [worker, *(Worker(options, worker.team) for _ in range(threads - 1))]
         return combined(in_parallel([partial(self._work, each) for each in workers]))
 
     def _work(self, worker: Worker) -> Partial:

@@ -8,6 +8,7 @@ from functools import partial
 
 from profdata._base.background import in_background
 from profdata._base.storage import Reader, is_url
+from profdata._base.teamwork import Teamwork
 from profdata._engine.contents import Archive, open_input
 from profdata._engine.fold import FoldOptions, Partial, Worker
 from profdata._engine.inputs import Input
@@ -49,9 +50,10 @@ def fold_on_threads(
     threads_per_archive = max(1, (threads or _cores()) // count)
     numbered = list(numbers) if numbers else range(len(inputs))
     indexes = iter(range(len(inputs)))
+    team = Teamwork()
 
     def work() -> Partial:
-        worker = Worker(options)
+        worker = Worker(options, team)
         reader = Reader()
         try:
             for index in indexes:

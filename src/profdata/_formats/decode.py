@@ -7,6 +7,7 @@ from functools import cached_property
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.teamwork import Teamwork
 from profdata._formats.instr import errors
 from profdata._formats.instr.layouts import INDEXED_MAGIC, MEMPROF_MAGIC, RAW_MAGICS
 from profdata._kernels.names import Names
@@ -85,7 +86,8 @@ def _refuse_lone_carriage_returns(text: memoryview) -> None:
 class Decoder:
     """One for each thread: it keeps what the files of one merge have in common."""
 
-    def __init__(self, family: Family | None = None, correlator: Correlator | None = None) -> None:
+    def __init__(self, family: Family | None = None, correlator: Correlator | None = None, team: Teamwork | None = None) -> None:
+        self._team = team or Teamwork()
         self.names = Names()
         self._correlator = correlator
         self._family = family
@@ -150,7 +152,7 @@ class Decoder:
     def _raw(self) -> RawDecoder:
         from profdata._formats.instr.raw import RawDecoder
 
-        return RawDecoder(self.names, self._correlator)
+        return RawDecoder(self.names, self._correlator, self._team)
 
     @cached_property
     def _sample(self) -> SampleDecoder:

@@ -1,7 +1,7 @@
 """How often each count occurs."""
 
 import cython
-from cython.cimports.profdata._kernels.checks import u64
+from cython.cimports.profdata._kernels.checks import MAX, u64
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.sorting import sort_pairs
 
@@ -38,3 +38,26 @@ def histogram(counts: Column) -> tuple[Column, Column]:
                 distinct.push(SMALL - 1 - index)
                 occurrences.push(small[SMALL - 1 - index])
     return distinct, occurrences
+
+
+def reach_goals(
+    distinct: Column, occurrences: Column, goals: list[int]
+) -> list[tuple[int, int]]:
+    """For each ascending goal, the last count needed to reach it, and how many counts that takes.
+
+    Sums wrap, as LLVM's do.
+    """
+    found = []
+    reached: u64 = 0
+    taken: u64 = 0
+    count: u64 = 0
+    step: u64 = 0
+    for goal in goals:
+        needed: u64 = min(goal, MAX)
+        while (reached < needed or goal > MAX) and step < distinct.size:
+            count = distinct.at(step)
+            reached += count * occurrences.at(step)
+            taken += occurrences.at(step)
+            step += 1
+        found.append((count, taken))
+    return found

@@ -7,6 +7,7 @@ from cython.cimports.profdata._kernels.checks import Bytes, resized, u64
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.cursor import load_u64
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.prefetch import prefetch
 
 SHORT_RUN = cython.declare(u64, 40)
 KEY_BYTES = cython.declare(u64, 7)
@@ -80,6 +81,7 @@ def sort_pairs(keys: Words, items: Words, count: u64) -> cython.int:
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 def name_key(names: Names, name: u64, depth: u64) -> u64:
     """Seven bytes from `depth` on, then how many of them exist, so that a prefix sorts first."""
@@ -109,7 +111,11 @@ def sort_by_name(
         run: Words = order.span(start, count)
         index: u64
         for index in range(count):
-            run_keys[index] = name_key(names, name_of.at(run[index]), depth)
+            # Asking for all the names first lets the waits for memory overlap.
+            run_keys[index] = name_of.at(run[index])
+            prefetch(names.text.data + names.starts.at(run_keys[index]) + depth)
+        for index in range(count):
+            run_keys[index] = name_key(names, run_keys[index], depth)
         sort_pairs(run_keys, run, count)
         tie: u64 = 0
         for index in range(1, count + 1):

@@ -91,7 +91,7 @@ def summarise(
         max_function_count=max_head,
         max_internal_count=0,
         percentiles=percentiles(
-            zip(distinct, occurrences, strict=True),
+            distinct, occurrences,
             total,
             cutoffs_for(release) if cutoffs is None else cutoffs,
         ),

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from profdata._base.hints import NamedTuple
+from profdata._kernels.column import Column
+from profdata._kernels.histogram import reach_goals
 from profdata._model.releases import Release
 
 CUTOFF_SCALE = 1_000_000
@@ -12,7 +14,6 @@ HOT_CUTOFF = 990_000
 _UPPER_CUTOFFS = (700000, 800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999)
 DEFAULT_CUTOFFS = (10000, 100000, 200000, 300000, 400000, 500000, 600000, *_UPPER_CUTOFFS)
 _REPEATED_CUTOFFS = tuple(sorted((*DEFAULT_CUTOFFS, 500000, 600000)))
-_WORD = 2**64
 
 
 class Percentile(NamedTuple):
@@ -41,17 +42,10 @@ def cutoffs_for(release: Release | None) -> tuple[int, ...]:
 
 
 def percentiles(
-    histogram: Iterable[tuple[int, int]], total: int, cutoffs: Sequence[int]
+    distinct: Column, occurrences: Column, total: int, cutoffs: Sequence[int]
 ) -> tuple[Percentile, ...]:
-    """`histogram` has (count, occurrences), largest first. Sums wrap, as LLVM's do."""
-    remaining = iter(histogram)
-    result = []
-    reached = taken = count = 0
-    for cutoff in sorted(cutoffs):
-        goal = total * cutoff // CUTOFF_SCALE
-        while reached < goal and (step := next(remaining, None)):
-            count, occurrences = step
-            reached = (reached + count * occurrences) % _WORD
-            taken += occurrences
-        result.append(Percentile(cutoff, count, taken))
-    return tuple(result)
+    """From a histogram of the counts, largest first."""
+    ascending = sorted(cutoffs)
+    goals = [total * cutoff // CUTOFF_SCALE for cutoff in ascending]
+    reached = reach_goals(distinct, occurrences, goals)
+    return tuple(Percentile(cutoff, *pair) for cutoff, pair in zip(ascending, reached, strict=True))

@@ -8,34 +8,20 @@ from collections.abc import Iterable, Sequence
 from profdata._base.diagnostics import KernelFault, error
 from profdata._base.hints import NamedTuple
 from profdata._formats.instr import errors
-from profdata._formats.instr.layouts import INDEXED_CONTENT, INDEXED_HEADER, present
+from profdata._formats.instr.layouts import INDEXED_HEADER, content_widths, item_format, present
 from profdata._formats.instr.sections import read_binary_ids, read_names
 from profdata._kernels.column import Column
 from profdata._kernels.cursor import Cursor
-from profdata._kernels.instr.indexed import ItemFormat, TableReader
+from profdata._kernels.instr.read_indexed import TableReader
 from profdata._kernels.instr.records import Records
 from profdata._kernels.md5 import name_hash
 from profdata._kernels.names import Names
-from profdata._model.instr.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL, VALUE_KINDS
+from profdata._model.instr.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL
 from profdata._model.instr.producers import Producer, survey_hashes
 from profdata._model.instr.profile import InstrModel, Trace
 from profdata._model.instr.versions import INDEXED_WRITERS
 from profdata._model.origin import Origin
 from profdata._model.releases import Releases
-
-
-def content_widths(version: int) -> dict[str, int]:
-    return {field.name: field.width for field in present(INDEXED_CONTENT, version)}
-
-
-def item_format(version: int) -> ItemFormat:
-    content = content_widths(version)
-    return ItemFormat(
-        counter_count="counter_count" in content,
-        bitmap_width=content.get("bitmap", 0),
-        uniformity="uniformity" in content,
-        value_kinds=len(VALUE_KINDS) if "values" in content else 0,
-    )
 
 
 class _File(NamedTuple):
@@ -157,6 +143,7 @@ def add_names_of(content: memoryview, hashes: Iterable[int], names: Names) -> No
         reader = TableReader(buckets, offsets, item_format(file.version), names)
         for bucket in sorted({hashed % bucket_count for hashed in hashes}):
             reader.read_bucket_of(bucket)
+        reader.finish()
     except KernelFault as fault:
         raise errors.from_fault(fault) from None
 
@@ -169,15 +156,16 @@ def decode_indexed(
     buckets = Cursor(content, *file.buckets)
     offsets = Cursor(content, *file.bucket_offsets)
     reader = TableReader(buckets, offsets, item_format(file.version), names)
-    records: Records = reader.records
     if wanted is None:
         reader.read_all(file.name_count)
+        records: Records = reader.finish()
         if buckets.remaining >= 8:
             raise errors.malformed("the hash table leaves records out", offset=buckets.offset)
     else:
         bucket_count = offsets.remaining // 8
         for bucket in sorted({name_hash(name) % bucket_count for name in wanted}):
             reader.read_bucket_of(bucket)
+        records = reader.finish()
         chosen = set(wanted)
         rows = (row for row, name in enumerate(records.name) if names[name] in chosen)
         records = records.select(Column(rows))

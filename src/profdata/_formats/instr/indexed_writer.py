@@ -2,11 +2,10 @@
 
 import struct
 
-from profdata._formats.instr.indexed import content_widths, item_format
-from profdata._formats.instr.layouts import INDEXED_HEADER, INDEXED_MAGIC, SUMMARY_RULES, present
+from profdata._formats.instr.layouts import INDEXED_HEADER, INDEXED_MAGIC, SUMMARY_RULES, content_widths, item_format, present
 from profdata._formats.instr.sections import encode_names, with_length
 from profdata._kernels.buffer import Buffer
-from profdata._kernels.instr.indexed import TableWriter
+from profdata._kernels.instr.write_indexed import TableWriter
 from profdata._kernels.instr.records import Records
 from profdata._kernels.instr.survey import largest_first_counter
 from profdata._model.instr.kinds import CONTEXT_SENSITIVE, TEMPORAL

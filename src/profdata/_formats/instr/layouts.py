@@ -1,6 +1,7 @@
 """Every version of the raw and indexed formats, as data."""
 
 from profdata._base.hints import NamedTuple
+from profdata._model.instr.kinds import VALUE_KINDS
 from profdata._model.releases import Release, Releases
 
 RAW_MAGICS = {0xFF6C70726F667281: 8, 0xFF6C70726F665281: 4}
@@ -126,6 +127,21 @@ INDEXED_CONTENT = (
     Field("uniformity", 14),
     Field("values", 3),
 )
+
+
+def content_widths(version: int) -> dict[str, int]:
+    return {field.name: field.width for field in present(INDEXED_CONTENT, version)}
+
+
+def item_format(version: int) -> dict[str, int]:
+    """The kernels' `ItemFormat`."""
+    content = content_widths(version)
+    return {
+        "counter_count": "counter_count" in content,
+        "bitmap_width": content.get("bitmap", 0),
+        "uniformity": "uniformity" in content,
+        "value_kinds": len(VALUE_KINDS) if "values" in content else 0,
+    }
 
 
 class SummaryRule(NamedTuple):

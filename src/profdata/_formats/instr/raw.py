@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, reduce
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.recent import Recent
+from profdata._base.teamwork import Teamwork
 from profdata._formats.instr import errors
 from profdata._formats.instr.raw_header import (
     Encoding,
@@ -57,9 +58,9 @@ class _Part(NamedTuple):
 class RawDecoder:
     """Remembers recent modules, so that a further run of one costs a comparison and a copy."""
 
-    def __init__(self, names: Names, correlator: Correlator | None = None) -> None:
+    def __init__(self, names: Names, correlator: Correlator | None, team: Teamwork) -> None:
         self._correlator = correlator
-        self._names = NameReader(names)
+        self._names = NameReader(names, team)
         self._modules: Recent[_Known | None] = Recent(_REMEMBERED_BYTES)
 
     def decode(self, content: memoryview, warn: Warn) -> InstrModel:

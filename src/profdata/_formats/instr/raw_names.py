@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from profdata._base.background import in_background
-from profdata._formats.instr.sections import NAME_SEPARATOR, NameChunk, name_chunks
+from profdata._base.teamwork import Teamwork
+from profdata._formats.instr.sections import NAME_SEPARATOR, chunks_of, unpack
 from profdata._kernels.column import Column
 from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.name_chunks import NameChunk
 from profdata._kernels.instr.name_pool import JoinedNames, NamePool
 from profdata._kernels.names import Names
 
@@ -21,8 +20,9 @@ _USUAL_NAME = 100
 class NameReader:
     """Inflates and hashes a chunk of names only the first time that its bytes are seen."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, team: Teamwork) -> None:
         self.pool = NamePool(names)
+        self._team = team
         self._known: dict[NameChunk, Column] = {}
         self._known_bytes = 0
 
@@ -31,31 +31,22 @@ class NameReader:
         if self._known_bytes > _REMEMBERED_NAME_BYTES:
             self._known.clear()
             self._known_bytes = 0
-        listed = list(name_chunks(section))
-        new = {chunk: offset for offset, chunk in listed if chunk not in self._known}
+        listed = chunks_of(section)
+        new = dict.fromkeys(chunk for chunk in listed if chunk not in self._known)
         if new:
-            self._learn(list(new.items()))
-        chunks = [self._known[chunk] for _, chunk in listed]
+            self._learn(list(new))
+        chunks = [self._known[chunk] for chunk in listed]
         self.pool.begin_profile(chunks)
         return chunks
 
-    def _learn(self, chunks: list[tuple[NameChunk, int]]) -> None:
-        size = sum(min(chunk.plain_size, _USUAL_RATIO * len(chunk.stored)) for chunk, _ in chunks)
+    def _learn(self, chunks: list[NameChunk]) -> None:
+        size = sum(min(chunk.plain_size, _USUAL_RATIO * len(chunk.stored)) for chunk in chunks)
         self.pool.reserve(size // _USUAL_NAME, size)
-        split = _split_on_two_cores(chunks) if size > _WORTH_A_THREAD else map(_split, chunks)
-        for (chunk, _), names in zip(chunks, split, strict=True):
+        split = self._team.map(_split, chunks, helper=size > _WORTH_A_THREAD)
+        for chunk, names in zip(chunks, split, strict=True):
             self._known[chunk] = numbers = self.pool.add_joined(names)
             self._known_bytes += len(chunk.stored) + 8 * len(numbers)
 
 
-def _split(placed: tuple[NameChunk, int]) -> JoinedNames:
-    chunk, offset = placed
-    return JoinedNames(Cursor(chunk.unpack(offset)), ord(NAME_SEPARATOR))
-
-
-def _split_on_two_cores(chunks: list[tuple[NameChunk, int]]) -> Iterator[JoinedNames]:
-    """This thread also pools all the names, so it takes the smaller share."""
-    own = len(chunks) * 2 // 5
-    others = in_background(lambda: list(map(_split, chunks[own:])))
-    yield from map(_split, chunks[:own])
-    yield from others()
+def _split(chunk: NameChunk) -> JoinedNames:
+    return JoinedNames(Cursor(unpack(chunk)), ord(NAME_SEPARATOR))

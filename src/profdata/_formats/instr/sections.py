@@ -1,51 +1,40 @@
 """What raw and indexed files store alike: chunks of names, and binary IDs."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from profdata._base.hints import NamedTuple
+from profdata._base.diagnostics import KernelFault
 from profdata._formats.inflate import inflate
 from profdata._formats.instr.errors import malformed, too_many_names
 from profdata._formats.uleb import encode_numbers
 from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.name_chunks import NameChunk, name_chunks
 
 NAME_SEPARATOR = b"\x01"
 _MOST_NAME_BYTES = 4 << 30
 
 
-class NameChunk(NamedTuple):
-    stored: bytes
-    plain_size: int
-    compressed: bool
+def chunks_of(section: Cursor) -> list[NameChunk]:
+    try:
+        return name_chunks(section, _MOST_NAME_BYTES)
+    except KernelFault as fault:
+        if fault.reason == "too-many-names":
+            raise too_many_names(fault.value, _MOST_NAME_BYTES, fault.place) from None
+        if fault.reason == "long-name-chunk":
+            sizes = f"{fault.value:,} bytes where {section.remaining:,} remain"
+            raise malformed(f"a chunk of names states {sizes}", offset=fault.place) from None
+        raise
 
-    def unpack(self, offset: int) -> bytes:
-        return inflate(self.stored, self.plain_size, offset) if self.compressed else self.stored
 
-
-def name_chunks(section: Cursor) -> Iterator[tuple[int, NameChunk]]:
-    """Each chunk with its offset."""
-    total = 0
-    while section.remaining:
-        offset = section.offset
-        plain_size, packed_size = section.uleb(), section.uleb()
-        stored_size = packed_size or plain_size
-        if stored_size > section.remaining:
-            raise malformed(
-                f"a chunk of names states {stored_size:,} bytes where {section.remaining:,} remain",
-                offset=offset,
-            )
-        total += plain_size
-        if total > _MOST_NAME_BYTES:
-            raise too_many_names(total, _MOST_NAME_BYTES, offset)
-        yield offset, NameChunk(section.take(stored_size), plain_size, packed_size > 0)
-        section.skip_zeros()
+def unpack(chunk: NameChunk) -> bytes:
+    return inflate(chunk.stored, chunk.plain_size, chunk.offset) if chunk.compressed else chunk.stored
 
 
 def read_names(section: Cursor) -> frozenset[bytes]:
     return frozenset(
         name
-        for offset, chunk in name_chunks(section)
-        for name in chunk.unpack(offset).split(NAME_SEPARATOR)
+        for chunk in chunks_of(section)
+        for name in unpack(chunk).split(NAME_SEPARATOR)
         if name
     )
 

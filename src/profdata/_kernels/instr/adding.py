@@ -28,19 +28,16 @@ from profdata._kernels.column import counting
 @cython.final
 @cython.cclass
 class Placement:
-    """Where a table's rows lie in the sum, and its counters as (start, length) runs there."""
+    """Where a table lies in the sum: each row, the rows as (start, count) runs, and each site."""
 
     rows: Column
     runs: Column
-    # For each site, the sum's site and row.
     sites: Column
-    site_rows: Column
 
     def __init__(self) -> None:
         self.rows = Column()
         self.runs = Column()
         self.sites = Column()
-        self.site_rows = Column()
 
 
 @cython.final
@@ -59,9 +56,13 @@ class RecordSum:
     overflowed: Column
     table: Records
     values: ValueSum
-    functions: PairIndex
-    first_variant: Column
+    # The first row of a (name, hash) leads its variants. Few names have a second hash.
+    leader_of_name: Column
+    further_hashes: PairIndex
+    further_leaders: Column
     next_variant: Column
+    clashing_leaders: Column
+    overflowed_sites: Column
     # No counter of the sum is above this, so most additions need no check of their own.
     ceiling: u64
 
@@ -72,31 +73,32 @@ class RecordSum:
         self.overflowed = Column()
         self.table = Records(names)
         self.values = ValueSum(kind_is_named)
-        self.functions = PairIndex()
-        self.first_variant = Column()
+        self.leader_of_name = Column()
+        self.further_hashes = PairIndex()
+        self.further_leaders = Column()
         self.next_variant = Column()
+        self.clashing_leaders = Column()
+        self.overflowed_sites = Column()
         self.ceiling = 0
 
     def add(
         self, source: Records, weight: u64, position: u64, known: Placement | None
     ) -> Placement | None:
         """`known` is what this returned for a table of the same shape."""
-        with cython.nogil:
-            bound: u64 = all_bits(source.counters)
+        bound: u64 = source.count_bound
+        if bound == MAX:
+            with cython.nogil:
+                bound = all_bits(source.counters)
         # A pseudo count sets its record apart, whatever the shape.
         reusable: cython.bint = bound <= COUNT_LIMIT
         placement: Placement = known if known is not None and reusable else Placement()
-        if placement is not known:
-            with cython.nogil:
-                self.place(source, placement, position, reusable)
-        row: u64
         with cython.nogil:
+            if placement is not known:
+                self.place(source, placement, position, reusable)
             self.add_counters(source, placement, weight, bound)
             self.add_bits(source, placement.rows)
             self.add_values(source, placement, weight)
-            rows: Words = placement.rows.span(0, source.hash.size)
-            for row in range(source.hash.size):
-                self.last_input.put(rows[row], position)
+            self.note_last_input(placement.runs, position)
         return placement if reusable else None
 
     def absorb(self, other: RecordSum) -> None:
@@ -127,15 +129,13 @@ class RecordSum:
     def clashes(self) -> list[list[int]]:
         """The rows of each (name, hash) that has several."""
         groups = []
-        function: u64
-        for function in range(self.first_variant.size):
-            row: u64 = self.first_variant.at(function)
-            if self.next_variant.at(row) != ABSENT:
-                rows = []
-                while row != ABSENT:
-                    rows.append(row)
-                    row = self.next_variant.at(row)
-                groups.append(rows)
+        row: u64
+        for row in self.clashing_leaders:
+            rows = []
+            while row != ABSENT:
+                rows.append(row)
+                row = self.next_variant.at(row)
+            groups.append(rows)
         return groups
 
     def overflowed_rows(self) -> list[int]:
@@ -145,6 +145,19 @@ class RecordSum:
             if self.overflowed.at(row):
                 rows.append(row)
         return rows
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def note_last_input(self, runs: Column, position: u64) -> cython.int:
+        run: u64
+        index: u64
+        for run in range(runs.size // 2):
+            count: u64 = runs.at(2 * run + 1)
+            positions: Words = self.last_input.span(runs.at(2 * run), count)
+            for index in range(count):
+                positions[index] = position
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -166,7 +179,7 @@ class RecordSum:
     ) -> cython.int:
         """Find each record's row, making empty rows for new ones."""
         rows: u64 = source.hash.size
-        if not self.functions.size:
+        if not self.table.hash.size:
             self.reserve(rows, source.counters.size)
         targets: Words = placement.rows.append_span(rows)
         # With one pool, equal names have equal numbers, so stretches of rows can be compared.
@@ -181,18 +194,25 @@ class RecordSum:
                 count += alike_rows(self.table, target + 1, source, row + 1)
             for index in range(count):
                 targets[row + index] = target + index
-            start: u64 = self.table.counter_starts.at(target)
-            length: u64 = self.table.counter_starts.at(target + count) - start
-            if start != run_end:
-                placement.runs.push(start)
+            if target != run_end:
+                placement.runs.push(target)
                 placement.runs.push(0)
-            placement.runs.span(placement.runs.size - 1, 1)[0] += length
-            run_end = start + length
+            placement.runs.span(placement.runs.size - 1, 1)[0] += count
+            run_end = target + count
             row += count
-        for row in range(rows if source.site_kinds.size else 0):
-            for index in range(extent(source.site_starts, row)):
-                placement.sites.push(self.table.site_starts.at(targets[row]) + index)
-                placement.site_rows.push(targets[row])
+        return self.place_sites(placement) if source.site_kinds.size else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def place_sites(self, placement: Placement) -> cython.int:
+        run: u64
+        site: u64
+        for run in range(placement.runs.size // 2):
+            first: u64 = placement.runs.at(2 * run)
+            stop: u64 = first + placement.runs.at(2 * run + 1)
+            for site in range(self.table.site_starts.at(first), self.table.site_starts.at(stop)):
+                placement.sites.push(site)
         return 0
 
     @cython.cfunc
@@ -200,12 +220,10 @@ class RecordSum:
     @cython.exceptval(-1)
     def reserve(self, rows: u64, counters: u64) -> cython.int:
         self.table.reserve(rows, counters)
-        self.functions.make_room(rows)
         self.first_input.reserve(rows)
         self.first_row.reserve(rows)
         self.last_input.reserve(rows)
         self.overflowed.reserve(rows)
-        self.first_variant.reserve(rows)
         return self.next_variant.reserve(rows)
 
     @cython.cfunc
@@ -213,21 +231,41 @@ class RecordSum:
     @cython.exceptval(-1, check=True)
     def row_for(self, source: Records, row: u64, position: u64) -> u64:
         name: u64 = self.table.names.adopt(source.names, source.name.at(row))
-        function: u64 = self.functions.intern(name, source.hash.at(row))
-        if function < self.first_variant.size and source.first_counter(row) <= COUNT_LIMIT:
-            target: u64 = self.first_variant.at(function)
+        leader: u64 = self.leader_for(name, source.hash.at(row))
+        if leader < self.table.hash.size and source.first_counter(row) <= COUNT_LIMIT:
+            target: u64 = leader
             while target != ABSENT:
-                if self.table.first_counter(target) <= COUNT_LIMIT and same_shapes(
-                    self.table, target, source, row, 1
+                if same_shapes(self.table, target, source, row, 1) and (
+                    self.ceiling <= COUNT_LIMIT or self.table.first_counter(target) <= COUNT_LIMIT
                 ):
                     return target
                 target = self.next_variant.at(target)
-        return self.new_row(function, name, source, row, position)
+        return self.new_row(leader, name, source, row, position)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def leader_for(self, name: u64, hashed: u64) -> u64:
+        """For a new function, this is the row that the caller must add next."""
+        fresh: u64 = self.table.hash.size
+        if name >= self.leader_of_name.size:
+            self.leader_of_name.grow_to(self.table.names.index.size, ABSENT)
+        leader: u64 = self.leader_of_name.at(name)
+        if leader == ABSENT:
+            self.leader_of_name.put(name, fresh)
+            return fresh
+        if self.table.hash.at(leader) == hashed:
+            return leader
+        entry: u64 = self.further_hashes.intern(name, hashed)
+        if entry == self.further_leaders.size:
+            self.further_leaders.push(fresh)
+        return self.further_leaders.at(entry)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=True)
-    def new_row(self, function: u64, name: u64, source: Records, row: u64, position: u64) -> u64:
+    def new_row(self, leader: u64, name: u64, source: Records, row: u64, position: u64) -> u64:
         target: u64 = self.table.hash.size
         start: u64 = self.table.counters.size
         self.table.counters.grow_to(start + extent(source.counter_starts, row), 0)
@@ -235,9 +273,12 @@ class RecordSum:
             # Marked at once, so that a later record of this table does not match it.
             self.table.counters.put(start, source.first_counter(row))
             self.ceiling = MAX
-        self.table.bitmaps.grow_to(self.table.bitmaps.size + extent(source.bitmap_starts, row), 0)
-        uniforms: u64 = extent(source.uniform_starts, row)
-        self.table.uniforms.grow_to(self.table.uniforms.size + uniforms, 0xFF)
+        if source.bitmaps.size:
+            bits: u64 = extent(source.bitmap_starts, row)
+            self.table.bitmaps.grow_to(self.table.bitmaps.size + bits, 0)
+        if source.uniforms.size:
+            bits = extent(source.uniform_starts, row)
+            self.table.uniforms.grow_to(self.table.uniforms.size + bits, 0xFF)
         sites: u64 = extent(source.site_starts, row)
         if sites:
             self.table.site_kinds.push_range(source.site_kinds, source.site_starts.at(row), sites)
@@ -246,12 +287,11 @@ class RecordSum:
         self.first_row.push(row)
         self.last_input.push(ABSENT)
         self.overflowed.push(0)
-        if function == self.first_variant.size:
-            self.first_variant.push(target)
-            self.next_variant.push(ABSENT)
-        else:
-            leader: u64 = self.first_variant.at(function)
-            self.next_variant.push(self.next_variant.at(leader))
+        self.next_variant.push(ABSENT)
+        if leader != target:
+            if self.next_variant.at(leader) == ABSENT:
+                self.clashing_leaders.push(leader)
+            self.next_variant.put(target, self.next_variant.at(leader))
             self.next_variant.put(leader, target)
         return target
 
@@ -273,8 +313,10 @@ class RecordSum:
         run: u64
         index: u64
         for run in range(placement.runs.size // 2):
-            length: u64 = placement.runs.at(2 * run + 1)
-            totals: Words = self.table.counters.span(placement.runs.at(2 * run), length)
+            first: u64 = placement.runs.at(2 * run)
+            start: u64 = self.table.counter_starts.at(first)
+            length: u64 = self.table.counter_starts.at(first + placement.runs.at(2 * run + 1)) - start
+            totals: Words = self.table.counters.span(start, length)
             counts: Words = source.counters.span(done, length)
             if weight == 1:
                 for index in range(length):
@@ -335,11 +377,24 @@ class RecordSum:
     def add_values(self, source: Records, placement: Placement, weight: u64) -> cython.int:
         if not source.values.size:
             return 0
-        self.values.prefetch_entries(source, placement.sites)
-        site: u64
-        for site in range(source.site_kinds.size):
-            if extent(source.entry_starts, site) and self.values.add_site(
-                placement.sites.at(site), source, site, weight
-            ):
-                self.overflowed.put(placement.site_rows.at(site), 1)
+        self.overflowed_sites.size = 0
+        self.values.add_table(source, placement.sites, weight, self.overflowed_sites)
+        index: u64
+        for index in range(self.overflowed_sites.size):
+            row: u64 = owner_of(self.table.site_starts, self.overflowed_sites.at(index))
+            self.overflowed.put(row, 1)
         return 0
+
+
+@cython.cfunc
+@cython.nogil
+def owner_of(starts: Column, item: u64) -> u64:
+    low: u64 = 0
+    high: u64 = starts.size - 1
+    while high - low > 1:
+        middle: u64 = (low + high) // 2
+        if starts.at(middle) <= item:
+            low = middle
+        else:
+            high = middle
+    return low

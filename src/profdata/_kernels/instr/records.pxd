@@ -13,6 +13,7 @@ cdef extern from *:
 cdef class Records:
     cdef public Names names
     cdef public bint recurs
+    cdef readonly u64 count_bound
     cdef public Column name
     cdef public Column hash
     cdef public Column counter_starts
@@ -41,6 +42,9 @@ cdef class Records:
 
 cdef u64 same_shapes(Records a, u64 a_row, Records b, u64 b_row, u64 most) except? 0xBADBADBADBADBAD nogil
 cdef u64 alike_rows(Records a, u64 a_row, Records b, u64 b_row) except? 0xBADBADBADBADBAD nogil
+
+
+cdef int list_owners(Column starts, Column owners) except -1 nogil
 
 
 # How many items a column of starts gives to `index`.

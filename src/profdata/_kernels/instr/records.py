@@ -7,10 +7,14 @@ from cython.cimports.profdata._kernels.checks import ABSENT, MAX, u64
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.instr.records import extent
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sorting import sort_pairs
+
+from profdata._kernels.column import counting, filled
 
 # So that tables whose names agree and whose shapes do not are not compared over and over.
 LONGEST_STRETCH = cython.declare(u64, 256)
+AHEAD = cython.declare(u64, 16)
 
 COLUMNS = (
     "name",
@@ -40,12 +44,13 @@ class Records:
     owns `entry_starts[s]:entry_starts[s + 1]` of `values` and `value_counts`.
 
     `recurs` says that more tables are likely to come that share this one's `counter_starts`, and
-    with it all that is not a count.
+    with it all that is not a count. No counter is above `count_bound`.
     """
 
     def __init__(self, names: Names) -> None:
         self.names = names
         self.recurs = False
+        self.count_bound = MAX
         self.name = Column()
         self.hash = Column()
         self.counter_starts = Column([0])
@@ -105,14 +110,48 @@ class Records:
     def append(self, source: Records, rows: Column) -> None:
         index: u64
         with cython.nogil:
-            self.reserve(rows.size, source.counters.size if rows.size == source.hash.size else 0)
+            self.reserve(rows.size, 0)
             for index in range(rows.size):
                 self.push_row(source, rows.at(index))
 
     def select(self, rows: Column) -> Records:
-        selected = Records(self.names)
-        selected.append(self, rows)
+        selected: Records = Records(self.names)
+        site_numbers: Column = counting(self.site_kinds.size)
+        sites: Column = Column()
+        with cython.nogil:
+            pick(self.name, rows, selected.name)
+            pick(self.hash, rows, selected.hash)
+            pick_parts(
+                self.counters, self.counter_starts, rows, selected.counters, selected.counter_starts
+            )
+            pick_parts(
+                self.bitmaps, self.bitmap_starts, rows, selected.bitmaps, selected.bitmap_starts
+            )
+            pick_parts(
+                self.uniforms, self.uniform_starts, rows, selected.uniforms, selected.uniform_starts
+            )
+            pick_parts(site_numbers, self.site_starts, rows, sites, selected.site_starts)
+            pick(self.site_kinds, sites, selected.site_kinds)
+            pick_parts(self.values, self.entry_starts, sites, selected.values, selected.entry_starts)
+            selected.entry_starts.size = 1
+            pick_parts(
+                self.value_counts,
+                self.entry_starts,
+                sites,
+                selected.value_counts,
+                selected.entry_starts,
+            )
+        selected.complete_starts()
         return selected
+
+    def complete_starts(self) -> None:
+        """Finish a table whose columns of starts stop where the rest would only repeat itself."""
+        self.entry_starts.grow_to(self.site_kinds.size + 1, self.values.size)
+        size: u64 = self.hash.size + 1
+        zeros: Column = filled(size, 0)
+        self.bitmap_starts = completed(self.bitmap_starts, self.bitmaps, zeros)
+        self.uniform_starts = completed(self.uniform_starts, self.uniforms, zeros)
+        self.site_starts = completed(self.site_starts, self.site_kinds, zeros)
 
     def name_hashes(self) -> Column:
         hashes: Column = Column()
@@ -138,9 +177,86 @@ class Records:
     def replace(self, **columns: object) -> Records:
         """A table that shares all but the given columns, or `names`, with this one."""
         changed: Records = Records.__new__(Records)
-        for field in ("names", "recurs", *COLUMNS):
-            setattr(changed, field, columns[field] if field in columns else getattr(self, field))
+        changed.names = self.names
+        changed.recurs = self.recurs
+        changed.count_bound = MAX if "counters" in columns else self.count_bound
+        changed.name = self.name
+        changed.hash = self.hash
+        changed.counter_starts = self.counter_starts
+        changed.counters = self.counters
+        changed.bitmap_starts = self.bitmap_starts
+        changed.bitmaps = self.bitmaps
+        changed.uniform_starts = self.uniform_starts
+        changed.uniforms = self.uniforms
+        changed.site_starts = self.site_starts
+        changed.site_kinds = self.site_kinds
+        changed.entry_starts = self.entry_starts
+        changed.values = self.values
+        changed.value_counts = self.value_counts
+        for field, column in columns.items():
+            setattr(changed, field, column)
         return changed
+
+    def with_counts(self, counters: Column, bound: u64) -> Records:
+        """The caller vouches that no counter is above `bound`."""
+        changed: Records = self.replace(counters=counters)
+        changed.count_bound = bound
+        return changed
+
+
+@cython.cfunc
+def completed(starts: Column, items: Column, zeros: Column) -> Column:
+    if not items.size:
+        return zeros
+    starts.grow_to(zeros.size, items.size)
+    return starts
+
+
+@cython.cfunc
+@cython.nogil
+def pick(items: Column, indexes: Column, picked: Column) -> cython.int:
+    target: Words = picked.append_span(indexes.size)
+    index: u64
+    for index in range(indexes.size):
+        target[index] = items.at(indexes.at(index))
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+def pick_parts(
+    items: Column, starts: Column, owners: Column, picked: Column, picked_starts: Column
+) -> cython.int:
+    """If there are no items at all, the starts are left for `complete_starts`."""
+    if not items.size:
+        return 0
+    ends: Words = picked_starts.append_span(owners.size)
+    total: u64 = 0
+    index: u64
+    for index in range(owners.size):
+        total += extent(starts, owners.at(index))
+        ends[index] = total
+    picked.reserve(total)
+    for index in range(owners.size):
+        if index + AHEAD < owners.size:
+            prefetch(items.items + starts.at(owners.at(index + AHEAD)))
+        push_part(picked, items, starts, owners.at(index))
+    return 0
+
+
+def list_owners(starts: Column, owners: Column) -> cython.int:
+    """Set `owners` to the indexes that have items. Which do is unpredictable, so nothing branches."""
+    count: u64 = starts.size - 1
+    bounds: Words = starts.span(0, count + 1)
+    owners.size = 0
+    found: Words = owners.append_span(count)
+    size: u64 = 0
+    index: u64
+    for index in range(count):
+        found[size] = index
+        size += bounds[index] != bounds[index + 1]
+    owners.size = size
+    return 0
 
 
 @cython.cfunc

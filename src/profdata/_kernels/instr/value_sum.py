@@ -10,7 +10,7 @@ from cython.cimports.profdata._kernels.checks import (
     u64,
 )
 from cython.cimports.profdata._kernels.column import Column
-from cython.cimports.profdata._kernels.instr.records import Records
+from cython.cimports.profdata._kernels.instr.records import Records, list_owners
 from cython.cimports.profdata._kernels.pairs import PairIndex, mix
 from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sorting import sort_pairs
@@ -34,6 +34,7 @@ class ValueSum:
         self.kind_is_named = kind_is_named
         self.unknown = Column()
         self.slots = Column()
+        self.used = Column()
 
     def add(self, place: u64, value: u64, count: u64, weight: u64) -> cython.bint:
         """`place` is 256 times the site, plus an unknown target's rank. True on overflow."""
@@ -44,12 +45,26 @@ class ValueSum:
         self.counts.put(entry, saturating_add(before, saturating_multiply(count, weight)))
         return product_overflows(count, weight) or count * weight > MAX - before
 
+    def add_table(
+        self, source: Records, targets: Column, weight: u64, overflowed: Column
+    ) -> cython.int:
+        """`targets` has the sum's site for each of the table's. List those that overflow."""
+        list_owners(source.entry_starts, self.used)
+        self.prefetch_entries(source, targets)
+        index: u64
+        for index in range(self.used.size):
+            site: u64 = self.used.at(index)
+            if self.add_site(targets.at(site), source, site, weight):
+                overflowed.push(targets.at(site))
+        return 0
+
     def prefetch_entries(self, source: Records, targets: Column) -> cython.int:
         """Reading a file empties the cache. Misses taken together cost less than one by one."""
         self.slots.size = 0
-        site: u64
+        place: u64
         index: u64
-        for site in range(source.site_kinds.size):
+        for place in range(self.used.size):
+            site: u64 = self.used.at(place)
             for index in range(source.entry_starts.at(site), source.entry_starts.at(site + 1)):
                 slot: u64 = mix(targets.at(site) << 8, source.values.at(index)) & self.index.mask
                 prefetch(self.index.slots.items + slot)

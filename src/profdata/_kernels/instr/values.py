@@ -1,11 +1,13 @@
 """Value sites: the block that raw and indexed files share, and addresses turned into hashes."""
 
 import cython
+from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._kernels.buffer import Buffer
-from cython.cimports.profdata._kernels.checks import Bytes, fail, out_of_bounds, u64
+from cython.cimports.profdata._kernels.checks import ABSENT, Bytes, fail, out_of_bounds, u64
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u64
-from cython.cimports.profdata._kernels.instr.records import Records, extent
+from cython.cimports.profdata._kernels.instr.records import Records, extent, list_owners
+from cython.cimports.profdata._kernels.pairs import PairIndex
 from cython.cimports.profdata._kernels.sorting import sort_pairs
 
 
@@ -30,19 +32,28 @@ def read_value_block(cursor: Cursor, records: Records, known_kinds: u64) -> cyth
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 def read_sites(cursor: Cursor, records: Records, kind: u64) -> cython.int:
     sites: u64 = cursor.read_u32()
     sizes: Bytes = cursor.read_bytes(sites + (-sites & 7))
-    site: u64
+    kinds: Words = records.site_kinds.append_span(sites)
+    ends: Words = records.entry_starts.append_span(sites)
+    end: u64 = records.values.size
     index: u64
-    for site in range(sites):
-        size: u64 = sizes[site]
-        pairs: Bytes = cursor.read_bytes(16 * size)
-        for index in range(size):
-            records.values.push(load_u64(pairs + 16 * index, cursor.big_endian))
-            records.value_counts.push(load_u64(pairs + 16 * index + 8, cursor.big_endian))
-        records.end_site(kind)
+    for index in range(sites):
+        end += sizes[index]
+        ends[index] = end
+        kinds[index] = kind
+    entries: u64 = end - records.values.size
+    if entries:
+        big_endian: cython.bint = cursor.big_endian
+        pairs: Bytes = cursor.read_bytes(16 * entries)
+        values: Words = records.values.append_span(entries)
+        counts: Words = records.value_counts.append_span(entries)
+        for index in range(entries):
+            values[index] = load_u64(pairs + 16 * index, big_endian)
+            counts[index] = load_u64(pairs + 16 * index + 8, big_endian)
     return 0
 
 
@@ -92,22 +103,34 @@ def write_value_block(out: Buffer, records: Records, row: u64) -> cython.int:
 def read_raw_values(cursor: Cursor, shape: Records, known_kinds: u64) -> Records:
     """One block for each row of `shape` that has sites. Only the result's sites are filled."""
     found: Records = Records(shape.names)
-    row: u64
-    site: u64
+    rows: Column = Column()
+    block: u64
     with cython.nogil:
         found.site_kinds.reserve(shape.site_kinds.size)
         found.entry_starts.reserve(shape.site_kinds.size)
-        for row in range(shape.hash.size):
-            if extent(shape.site_starts, row) == 0:
-                continue
+        list_owners(shape.site_starts, rows)
+        for block in range(rows.size):
             start: u64 = cursor.offset
+            first: u64 = found.site_kinds.size
             read_value_block(cursor, found, known_kinds)
-            if found.site_kinds.size != shape.site_starts.at(row + 1):
-                fail(b"other-sites", start, row)
-            for site in range(shape.site_starts.at(row), found.site_kinds.size):
-                if found.site_kinds.at(site) != shape.site_kinds.at(site):
-                    fail(b"other-sites", start, row)
+            stop: u64 = shape.site_starts.at(rows.at(block) + 1)
+            if found.site_kinds.size != stop or not same_kinds(found, shape, first, stop):
+                fail(b"other-sites", start, rows.at(block))
     return found
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def same_kinds(a: Records, b: Records, first: u64, stop: u64) -> cython.bint:
+    """Kinds ascend in both, so where the first and the last are alike, all between them are."""
+    a_kinds: Words = a.site_kinds.span(first, stop - first)
+    b_kinds: Words = b.site_kinds.span(first, stop - first)
+    last: u64 = stop - first - 1
+    kind: u64 = a_kinds[0]
+    if not (kind ^ a_kinds[last] | kind ^ b_kinds[0] | kind ^ b_kinds[last]):
+        return True
+    return not memcmp(a_kinds, b_kinds, 8 * (stop - first))
 
 
 @cython.final
@@ -121,6 +144,9 @@ class AddressMap:
     sizes: Column
     first_starts: Column
     shift: u64
+    # The few addresses that runs do call, and their hashes: quicker to ask than all the starts.
+    called: PairIndex
+    called_hashes: Column
 
     def __init__(self, starts: Column, hashes: Column, sizes: Column | None = None) -> None:
         """Without `sizes`, only the start itself matches. A start of 0 is no address."""
@@ -129,6 +155,8 @@ class AddressMap:
         self.hashes = hashes
         self.first_starts = starts
         self.shift = 0
+        self.called = PairIndex()
+        self.called_hashes = Column()
         self.sizes = Column() if sizes is None else sizes
         owner: u64
         with cython.nogil:
@@ -149,8 +177,11 @@ class AddressMap:
         shift: u64 = new[self.owners.at(0)] - old[self.owners.at(0)]
         difference: u64 = 0
         owner: u64
-        for owner in range(count):
-            difference |= new[owner] ^ old[owner] + (shift & -cython.cast(u64, old[owner] != 0))
+        with cython.nogil:
+            for owner in range(count):
+                # All ones unless there is no address, spelled so that it becomes vector code.
+                present: u64 = -((old[owner] | -old[owner]) >> 63)
+                difference |= new[owner] ^ old[owner] + (shift & present)
         if not difference:
             self.shift = shift
         return not difference
@@ -160,6 +191,19 @@ class AddressMap:
     @cython.exceptval(-1, check=True)
     def hash_at(self, address: u64) -> u64:
         address -= self.shift
+        entry: u64 = self.called.find(address, 0)
+        if entry != ABSENT:
+            return self.called_hashes.at(entry)
+        hashed: u64 = self.search(address)
+        if hashed:
+            self.called.intern(address, 0)
+            self.called_hashes.push(hashed)
+        return hashed
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def search(self, address: u64) -> u64:
         count: u64 = self.starts.size
         if count == 0:
             return 0
@@ -182,10 +226,13 @@ class AddressMap:
 
     def resolve(self, records: Records, kind: u64) -> None:
         """Replace the addresses in the sites of one kind, in a table that is still being built."""
-        site: u64
+        used: Column = Column()
+        place: u64
         index: u64
         with cython.nogil:
-            for site in range(records.site_kinds.size):
+            list_owners(records.entry_starts, used)
+            for place in range(used.size):
+                site: u64 = used.at(place)
                 if records.site_kinds.at(site) != kind:
                     continue
                 start: u64 = records.entry_starts.at(site)

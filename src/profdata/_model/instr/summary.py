@@ -32,5 +32,5 @@ def summarise(
         max_count=max(largest_first, largest_other),
         max_function_count=largest_first,
         max_internal_count=largest_other,
-        percentiles=percentiles(zip(*histogram(counts), strict=True), total, cutoffs),
+        percentiles=percentiles(*histogram(counts), total, cutoffs),
     )
