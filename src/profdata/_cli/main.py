@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import _signal as signal  # The public module adds only enums, and a tenth to the start-up.
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
 from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.hints import TYPE_CHECKING
@@ -74,7 +73,8 @@ def _dispatch(words: list[str], console: Console) -> int:
     arguments = parse(words, (*COMMANDS[name].options, HELP, VERSION))
     if arguments.help or arguments.version:
         return _print_about(name, version=arguments.version)
-    status: int | None = import_module(f"profdata._cli.{name}").run(arguments, console)
+    command = __import__(f"profdata._cli.{name}", fromlist=["run"])
+    status: int | None = command.run(arguments, console)
     return status or 0
 
 

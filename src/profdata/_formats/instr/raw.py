@@ -22,7 +22,7 @@ from profdata._formats.instr.raw_origin import origin_of, writers_of
 from profdata._formats.instr.raw_run import read_counts, read_first_calls, read_values
 from profdata._formats.instr.sections import read_binary_ids, read_names
 from profdata._kernels.cursor import Cursor
-from profdata._kernels.instr.raw import same_bytes, same_records
+from profdata._kernels.instr.raw import Pattern
 from profdata._kernels.instr.records import Records
 from profdata._kernels.names import Names
 from profdata._model.instr.kinds import FLAGS, IR, TEMPORAL
@@ -38,21 +38,35 @@ _HEADER_COST = 16 << 10
 _COUNTER_MEANING = sum(flag.mask for flag in FLAGS if flag.changes_counters)
 
 
-class _Known(NamedTuple):
-    records: bytes
-    names: bytes
-    module: Module
+class _Known:
+    """A module, and the bytes that every run of it has."""
 
-    @property
-    def cost(self) -> int:
-        """The module's columns take about as much as the records that they come from."""
-        return _HEADER_COST + 2 * len(self.records) + len(self.names)
+    def __init__(self, content: memoryview, header: Header, module: Module) -> None:
+        self.module = module._replace(shape=module.shape.replace(recurs=True))
+        self.pattern = Pattern()
+        mask = header.stable_bits()
+        self.pattern.add(Cursor(content, header.start, header.start + len(mask)), header.start, mask)
+        for name in ("binary IDs", "vtable names", "names"):
+            self.pattern.add(header.section(content, name), header.start)
+        records = header.section(content, "records")
+        self.pattern.add(records, header.start, header.encoding.record.stable_bits)
+        # The module's columns take about as much as the records that they come from.
+        self.cost = _HEADER_COST + len(self.pattern) + records.remaining
 
 
 class _Part(NamedTuple):
     header: Header
     module: Module
     records: Records
+
+
+class _Latest(NamedTuple):
+    """A file of one known module, of which the next file is likely another run."""
+
+    header: Header
+    known: _Known
+    model: InstrModel
+    """Without its table."""
 
 
 class RawDecoder:
@@ -62,21 +76,30 @@ class RawDecoder:
         self._correlator = correlator
         self._names = NameReader(names, team)
         self._modules: Recent[_Known | None] = Recent(_REMEMBERED_BYTES)
+        self._latest: _Latest | None = None
 
     def decode(self, content: memoryview, warn: Warn) -> InstrModel:
-        parts = []
+        parts: list[_Part] = []
         start = 0
+        latest, self._latest = self._latest, None
+        if (
+            latest
+            and latest.header.end <= len(content)
+            and latest.known.pattern.matches(Cursor(content))
+        ):
+            start = _read_part(content, latest.header, latest.known.module, parts, warn)
+            if start == len(content):
+                self._latest = latest
+                return InstrModel((parts[0].records,), *latest.model[1:])
+        known = None
         while start < len(content):
             header = self._header(content, start)
-            module = self._module(content, header)
-            records = read_counts(content, header, module, warn)
-            finish = module.quirks.finish_run if module.quirks else read_values
-            records, end = finish(content, header, module, records, warn)
-            parts.append(_Part(header, module, records))
-            padding = Cursor(content, end)
-            padding.skip_zeros()
-            start = padding.offset
-        return _assemble(content, parts, warn)
+            module, known = self._module(content, header)
+            start = _read_part(content, header, module, parts, warn)
+        model = _assemble(content, parts, warn)
+        if known and len(parts) == 1 and not model.has(TEMPORAL):
+            self._latest = _Latest(parts[0].header, known, model._replace(tables=()))
+        return model
 
     def _header(self, content: memoryview, start: int) -> Header:
         magic = raw_magic(content, start)
@@ -88,34 +111,23 @@ class RawDecoder:
             f"{len(content) - start:,} bytes follow the profile and are not another", offset=start
         )
 
-    def _module(self, content: memoryview, header: Header) -> Module:
+    def _module(self, content: memoryview, header: Header) -> tuple[Module, _Known | None]:
         if header.end > len(content):
             self._irregular.blame_crash(content, header)
             require_whole(header, len(content))
-        key = _signature(header)
-        if self._correlator:
-            key = key, bytes(content[slice(*header.sections["binary IDs"])])
-        records = header.section(content, "records")
-        names = header.section(content, "names")
-        seen_before = key in self._modules
+        key = _signature(content, header)
+        # Many binaries run only once, so after the first, a first sight notes just the header.
+        may_recur = key in self._modules or not self._modules
         known = self._modules.take(key)
-        if (
-            known
-            and same_records(records, known.records, header.encoding.record.stable_bits)
-            and same_bytes(names, known.names)
-        ):
-            self._modules.keep(key, known, known.cost)
-            return known.module
-        module = self._plan(content, header)
-        # Many binaries run only once, so the first sight notes just the header. And its layout
-        # does not say which bits of another compiler's records are stable.
-        if not seen_before or (module.quirks and module.quirks.mixture):
-            self._modules.keep(key, None, _HEADER_COST)
-            return module
-        module = module._replace(shape=module.shape.replace(recurs=True))
-        known = _Known(records.take(records.remaining), names.take(names.remaining), module)
+        if not (known and known.pattern.matches(Cursor(content, header.start))):
+            module = self._plan(content, header)
+            # Its layout does not say which bits of another compiler's records are stable.
+            if not may_recur or (module.quirks and module.quirks.mixture):
+                self._modules.keep(key, None, _HEADER_COST)
+                return module, None
+            known = _Known(content, header, module)
         self._modules.keep(key, known, known.cost)
-        return module
+        return known.module, known
 
     def _plan(self, content: memoryview, header: Header) -> Module:
         try:
@@ -137,16 +149,23 @@ class RawDecoder:
         return IrregularPlanner(self._names, self._correlator)
 
 
-def _signature(header: Header) -> object:
-    """The header, less the addresses that no record depends on: those move from run to run."""
-    fields = header.fields | {"value_data_size": 0, "value_data_delta": 0}
-    for delta, used in (
-        ("names_delta", header.encoding.version.names_by_pointer),
-        ("bitmaps_delta", fields["bitmap_size"]),
-        ("uniforms_delta", fields["uniform_count"]),
-    ):
-        fields[delta] = fields[delta] if used else 0
-    return header.encoding, *fields.values()
+def _signature(content: memoryview, header: Header) -> object:
+    fields = header.fields | dict.fromkeys(header.moving_fields(), 0)
+    binary_ids = bytes(content[slice(*header.sections["binary IDs"])])
+    return header.encoding, binary_ids, *fields.values()
+
+
+def _read_part(
+    content: memoryview, header: Header, module: Module, parts: list[_Part], warn: Warn
+) -> int:
+    """Add one module's run to `parts`. Return where the next would start."""
+    records = read_counts(content, header, module, warn)
+    finish = module.quirks.finish_run if module.quirks else read_values
+    records, end = finish(content, header, module, records, warn)
+    parts.append(_Part(header, module, records))
+    padding = Cursor(content, end)
+    padding.skip_zeros()
+    return int(padding.offset)
 
 
 def _assemble(content: memoryview, parts: list[_Part], warn: Warn) -> InstrModel:

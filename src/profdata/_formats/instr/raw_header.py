@@ -93,7 +93,25 @@ class Header(NamedTuple):
     end: int
 
     def section(self, content: memoryview, name: str) -> Cursor:
-        return Cursor(content, *self.sections[name], big_endian=self.encoding.big_endian)
+        start, end = self.sections[name]
+        return Cursor(content, start, end, big_endian=self.encoding.big_endian)
+
+    def moving_fields(self) -> set[str]:
+        """The addresses that no record depends on, and whatever else differs from run to run."""
+        in_use = {
+            "names_delta": self.encoding.version.names_by_pointer,
+            "bitmaps_delta": self.fields["bitmap_size"],
+            "uniforms_delta": self.fields["uniform_count"],
+            "value_data_size": False,
+            "value_data_delta": False,
+        }
+        return {field for field, used in in_use.items() if not used}
+
+    def stable_bits(self) -> bytes:
+        """A mask of the header's own bytes."""
+        moving = self.moving_fields()
+        fields = ("magic", "version", *_header_names(self.encoding.version.number))
+        return b"".join((b"\x00" if field in moving else b"\xff") * 8 for field in fields)
 
 
 def raw_magic(content: memoryview, start: int = 0) -> tuple[int, bool] | None:

@@ -19,7 +19,7 @@ from profdata._formats.instr.raw_names import NameReader
 from profdata._formats.instr.raw_pointers import writes_bitmaps
 from profdata._formats.instr.raw_quirks import NAME_THE_BINARY, Quirks
 from profdata._kernels.column import Column, filled
-from profdata._kernels.instr.raw import plan_runs, same_bytes, same_records
+from profdata._kernels.instr.raw import Pattern, plan_runs
 
 if TYPE_CHECKING:
     from profdata._formats.instr.correlation import Correlator
@@ -35,15 +35,16 @@ class _KnownMixture:
     ) -> None:
         self.module = module
         self._table = mixture.table
-        self._records = bytes(content[slice(*header.sections["records"])])
+        self._pattern = Pattern()
+        records = header.section(content, "records")
+        self._pattern.add(records, records.offset, mixture.table.stable_bits())
         self._names = bytes(content[slice(*header.sections["names"])])
-        self._stable_bits = mixture.table.stable_bits()
         self._pointers = mixture.table.steady_pointers(content, header)
 
     def matches(self, content: memoryview, header: Header) -> bool:
         return bool(
-            same_records(header.section(content, "records"), self._records, self._stable_bits)
-            and same_bytes(header.section(content, "names"), self._names)
+            self._pattern.matches(header.section(content, "records"))
+            and bytes(content[slice(*header.sections["names"])]) == self._names
             and self._table.steady_pointers(content, header) == self._pointers
         )
 

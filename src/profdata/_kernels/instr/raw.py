@@ -2,6 +2,7 @@
 
 import cython
 from cython.cimports.libc.string import memcmp
+from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import ABSENT, MAX, U32_MAX, Bytes, fail, u64
 from cython.cimports.profdata._kernels.column import Column, Words, all_bits
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
@@ -31,33 +32,64 @@ def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
     return column
 
 
-def same_bytes(section: Cursor, known: bytes) -> bool:
-    size: u64 = len(known)
-    expected: Bytes = known
-    if size != section.end - section.offset:
-        return False
-    with cython.nogil:
-        difference: cython.int = memcmp(section.span(section.offset, size), expected, size)
-    return not difference
+@cython.final
+@cython.cclass
+class Pattern:
+    """What some stretches of a profile held, by which to recognise others."""
+
+    # For each stretch: its offset in the profile, its size, and the size of its mask.
+    stretches: Column
+    # For each stretch, its bytes and then its mask.
+    known: Buffer
+
+    def __init__(self) -> None:
+        self.stretches = Column()
+        self.known = Buffer()
+
+    def __len__(self) -> int:
+        return self.known.size  # type: ignore[no-any-return]
+
+    def add(self, section: Cursor, origin: u64, mask: bytes = b"") -> None:
+        """The profile starts at `origin`. With a `mask`, which repeats, only its bits count."""
+        size: u64 = section.end - section.offset
+        self.stretches.extend((section.offset - origin, size, len(mask)))
+        self.known.reserve(size + len(mask))
+        with cython.nogil:
+            self.known.put_bytes(section.span(section.offset, size), size)
+        self.known.put_bytes(mask, len(mask))
+
+    def matches(self, profile: Cursor) -> bool:
+        same: cython.bint = True
+        done: u64 = 0
+        stretch: u64
+        with cython.nogil:
+            for stretch in range(self.stretches.size // 3):
+                start: u64 = profile.offset + self.stretches.at(3 * stretch)
+                size: u64 = self.stretches.at(3 * stretch + 1)
+                period: u64 = self.stretches.at(3 * stretch + 2)
+                known: Bytes = self.known.span(done, size + period)
+                same = start + size <= profile.end and same_bits(
+                    profile.span(start, size), known, size, known + size, period
+                )
+                if not same:
+                    break
+                done += size + period
+        return same
 
 
-def same_records(section: Cursor, known: bytes, mask: bytes) -> bool:
-    """Whether the bytes agree wherever `mask`, repeated, has bits set."""
-    size: u64 = len(known)
-    period: u64 = len(mask)
-    expected: Bytes = known
-    compared: Bytes = mask
-    if size != section.end - section.offset:
-        return False
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def same_bits(found: Bytes, known: Bytes, size: u64, mask: Bytes, period: u64) -> cython.bint:
+    if not period:
+        return not memcmp(found, known, size)
     difference: cython.uchar = 0
     start: u64 = 0
     index: u64
-    with cython.nogil:
-        found: Bytes = section.span(section.offset, size)
-        while start < size and not difference:
-            for index in range(min(period, size - start)):
-                difference |= (found[start + index] ^ expected[start + index]) & compared[index]
-            start += period
+    while start < size and not difference:
+        for index in range(min(period, size - start)):
+            difference |= (found[start + index] ^ known[start + index]) & mask[index]
+        start += period
     return not difference
 
 
