@@ -7,8 +7,9 @@ import pytest
 
 from profdata._api.reading import read_stored
 from profdata._base.diagnostics import ProfileError
-from profdata._formats.instr.sections import chunks_of
+from profdata._formats.instr.sections import enter_chunks
 from profdata._kernels.cursor import Cursor
+from profdata._kernels.instr.name_chunks import ChunkIndex
 from support.damage import merge_and_write
 from support.instr import INSTR, MANIFEST
 
@@ -74,6 +75,6 @@ def test_flipped_bits_give_a_result_or_an_error(name):
 
 def test_names_beyond_the_limit_are_refused_before_they_are_inflated():
     gibibyte = b"\x80\x80\x80\x80\x04" + b"\x01x"
-    assert len(chunks_of(Cursor(gibibyte * 4))) == 4
+    assert len(enter_chunks(Cursor(gibibyte * 4), ChunkIndex())[0]) == 4
     with pytest.raises(ProfileError, match="the limit is 4,294,967,296"):
-        chunks_of(Cursor(gibibyte * 5))
+        enter_chunks(Cursor(gibibyte * 5), ChunkIndex())

@@ -86,7 +86,12 @@ def _refuse_lone_carriage_returns(text: memoryview) -> None:
 class Decoder:
     """One for each thread: it keeps what the files of one merge have in common."""
 
-    def __init__(self, family: Family | None = None, correlator: Correlator | None = None, team: Teamwork | None = None) -> None:
+    def __init__(
+        self,
+        family: Family | None = None,
+        correlator: Correlator | None = None,
+        team: Teamwork | None = None,
+    ) -> None:
         self._team = team or Teamwork()
         self.names = Names()
         self._correlator = correlator

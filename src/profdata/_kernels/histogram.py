@@ -40,9 +40,7 @@ def histogram(counts: Column) -> tuple[Column, Column]:
     return distinct, occurrences
 
 
-def reach_goals(
-    distinct: Column, occurrences: Column, goals: list[int]
-) -> list[tuple[int, int]]:
+def reach_goals(distinct: Column, occurrences: Column, goals: list[int]) -> list[tuple[int, int]]:
     """For each ascending goal, the last count needed to reach it, and how many counts that takes.
 
     Sums wrap, as LLVM's do.

@@ -91,7 +91,8 @@ def summarise(
         max_function_count=max_head,
         max_internal_count=0,
         percentiles=percentiles(
-            distinct, occurrences,
+            distinct,
+            occurrences,
             total,
             cutoffs_for(release) if cutoffs is None else cutoffs,
         ),

@@ -2,17 +2,29 @@
 
 import struct
 
-from profdata._formats.instr.layouts import INDEXED_HEADER, INDEXED_MAGIC, SUMMARY_RULES, content_widths, item_format, present
+from profdata._base.background import in_background
+from profdata._formats.instr.layouts import (
+    INDEXED_HEADER,
+    INDEXED_MAGIC,
+    SUMMARY_RULES,
+    content_widths,
+    item_format,
+    present,
+)
 from profdata._formats.instr.sections import encode_names, with_length
 from profdata._kernels.buffer import Buffer
-from profdata._kernels.instr.write_indexed import TableWriter
 from profdata._kernels.instr.records import Records
 from profdata._kernels.instr.survey import largest_first_counter
+from profdata._kernels.instr.write_indexed import TableWriter
 from profdata._model.instr.kinds import CONTEXT_SENSITIVE, TEMPORAL
 from profdata._model.instr.profile import InstrModel
 from profdata._model.instr.summary import summarise
 from profdata._model.releases import Release
 from profdata._model.summary import cutoffs_for
+
+_WORTH_A_THREAD = 5000
+_SUMMARY_WORDS = 8
+"""Two lengths and six totals, before the percentiles."""
 
 
 def _words(*values: int) -> bytes:
@@ -24,13 +36,19 @@ def encode_indexed(model: InstrModel, version: int, release: Release) -> Buffer:
     records = model.records
     header = dict.fromkeys((field.name for field in present(INDEXED_HEADER, version)), 0)
     out = Buffer(_words(INDEXED_MAGIC, version | model.flags, *header.values()))
-    if "summary" in content_widths(version):
-        out.write(_summary(records, release, context_sensitive=False))
-        if model.has(CONTEXT_SENSITIVE):
-            out.write(_summary(records, release, context_sensitive=True))
-    else:
+    stages = [False, True] if model.has(CONTEXT_SENSITIVE) else [False]
+    if "summary" not in content_widths(version):
+        stages = []
         header["largest_first_counter"] = largest_first_counter(records)
+
+    def summaries() -> bytes:
+        return b"".join(_summary(records, release, context_sensitive=each) for each in stages)
+
+    summarised = in_background(summaries) if len(records) > _WORTH_A_THREAD else summaries
+    summary_offset = len(out)
+    out.write(bytes(len(stages) * 8 * (_SUMMARY_WORDS + 3 * len(cutoffs_for(release)))))
     header["table_offset"] = TableWriter(records, item_format(version), out).write()
+    out.patch(summary_offset, summarised())
 
     def add_section(field: str, content: bytes) -> None:
         if field in header:

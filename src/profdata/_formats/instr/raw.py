@@ -45,7 +45,9 @@ class _Known:
         self.module = module._replace(shape=module.shape.replace(recurs=True))
         self.pattern = Pattern()
         mask = header.stable_bits()
-        self.pattern.add(Cursor(content, header.start, header.start + len(mask)), header.start, mask)
+        self.pattern.add(
+            Cursor(content, header.start, header.start + len(mask)), header.start, mask
+        )
         for name in ("binary IDs", "vtable names", "names"):
             self.pattern.add(header.section(content, name), header.start)
         records = header.section(content, "records")

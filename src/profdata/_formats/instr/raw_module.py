@@ -14,13 +14,13 @@ from profdata._kernels.column import Column, filled
 from profdata._kernels.instr.name_pool import NamePool, RecordFields
 from profdata._kernels.instr.raw import plan_runs, plan_sites, section_offsets, tile
 from profdata._kernels.instr.records import Records
-from profdata._kernels.instr.values import AddressMap
 from profdata._kernels.names import Names
 from profdata._model.instr.kinds import IR, TEMPORAL
 from profdata._model.instr.producers import Hashes, survey_hashes
 
 if TYPE_CHECKING:
     from profdata._formats.instr.raw_quirks import Quirks
+    from profdata._formats.instr.raw_values import ModuleValues
 
 # Records may share counters, but not so many that a small file unfolds into a huge table.
 _MOST_ITEMS_PER_BYTE = 8
@@ -59,8 +59,7 @@ class Module(NamedTuple):
     counter_offset: Column
     """Where timestamps lie; empty if there are none."""
     hashes: Hashes | None
-    addresses: dict[str, AddressMap]
-    """Those of the latest run, for each sort of symbol."""
+    values: ModuleValues | None
     quirks: Quirks | None = None
 
 
@@ -87,7 +86,7 @@ def plan_in_order(content: memoryview, header: Header, names: NameReader) -> Mod
         shape.site_starts, shape.site_kinds = plan_sites(len(shape), sites, _most_items(header))
         shape.entry_starts = filled(len(shape.site_kinds) + 1, 0)
     hashes = None if encoding.flags & IR.mask else survey_hashes(shape)
-    return Module(shape, Column([0, counters]), Column(), None, Column(), hashes, {})
+    return Module(shape, Column([0, counters]), Column(), None, Column(), hashes, _values_of(shape))
 
 
 @cache
@@ -100,6 +99,14 @@ def _record_fields(encoding: Encoding) -> RecordFields:
         counter_size=encoding.counter_size,
         value_kinds=encoding.value_kinds,
     )
+
+
+def _values_of(shape: Records) -> ModuleValues | None:
+    if not len(shape.site_kinds):
+        return None
+    from profdata._formats.instr.raw_values import ModuleValues
+
+    return ModuleValues(shape)
 
 
 def _most_items(header: Header) -> int:
@@ -221,7 +228,7 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
         uniform_runs,
         descriptors.counter_offset,
         None if encoding.flags & IR.mask else survey_hashes(shape),
-        {},
+        _values_of(shape),
     )
 
 

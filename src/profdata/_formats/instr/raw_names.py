@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from profdata._base.teamwork import Teamwork
-from profdata._formats.instr.sections import NAME_SEPARATOR, chunks_of, unpack
+from profdata._formats.instr.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._kernels.column import Column
 from profdata._kernels.cursor import Cursor
-from profdata._kernels.instr.name_chunks import NameChunk
+from profdata._kernels.instr.name_chunks import ChunkIndex, NameChunk
 from profdata._kernels.instr.name_pool import JoinedNames, NamePool
 from profdata._kernels.names import Names
 
@@ -23,29 +23,34 @@ class NameReader:
     def __init__(self, names: Names, team: Teamwork) -> None:
         self.pool = NamePool(names)
         self._team = team
-        self._known: dict[NameChunk, Column] = {}
-        self._known_bytes = 0
+        self._forget()
+
+    def _forget(self) -> None:
+        self._index = ChunkIndex()
+        self._names_of_chunk: list[Column] = []
+        self._listed_names = 0
 
     def begin_profile(self, section: Cursor) -> list[Column]:
         """Make the section's names the only ones that `pool.resolve` finds. Gives each chunk's."""
-        if self._known_bytes > _REMEMBERED_NAME_BYTES:
-            self._known.clear()
-            self._known_bytes = 0
-        listed = chunks_of(section)
-        new = dict.fromkeys(chunk for chunk in listed if chunk not in self._known)
-        if new:
-            self._learn(list(new))
-        chunks = [self._known[chunk] for chunk in listed]
+        if len(self._index) + 8 * self._listed_names > _REMEMBERED_NAME_BYTES:
+            self._forget()
+        try:
+            numbers, new = enter_chunks(section, self._index)
+            if new:
+                self._learn(new)
+        except BaseException:
+            self._forget()  # The index has chunks whose names are not known.
+            raise
+        chunks = list(map(self._names_of_chunk.__getitem__, numbers))
         self.pool.begin_profile(chunks)
         return chunks
 
     def _learn(self, chunks: list[NameChunk]) -> None:
         size = sum(min(chunk.plain_size, _USUAL_RATIO * len(chunk.stored)) for chunk in chunks)
         self.pool.reserve(size // _USUAL_NAME, size)
-        split = self._team.map(_split, chunks, helper=size > _WORTH_A_THREAD)
-        for chunk, names in zip(chunks, split, strict=True):
-            self._known[chunk] = numbers = self.pool.add_joined(names)
-            self._known_bytes += len(chunk.stored) + 8 * len(numbers)
+        for names in self._team.map(_split, chunks, helper=size > _WORTH_A_THREAD):
+            self._names_of_chunk.append(self.pool.add_joined(names))
+            self._listed_names += len(self._names_of_chunk[-1])
 
 
 def _split(chunk: NameChunk) -> JoinedNames:

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import Diagnostic, KernelFault, Warn
+from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
-from profdata._formats.instr import errors
 from profdata._formats.instr.raw_header import Header, raw_magic
 from profdata._formats.instr.raw_module import Module
 from profdata._kernels.column import Column
-from profdata._kernels.cursor import Cursor
 from profdata._kernels.instr.raw import gather_bytes, gather_words, read_words_at
 from profdata._kernels.instr.records import Records
-from profdata._kernels.instr.survey import kinds_in_use
-from profdata._kernels.instr.values import AddressMap, read_raw_values
-from profdata._model.instr.kinds import VALUE_KINDS
 
 _PLAUSIBLE_COUNT = 1 << 56
 _NEVER = (0, 2**64 - 1)
@@ -79,39 +74,11 @@ def read_values(
     content: memoryview, header: Header, module: Module, records: Records, warn: Warn
 ) -> tuple[Records, int]:
     """The records with their values, and the offset at which the profile ends."""
-    if not len(records.site_kinds):
+    if module.values is None:
         return records, header.end
     if header.end == len(content) or raw_magic(content, header.end):
         message = "the counters are whole, but the value profiles were never written"
         hint = "continuous mode (%c) writes none, and nor does a program that is killed"
         warn(Diagnostic("values-missing", message, hint=hint))
         return records, header.end
-    cursor = Cursor(content, header.end, big_endian=header.encoding.big_endian)
-    try:
-        found = read_raw_values(cursor, records, len(VALUE_KINDS))
-    except KernelFault as fault:
-        if fault.reason != "truncated":
-            raise
-        needed = fault.place + fault.value
-        raise errors.cut_short(len(content), needed, "value data", exact=False) from None
-    used = kinds_in_use(found)
-    for number, kind in enumerate(VALUE_KINDS[: header.encoding.value_kinds]):
-        if kind.names and used >> number & 1:
-            _addresses(content, header, module, kind.names).resolve(found, number)
-    filled = records.replace(
-        entry_starts=found.entry_starts, values=found.values, value_counts=found.value_counts
-    )
-    return filled, cursor.offset
-
-
-def _addresses(content: memoryview, header: Header, module: Module, symbols: str) -> AddressMap:
-    if symbols == "functions":
-        section = header.section(content, "records")
-        starts = header.encoding.record.column(section, "function_address")
-        known = module.addresses.get(symbols)
-        if not (known and known.move_to(starts)):
-            known = module.addresses[symbols] = AddressMap(starts, module.shape.name_hashes())
-        return known
-    section = header.section(content, "vtables")
-    layout = header.encoding.vtable_record
-    return AddressMap(*(layout.column(section, name) for name in ("address", "name_hash", "size")))
+    return module.values.read(content, header, records)

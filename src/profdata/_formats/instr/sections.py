@@ -7,16 +7,17 @@ from profdata._base.diagnostics import KernelFault
 from profdata._formats.inflate import inflate
 from profdata._formats.instr.errors import malformed, too_many_names
 from profdata._formats.uleb import encode_numbers
+from profdata._kernels.column import Column
 from profdata._kernels.cursor import Cursor
-from profdata._kernels.instr.name_chunks import NameChunk, name_chunks
+from profdata._kernels.instr.name_chunks import ChunkIndex, NameChunk
 
 NAME_SEPARATOR = b"\x01"
 _MOST_NAME_BYTES = 4 << 30
 
 
-def chunks_of(section: Cursor) -> list[NameChunk]:
+def enter_chunks(section: Cursor, index: ChunkIndex) -> tuple[Column, list[NameChunk]]:
     try:
-        return name_chunks(section, _MOST_NAME_BYTES)
+        return index.enter(section, _MOST_NAME_BYTES)
     except KernelFault as fault:
         if fault.reason == "too-many-names":
             raise too_many_names(fault.value, _MOST_NAME_BYTES, fault.place) from None
@@ -27,15 +28,15 @@ def chunks_of(section: Cursor) -> list[NameChunk]:
 
 
 def unpack(chunk: NameChunk) -> bytes:
-    return inflate(chunk.stored, chunk.plain_size, chunk.offset) if chunk.compressed else chunk.stored
+    return (
+        inflate(chunk.stored, chunk.plain_size, chunk.offset) if chunk.compressed else chunk.stored
+    )
 
 
 def read_names(section: Cursor) -> frozenset[bytes]:
+    _, chunks = enter_chunks(section, ChunkIndex())
     return frozenset(
-        name
-        for chunk in chunks_of(section)
-        for name in unpack(chunk).split(NAME_SEPARATOR)
-        if name
+        name for chunk in chunks for name in unpack(chunk).split(NAME_SEPARATOR) if name
     )
 
 

@@ -315,7 +315,9 @@ class RecordSum:
         for run in range(placement.runs.size // 2):
             first: u64 = placement.runs.at(2 * run)
             start: u64 = self.table.counter_starts.at(first)
-            length: u64 = self.table.counter_starts.at(first + placement.runs.at(2 * run + 1)) - start
+            length: u64 = (
+                self.table.counter_starts.at(first + placement.runs.at(2 * run + 1)) - start
+            )
             totals: Words = self.table.counters.span(start, length)
             counts: Words = source.counters.span(done, length)
             if weight == 1:

@@ -1,4 +1,4 @@
-from profdata._kernels.checks cimport u64
+from profdata._kernels.checks cimport Bytes, u64
 
 # What follows a function's hash in an indexed file. Python gives it as a dict.
 cdef struct ItemFormat:
@@ -10,3 +10,18 @@ cdef struct ItemFormat:
 cdef enum:
     # A name's hash, its length, and the length of its records.
     ITEM_HEAD = 24
+    BATCH = 128
+    FEW = 8
+
+# A name and its records, in a file that is being read.
+cdef struct Item:
+    u64 hash
+    u64 start
+    u64 length
+    u64 data_length
+    u64 name
+
+ctypedef Item* ItemRow
+ctypedef Item[BATCH] Batch
+ctypedef u64[BATCH] PerItem
+ctypedef Bytes[BATCH] Texts

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.profdata._kernels.checks import fail, saturating_add, u64
-from cython.cimports.profdata._kernels.cursor import Cursor
+from cython.cimports.libc.string import memcmp
+from cython.cimports.profdata._kernels.buffer import Buffer
+from cython.cimports.profdata._kernels.checks import Bytes, fail, saturating_add, u64
+from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.cursor import Cursor, load_u64
+from cython.cimports.profdata._kernels.pairs import PairIndex, mix
 
 
 @cython.final
@@ -18,8 +22,7 @@ class NameChunk:
     offset = cython.declare(u64, visibility="readonly")
 
     def __hash__(self) -> int:
-        # A zlib stream ends with a checksum of its content, which spares reading the rest.
-        return hash(self.stored[-16:] if self.compressed else self.stored)
+        return digest_of(self.stored, len(self.stored), self.compressed) >> 2  # type: ignore[no-any-return]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, NameChunk):
@@ -32,22 +35,80 @@ class NameChunk:
         )
 
 
-def name_chunks(section: Cursor, most_plain_bytes: u64) -> list[NameChunk]:
-    chunks = []
-    total: u64 = 0
-    while section.offset < section.end:
-        chunk: NameChunk = NameChunk.__new__(NameChunk)
-        chunk.offset = section.offset
-        chunk.plain_size = section.read_uleb()
-        packed_size: u64 = section.read_uleb()
-        chunk.compressed = packed_size != 0
-        size: u64 = packed_size or chunk.plain_size
-        if size > section.end - section.offset:
-            fail(b"long-name-chunk", chunk.offset, size)
-        total = saturating_add(total, chunk.plain_size)
-        if total > most_plain_bytes:
-            fail(b"too-many-names", chunk.offset, total)
-        chunk.stored = section.take(size)
-        section.skip_zeros()
-        chunks.append(chunk)
-    return chunks
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def digest_of(stored: Bytes, size: u64, compressed: cython.bint) -> u64:
+    """A zlib stream ends with a checksum of its content, which spares reading the rest."""
+    start: u64 = size - 16 if compressed and size > 16 else 0
+    digest: u64 = 0
+    while start + 8 <= size:
+        digest = mix(load_u64(stored + start, False), digest)
+        start += 8
+    while start < size:
+        digest = digest << 8 ^ digest >> 56 ^ stored[start]
+        start += 1
+    return digest
+
+
+@cython.final
+@cython.cclass
+class ChunkIndex:
+    """Numbers the distinct chunks in the order of their first sight."""
+
+    index: PairIndex
+    # Chunk i, with the sizes in front of it, is text[starts[i]:starts[i + 1]].
+    text: Buffer
+    starts: Column
+
+    def __init__(self) -> None:
+        self.index = PairIndex()
+        self.text = Buffer()
+        self.starts = Column([0])
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def enter(self, section: Cursor, most_plain_bytes: u64) -> tuple[Column, list[NameChunk]]:
+        """The number of each of the section's chunks, and the chunks that are new."""
+        numbers: Column = Column()
+        new = []
+        total: u64 = 0
+        while section.offset < section.end:
+            offset: u64 = section.offset
+            plain_size: u64 = section.read_uleb()
+            packed_size: u64 = section.read_uleb()
+            size: u64 = packed_size if packed_size else plain_size
+            if size > section.end - section.offset:
+                fail(b"long-name-chunk", offset, size)
+            total = saturating_add(total, plain_size)
+            if total > most_plain_bytes:
+                fail(b"too-many-names", offset, total)
+            stored: Bytes = section.read_bytes(size)
+            known: u64 = self.index.size
+            digest: u64 = digest_of(stored, size, packed_size != 0)
+            length: u64 = section.offset - offset
+            numbers.push(self.intern(digest, section.span(offset, length), length))
+            if self.index.size > known:
+                chunk: NameChunk = NameChunk.__new__(NameChunk)
+                chunk.stored = stored[:size]
+                chunk.plain_size = plain_size
+                chunk.compressed = packed_size != 0
+                chunk.offset = offset
+                new.append(chunk)
+            section.skip_zeros()
+        return numbers, new
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def intern(self, digest: u64, chunk: Bytes, length: u64) -> u64:
+        """Different chunks with one digest take the digests that follow it."""
+        while True:
+            number: u64 = self.index.intern(digest, length)
+            if number + 1 == self.starts.size:
+                self.text.put_bytes(chunk, length)
+                self.starts.push(self.text.size)
+                return number
+            if not memcmp(self.text.span(self.starts.at(number), length), chunk, length):
+                return number
+            digest += 1

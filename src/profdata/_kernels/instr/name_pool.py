@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.libc.string import memchr
-from cython.cimports.profdata._kernels.checks import MAX, Bytes, fail, u64
+from cython.cimports.profdata._kernels.checks import MAX, Bytes, fail, out_of_bounds, u64
 from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32, load_u64
 from cython.cimports.profdata._kernels.instr.records import Records
 from cython.cimports.profdata._kernels.md5 import hash_names
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.prefetch import prefetch
+
+AHEAD = cython.declare(u64, 32)
 
 
 @cython.final
@@ -138,10 +141,15 @@ class NamePool:
         numbers: Column
         index: u64
         profile: u64 = self.profile
+        size: u64 = self.last_seen.size
+        last_seen: Words = self.last_seen.span(0, size)
         for numbers in chunks:
-            listed: Words = numbers.span(0, numbers.size)
-            for index in range(numbers.size):
-                self.last_seen.put(listed[index], profile)
+            count: u64 = numbers.size
+            listed: Words = numbers.span(0, count)
+            for index in range(count):
+                if listed[index] >= size:
+                    out_of_bounds(listed[index], size)
+                last_seen[listed[index]] = profile
 
     def resolve(self, hashes: Column) -> Column:
         """The number of each hash's name. A fault's place is the row."""
@@ -181,6 +189,7 @@ class NamePool:
             hashes: Words = shape.hash.append_span(rows)
             ends: Words = shape.counter_starts.append_span(rows)
             for row in range(rows):
+                prefetch(record + min(AHEAD, rows - row) * fields.size)
                 number = self.names.find_near(load_u64(record, big_endian), number + 1)
                 if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
                     unusual = 1

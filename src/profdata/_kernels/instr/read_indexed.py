@@ -4,8 +4,18 @@ import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._kernels.checks import ABSENT, MAX, Bytes, fail, u64
 from cython.cimports.profdata._kernels.column import Column, Words
-from cython.cimports.profdata._kernels.cursor import Cursor, load_u64
-from cython.cimports.profdata._kernels.instr.item_format import ITEM_HEAD, ItemFormat
+from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u64
+from cython.cimports.profdata._kernels.instr.item_format import (
+    BATCH,
+    FEW,
+    ITEM_HEAD,
+    Batch,
+    Item,
+    ItemFormat,
+    ItemRow,
+    PerItem,
+    Texts,
+)
 from cython.cimports.profdata._kernels.instr.records import Records
 from cython.cimports.profdata._kernels.instr.values import read_value_block
 from cython.cimports.profdata._kernels.md5 import hash_names
@@ -13,117 +23,85 @@ from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import mix
 from cython.cimports.profdata._kernels.prefetch import prefetch
 
-BATCH = cython.declare(u64, 128)
+AHEAD = cython.declare(u64, 2048)
 EMPTY_VALUE_BLOCK = cython.declare(u64, 8)
 SMALLEST_ITEM = cython.declare(u64, 40)
 
 
-@cython.final
-@cython.cclass
-class NameBatch:
-    """Names with stated hashes. Together, their waits for memory and their MD5s overlap."""
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def load_words(source: Bytes, words: Words, count: u64) -> cython.void:
+    index: u64
+    for index in range(count):
+        words[index] = load_u64(source + 8 * index, False)
 
-    names: Names
-    text: Cursor
-    hashes: Column
-    starts: Column
-    lengths: Column
-    numbers: Column
-    new: Column
-    latest: u64
 
-    def __init__(self, names: Names, text: Cursor) -> None:
-        self.names = names
-        self.text = text
-        self.hashes = Column()
-        self.starts = Column()
-        self.lengths = Column()
-        self.numbers = Column()
-        self.new = Column()
-        self.latest = MAX
+@cython.cfunc
+@cython.nogil
+def name_items(names: Names, text: Cursor, items: ItemRow, count: u64, latest: u64) -> cython.int:
+    """A name is hashed the first time that it is seen, and compared after that."""
+    new = cython.declare(PerItem)
+    new_count: u64 = 0
+    index: u64
+    for index in range(count):
+        latest = items[index].name = names.find_near(items[index].hash, latest + 1)
+        new[new_count] = index
+        new_count += latest == ABSENT
+    if new_count:
+        add_names(names, text, items, new, new_count)
+    known = cython.declare(Texts)
+    for index in range(count):
+        known[index] = names.bytes_of(items[index].name)
+        if names.length_of(items[index].name) != items[index].length:
+            fail(b"name-and-hash-differ", items[index].start, items[index].hash)
+        prefetch(known[index])
+        prefetch(known[index] + items[index].length // 2)
+        prefetch(known[index] + items[index].length)
+    for index in range(count):
+        item: ItemRow = items + index
+        if memcmp(known[index], text.span(item.start, item.length), item.length):
+            fail(b"name-and-hash-differ", item.start, item.hash)
+    return 0
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def read(self, hashed: u64, length: u64) -> cython.int:
-        prefetch(self.names.index.slots.items + (mix(hashed, 0) & self.names.index.mask))
-        self.hashes.push(hashed)
-        self.starts.push(self.text.offset)
-        self.lengths.push(length)
-        self.text.read_bytes(length)
-        return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def settle(self) -> cython.int:
-        """Set `numbers`, and start anew. A name is hashed at first sight, and compared later."""
-        count: u64 = self.hashes.size
-        self.numbers.size = self.new.size = 0
-        numbers: Words = self.numbers.append_span(count)
-        item: u64
-        for item in range(count):
-            self.latest = self.names.find_near(self.hashes.at(item), self.latest + 1)
-            numbers[item] = self.latest
-            if self.latest == ABSENT:
-                self.new.push(item)
-        if self.new.size:
-            self.add_new()
-        for item in range(count):
-            known: Bytes = self.names.bytes_of(numbers[item])
-            prefetch(known)
-            prefetch(known + self.lengths.at(item))
-        for item in range(count):
-            length: u64 = self.lengths.at(item)
-            if self.names.length_of(numbers[item]) != length or memcmp(
-                self.names.bytes_of(numbers[item]), self.text.span(self.starts.at(item), length), length
-            ):
-                self.refuse(item)
-        self.hashes.size = self.starts.size = self.lengths.size = 0
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def add_new(self) -> cython.int:
-        count: u64 = self.new.size
-        starts: Words = self.new.append_span(3 * count)
-        lengths: Words = starts + count
-        hashes: Words = lengths + count
-        index: u64
-        for index in range(count):
-            starts[index] = self.starts.at(self.new.at(index))
-            lengths[index] = self.lengths.at(self.new.at(index))
-        hash_names(self.text.span(0, self.text.end), starts, lengths, hashes, count)
-        for index in range(count):
-            item: u64 = self.new.at(index)
-            if hashes[index] != self.hashes.at(item):
-                self.refuse(item)
-            name: Bytes = self.text.span(starts[index], lengths[index])
-            self.numbers.put(item, self.names.intern_hashed(hashes[index], name, lengths[index]))
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def refuse(self, item: u64) -> cython.int:
-        return fail(b"name-and-hash-differ", self.starts.at(item), self.hashes.at(item))
+@cython.cfunc
+@cython.nogil
+def add_names(names: Names, text: Cursor, items: ItemRow, new: Words, count: u64) -> cython.int:
+    starts = cython.declare(PerItem)
+    lengths = cython.declare(PerItem)
+    hashes = cython.declare(PerItem)
+    index: u64
+    for index in range(count):
+        starts[index] = items[new[index]].start
+        lengths[index] = items[new[index]].length
+    hash_names(text.span(0, text.end), starts, lengths, hashes, count)
+    for index in range(count):
+        item: ItemRow = items + new[index]
+        if hashes[index] != item.hash:
+            fail(b"name-and-hash-differ", item.start, item.hash)
+        item.name = names.intern_hashed(item.hash, text.span(item.start, item.length), item.length)
+    return 0
 
 
 @cython.final
 @cython.cclass
 class TableReader:
-    """Reads the buckets under `cursor`, which ends where `offsets` begins."""
+    """Reads the buckets under `cursor`, which ends where `offsets` begins.
+
+    It takes each step for a batch of items, so that their waits for memory and their MD5s overlap.
+    """
 
     records: Records
     cursor: Cursor
     offsets: Cursor
     mask: u64
     form: ItemFormat
-    # The rows from `named_rows` on have a place in the batch for their name.
-    batch: NameBatch
-    named_rows: u64
+    items: Batch
+    # Where the current bucket starts, and how many of its items are still to come.
+    bucket: u64
+    left: u64
 
     def __init__(self, cursor: Cursor, offsets: Cursor, form: ItemFormat, names: Names) -> None:
         self.records = Records(names)
@@ -131,29 +109,24 @@ class TableReader:
         self.offsets = offsets
         self.mask = (offsets.end - offsets.offset) // 8 - 1
         self.form = form
-        self.batch = NameBatch(names, cursor)
-        self.named_rows = 0
 
     def read_all(self, name_count: u64) -> None:
         with cython.nogil:
             self.cursor.expect(name_count, SMALLEST_ITEM)
             self.reserve(name_count)
-            while name_count:
-                items: u64 = self.read_bucket()
-                if items > name_count:
-                    fail(b"bad-hash-table", self.cursor.offset, name_count)
-                name_count -= items
+            self.read_items(name_count)
 
     def read_bucket_of(self, hashed: u64) -> None:
-        offset: u64 = self.bucket_offset(hashed)
+        offset: u64 = load_u64(
+            self.offsets.span(self.offsets.offset + 8 * (hashed & self.mask), 8), False
+        )
         if offset:
-            self.cursor.span(offset, 0)
+            count: u64 = load_u16(self.cursor.span(offset, 2), False)
             self.cursor.offset = offset
-            self.read_bucket()
+            self.read_items(count if count else 1)
 
     def finish(self) -> Records:
         """All that was read."""
-        self.name_rows()
         self.records.complete_starts()
         return self.records
 
@@ -171,69 +144,92 @@ class TableReader:
         return self.records.counters.reserve(5 * name_count)
 
     @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1, check=True)
-    def bucket_offset(self, hashed: u64) -> u64:
-        return load_u64(self.offsets.span(self.offsets.offset + 8 * (hashed & self.mask), 8), False)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=True)
-    def read_bucket(self) -> u64:
-        start: u64 = self.cursor.offset
-        items: u64 = self.cursor.read_u16()
-        if items == 0:
-            fail(b"bad-hash-table", start, 0)
-        _: u64
-        for _ in range(items):
-            head: Bytes = self.cursor.read_bytes(ITEM_HEAD)
-            hashed: u64 = load_u64(head, False)
-            if self.bucket_offset(hashed) != start:
-                fail(b"bad-hash-table", start, hashed)
-            name_length: u64 = load_u64(head + 8, False)
-            data_length: u64 = load_u64(head + 16, False)
-            name: u64 = self.batch.hashes.size
-            self.batch.read(hashed, name_length)
-            self.cursor.expect(data_length, 1)
-            end: u64 = self.cursor.offset + data_length
-            self.read_record(name, end)
-            while self.cursor.offset < end:
-                self.read_record(name, end)
-            if self.cursor.offset != end:
-                fail(b"bad-record", end - data_length, data_length)
-        if self.batch.hashes.size >= BATCH:
-            self.name_rows()
-        return items
-
-    @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def name_rows(self) -> cython.int:
-        self.batch.settle()
-        row: u64
-        for row in range(self.named_rows, self.records.name.size):
-            self.records.name.put(row, self.batch.numbers.at(self.records.name.at(row)))
-        self.named_rows = self.records.name.size
+    def read_items(self, count: u64) -> cython.int:
+        """They must fill whole buckets."""
+        latest: u64 = MAX
+        index: u64
+        while count:
+            size: u64 = min(count, cython.cast(u64, BATCH))
+            end: u64 = self.list_items(size)
+            name_items(self.records.names, self.cursor, self.items, size, latest)
+            latest = self.items[size - 1].name
+            for index in range(size):
+                self.read_item(cython.address(self.items[index]))
+            self.cursor.offset = end
+            count -= size
+        if self.left:
+            fail(b"bad-hash-table", self.cursor.offset, self.left)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    def list_items(self, count: u64) -> u64:
+        """Fill `items` but for their names. Return where the last one ends."""
+        offsets: Bytes = self.offsets.span(self.offsets.offset, 8 * (self.mask + 1))
+        slots: Words = self.records.names.index.slots.span(0, self.records.names.index.mask + 1)
+        slot_mask: u64 = self.records.names.index.mask
+        offset: u64 = self.cursor.offset
+        bucket: u64 = self.bucket
+        left: u64 = self.left
+        index: u64
+        line: u64
+        for index in range(count):
+            for line in range(4):
+                prefetch(self.cursor.data + min(offset + AHEAD + 64 * line, self.cursor.end))
+            # Whether a bucket opens here is unpredictable, so it is a mask and not a branch.
+            opens: u64 = -cython.cast(u64, left == 0)
+            left |= opens & load_u16(self.cursor.span(offset, 2), False)
+            bucket ^= opens & (bucket ^ offset)
+            offset += opens & 2
+            head: Bytes = self.cursor.span(offset, ITEM_HEAD)
+            hashed: u64 = load_u64(head, False)
+            if not left or load_u64(offsets + 8 * (hashed & self.mask), False) != bucket:
+                fail(b"bad-hash-table", bucket, hashed)
+            prefetch(slots + (mix(hashed, 0) & slot_mask))
+            item: Item = Item(
+                hashed, offset + ITEM_HEAD, load_u64(head + 8, False), load_u64(head + 16, False), 0
+            )
+            self.cursor.span(item.start, item.length)
+            self.cursor.span(item.start + item.length, item.data_length)
+            self.items[index] = item
+            offset = item.start + item.length + item.data_length
+            left -= 1
+        self.bucket = bucket
+        self.left = left
+        return offset
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_item(self, item: ItemRow) -> cython.int:
+        start: u64 = item.start + item.length
+        end: u64 = start + item.data_length
+        self.cursor.offset = start
+        self.read_record(item.name, end)
+        while self.cursor.offset < end:
+            self.read_record(item.name, end)
+        if self.cursor.offset != end:
+            fail(b"bad-record", start, item.data_length)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
     def read_record(self, name: u64, end: u64) -> cython.int:
         start: u64 = self.cursor.offset
-        hashed: u64 = self.cursor.read_u64()
-        count: u64 = (end - self.cursor.offset) // 8
-        if self.form.counter_count:
-            count = self.cursor.read_u64()
+        head: Bytes = self.cursor.read_bytes(16 if self.form.counter_count else 8)
+        count: u64 = (
+            load_u64(head + 8, False) if self.form.counter_count else (end - start - 8) // 8
+        )
         if count == 0:
             fail(b"bad-record", start, 0)
         self.cursor.expect(count, 8)
-        source: Bytes = self.cursor.read_bytes(8 * count)
-        counters: Words = self.records.counters.append_span(count)
-        index: u64
-        for index in range(count):
-            counters[index] = load_u64(source + 8 * index, False)
+        self.read_counters(count)
         if self.form.bitmap_width:
             self.read_bytes_into(
                 self.records.bitmaps, self.records.bitmap_starts, self.form.bitmap_width
@@ -247,8 +243,24 @@ class TableReader:
                 self.catch_up(self.records.site_starts, self.records.site_kinds)
                 read_value_block(self.cursor, self.records, self.form.value_kinds)
         self.records.name.push(name)
-        self.records.hash.push(hashed)
+        self.records.hash.push(load_u64(head, False))
         return self.records.counter_starts.push(self.records.counters.size)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_counters(self, count: u64) -> cython.int:
+        """Most records have a few. Copying a fixed number, and giving back the rest, is quicker."""
+        is_few: cython.bint = count <= FEW and 8 * FEW <= self.cursor.end - self.cursor.offset
+        source: Bytes = self.cursor.read_bytes(8 * count)
+        counters: Words = self.records.counters.append_span(FEW if is_few else count)
+        if is_few:
+            load_words(source, counters, FEW)
+            self.records.counters.size -= FEW - count
+        else:
+            load_words(source, counters, count)
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -262,12 +274,17 @@ class TableReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read_bytes_into(self, column: Column, starts: Column, width: u64) -> cython.int:
-        count: u64 = self.cursor.read_u64()
+        count: u64 = load_u64(self.cursor.read_bytes(8), False)
+        return self.push_bytes(column, starts, count, width) if count else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def push_bytes(self, column: Column, starts: Column, count: u64, width: u64) -> cython.int:
+        self.catch_up(starts, column)
+        self.cursor.expect(count, width)
+        source: Bytes = self.cursor.read_bytes(count * width + (-count * width & 7))
         index: u64
-        if count:
-            self.catch_up(starts, column)
-            self.cursor.expect(count, width)
-            source: Bytes = self.cursor.read_bytes(count * width + (-count * width & 7))
-            for index in range(count):
-                column.push(source[index * width])
+        for index in range(count):
+            column.push(source[index * width])
         return 0

@@ -132,7 +132,9 @@ class Records:
             )
             pick_parts(site_numbers, self.site_starts, rows, sites, selected.site_starts)
             pick(self.site_kinds, sites, selected.site_kinds)
-            pick_parts(self.values, self.entry_starts, sites, selected.values, selected.entry_starts)
+            pick_parts(
+                self.values, self.entry_starts, sites, selected.values, selected.entry_starts
+            )
             selected.entry_starts.size = 1
             pick_parts(
                 self.value_counts,

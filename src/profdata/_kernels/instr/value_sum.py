@@ -9,7 +9,7 @@ from cython.cimports.profdata._kernels.checks import (
     saturating_multiply,
     u64,
 )
-from cython.cimports.profdata._kernels.column import Column
+from cython.cimports.profdata._kernels.column import Column, Words
 from cython.cimports.profdata._kernels.instr.records import Records, list_owners
 from cython.cimports.profdata._kernels.pairs import PairIndex, mix
 from cython.cimports.profdata._kernels.prefetch import prefetch
@@ -101,23 +101,34 @@ class ValueSum:
         keys: Column = Column()
         order: Column = Column()
         index: u64
-        site: u64
         with cython.nogil:
             for index in range(size):
-                keys.push(self.index.second(index))
+                keys.push(self.index.first(index) >> 8)
                 order.push(index)
             sort_pairs(keys.span(0, size), order.span(0, size), size)
-            for index in range(size):
-                keys.put(index, ~self.counts.at(order.at(index)))
-            sort_pairs(keys.span(0, size), order.span(0, size), size)
-            for index in range(size):
-                keys.put(index, self.index.first(order.at(index)) >> 8)
-            sort_pairs(keys.span(0, size), order.span(0, size), size)
-            index = 0
-            for site in range(records.site_kinds.size):
-                while index < size and keys.at(index) == site:
-                    if records.values.size - records.entry_starts.at(site) < most:
-                        records.values.push(self.index.second(order.at(index)))
-                        records.value_counts.push(self.counts.at(order.at(index)))
-                    index += 1
-                records.entry_starts.push(records.values.size)
+            start: u64 = 0
+            while start < size:
+                site: u64 = keys.at(start)
+                count: u64 = 1
+                while start + count < size and keys.at(start + count) == site:
+                    count += 1
+                entries: Words = order.span(start, count)
+                rank_entries(self, keys.span(start, count), entries, count)
+                records.entry_starts.grow_to(site + 1, records.values.size)
+                for index in range(min(count, most)):
+                    records.values.push(self.index.second(entries[index]))
+                    records.value_counts.push(self.counts.at(entries[index]))
+                start += count
+            records.entry_starts.grow_to(records.site_kinds.size + 1, records.values.size)
+
+
+@cython.cfunc
+@cython.nogil
+def rank_entries(total: ValueSum, keys: Words, entries: Words, count: u64) -> cython.int:
+    index: u64
+    for index in range(count):
+        keys[index] = total.index.second(entries[index])
+    sort_pairs(keys, entries, count)
+    for index in range(count):
+        keys[index] = ~total.counts.at(entries[index])
+    return sort_pairs(keys, entries, count)
