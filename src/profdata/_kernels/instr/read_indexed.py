@@ -252,7 +252,7 @@ class TableReader:
     @cython.exceptval(-1)
     def read_counters(self, count: u64) -> cython.int:
         """Most records have a few. Copying a fixed number, and giving back the rest, is quicker."""
-        is_few: cython.bint = count <= FEW and 8 * FEW <= self.cursor.end - self.cursor.offset
+        is_few: cython.bint = count <= FEW and self.cursor.end - self.cursor.offset >= 8 * FEW
         source: Bytes = self.cursor.read_bytes(8 * count)
         counters: Words = self.records.counters.append_span(FEW if is_few else count)
         if is_few:

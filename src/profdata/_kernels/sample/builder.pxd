@@ -3,7 +3,7 @@ cimport cython
 from profdata._kernels.checks cimport MAX, U32_MAX, product_overflows, u64
 from profdata._kernels.column cimport Column
 from profdata._kernels.names cimport Names
-from profdata._kernels.pairs cimport PairIndex, mix
+from profdata._kernels.pairs cimport PairIndex
 from profdata._kernels.sample.order cimport Order
 from profdata._kernels.sample.table cimport Range, SampleTable
 
@@ -18,7 +18,6 @@ cdef struct Node:
     u64 head
     u64 checksum
     u64 attributes
-    u64 position  # in a merge, of the first input that has it; otherwise MAX
     u64 first_line
     u64 last_line
     u64 first_target
@@ -36,7 +35,7 @@ ctypedef Node* NodeRow
 ctypedef Link* LinkRow
 
 cdef enum:
-    NODE_WORDS = 12
+    NODE_WORDS = 11
     LINK_WORDS = 3
 
 
@@ -47,9 +46,6 @@ cdef class Sites:
 
     cdef inline u64 intern(self, u64 owner, u64 location, u64 name) except 0xBADBADBADBADBAD nogil:
         return self.index.intern(owner << 32 | name, location)
-
-    cdef inline u64 digest(self, u64 owner, u64 location, u64 name) noexcept nogil:
-        return mix(owner << 32 | name, location)
 
     cdef inline u64 owner(self, u64 entry) except? 0xBADBADBADBADBAD nogil:
         return self.index.first(entry) >> 32
@@ -104,7 +100,6 @@ cdef class SampleBuilder:
 
     cdef u64 map_name(self, u64 name) except 0xBADBADBADBADBAD nogil
     cdef u64 adopt_callers(self, u64 record) except 0xBADBADBADBADBAD nogil
-    cdef int add_lines(self, u64 node, u64 record, u64 weight) except -1 nogil
     cdef int add_counts(self, u64 node, u64 record, u64 weight) except -1 nogil
     cdef int add_tree(self, u64 node, u64 record, u64 weight) except -1 nogil
 

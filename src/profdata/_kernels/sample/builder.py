@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.profdata._kernels.checks import ABSENT, MAX, fail, u64
+from cython.cimports.profdata._kernels.checks import ABSENT, fail, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import PairIndex
@@ -102,7 +102,7 @@ class SampleBuilder:
         row: u64 = self.sites.intern(parent, location, name)
         if row * NODE_WORDS == self.nodes.size:
             node: NodeRow = cython.cast(NodeRow, self.nodes.append_span(NODE_WORDS))
-            node[0] = Node(0, 0, 0, 0, MAX, END, END, END, END, END, END, False)
+            node[0] = Node(0, 0, 0, 0, END, END, END, END, END, END, False)
             if parent != TOP:
                 node.next = self.node(parent).first_inlinee
                 self.node(parent).first_inlinee = row
@@ -167,6 +167,11 @@ class SampleBuilder:
                 while self.same_below < self.name_map.size:
                     self.same_below = self.map_name(self.same_below) + 1
 
+    def adopt_suffixed(self, other: SampleBuilder) -> None:
+        name: u64
+        for name in other.suffixed:
+            self.suffixed.push(self.names.adopt(other.names, name))
+
     def map_name(self, name: u64) -> u64:
         if self.name_map.at(name) == ABSENT:
             self.name_map.put(name, self.names.adopt(self.source_names, name))
@@ -185,8 +190,8 @@ class SampleBuilder:
             callers = frame_in(self.frames, callers, name, self.scratch.at(2 * frame + 1))
         return callers
 
-    def add_lines(self, node: u64, record: u64, weight: u64) -> cython.int:
-        """Add a record's total, head and lines."""
+    def add_counts(self, node: u64, record: u64, weight: u64) -> cython.int:
+        """Add a record's total, head, lines, targets and vtables, but not its inlinees."""
         source: RecordRow = self.source.record(record)
         owner: NodeRow = self.node(node)
         add_to(cython.address(owner.total), source.total, weight, owner)
@@ -196,14 +201,7 @@ class SampleBuilder:
         for row in range(source.lines.start, source.lines.stop):
             line: LineRow = self.source.line(row)
             previous = self.merge_line(owner, previous, line.location, line.count, weight)
-        return 0
-
-    def add_counts(self, node: u64, record: u64, weight: u64) -> cython.int:
-        """Add a record's total, head, lines, targets and vtables, but not its inlinees."""
-        self.add_lines(node, record, weight)
-        source: RecordRow = self.source.record(record)
         tally: TallyRow
-        row: u64
         for row in range(source.targets.start, source.targets.stop):
             tally = self.source.tally(row)
             self.add_target(node, tally.location, self.adopt_name(tally.name), tally.count, weight)

@@ -13,6 +13,8 @@ cdef class NameCache:
     cdef PairIndex digests
     cdef Column numbers
     cdef u64 latest
+    # Room for the reader to note where each name stands in its file.
+    cdef Column ranks
 
     cdef u64 intern(self, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
     cdef u64 intern_hash(self, u64 hashed) except 0xBADBADBADBADBAD nogil

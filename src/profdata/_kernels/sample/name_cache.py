@@ -42,6 +42,7 @@ class NameCache:
         self.digests = PairIndex()
         self.numbers = Column()
         self.latest = 0
+        self.ranks = Column()
 
     def intern(self, name: Bytes, length: u64) -> u64:
         # Name tables are sorted, so the next name is often the one that came next before.

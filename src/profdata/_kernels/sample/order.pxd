@@ -19,6 +19,8 @@ cdef class Order:
     cdef SampleTable table
     # Whether two rows that it settled were for the same thing, and so ought to be one.
     cdef readonly bint repeats
+    # If not empty, for each name of the table a number that orders it as its text would.
+    cdef Column ranks
     cdef Column keys
     # After `sort`, the numbers of the keys in order.
     cdef Column ranking
@@ -28,6 +30,7 @@ cdef class Order:
     cdef PairIndex seen
 
     cdef int push(self, u64 major, u64 minor, u64 name, u64 callers) except -1 nogil
+    cdef int compare_names(self, u64 a, u64 b) except? -2 nogil
     cdef int compare(self, u64 a, u64 b) except? -2 nogil
     cdef int compare_contexts(self, KeyRow a, KeyRow b) except? -2 nogil
     cdef int merge_runs(self, u64 start, u64 middle, u64 stop) except -1 nogil

@@ -1,5 +1,7 @@
 """Puts a table's rows in the order that table.pxd promises, which is the one LLVM writes."""
 
+from __future__ import annotations
+
 import cython
 from cython.cimports.libc.string import memcpy
 from cython.cimports.profdata._kernels.checks import u64
@@ -39,14 +41,14 @@ def ascend(rows: Column, part: Range, width: u64) -> cython.bint:
 @cython.cfunc
 @cython.inline
 @cython.nogil
-def plainly_in_order(table: SampleTable, rows: Range, by_count: cython.bint) -> cython.bint:
+def plainly_in_order(order: Order, rows: Range, by_count: cython.bint) -> cython.bint:
     """Whether the tallies are sorted and distinct. Long lists at one site are left to the sort."""
     site: u64 = rows.start
     row: u64
     other: u64
     for row in range(rows.start + 1, rows.stop):
-        before: TallyRow = table.tally(row - 1)
-        tally: TallyRow = table.tally(row)
+        before: TallyRow = order.table.tally(row - 1)
+        tally: TallyRow = order.table.tally(row)
         if before.location < tally.location:
             site = row
             continue
@@ -55,10 +57,10 @@ def plainly_in_order(table: SampleTable, rows: Range, by_count: cython.bint) -> 
         if by_count and before.count != tally.count:
             if before.count < tally.count:
                 return False
-        elif table.compare_names(before.name, tally.name) > 0:
+        elif order.compare_names(before.name, tally.name) > 0:
             return False
         for other in range(site, row):
-            if table.tally(other).name == tally.name:
+            if order.table.tally(other).name == tally.name:
                 return False
     return True
 
@@ -71,6 +73,7 @@ class Order:
     def __init__(self, table: SampleTable) -> None:
         self.table = table
         self.repeats = False
+        self.ranks = Column()
         self.keys = Column()
         self.ranking = Column()
         self.spare = Column()
@@ -81,6 +84,11 @@ class Order:
     def push(self, major: u64, minor: u64, name: u64, callers: u64) -> cython.int:
         cython.cast(KeyRow, self.keys.append_span(KEY_WORDS))[0] = Key(major, minor, name, callers)
         return 0
+
+    def compare_names(self, a: u64, b: u64) -> cython.int:
+        if not self.ranks.size:
+            return self.table.compare_names(a, b)
+        return (self.ranks.at(a) > self.ranks.at(b)) - (self.ranks.at(a) < self.ranks.at(b))
 
     def compare(self, a: u64, b: u64) -> cython.int:
         first: KeyRow = cython.cast(KeyRow, self.keys.span(a * KEY_WORDS, KEY_WORDS))
@@ -93,7 +101,7 @@ class Order:
             return self.compare_contexts(first, second)
         if first.name == second.name:
             self.repeats = True
-        return self.table.compare_names(first.name, second.name)
+        return self.compare_names(first.name, second.name)
 
     def compare_contexts(self, a: KeyRow, b: KeyRow) -> cython.int:
         """Frame by frame from the outermost; a prefix comes first."""
@@ -103,7 +111,7 @@ class Order:
         for frame in range(min(self.left.size, self.right.size) // 2):
             at: u64 = 2 * frame
             if self.left.at(at) != self.right.at(at):
-                return self.table.compare_names(self.left.at(at), self.right.at(at))
+                return self.compare_names(self.left.at(at), self.right.at(at))
             if self.left.at(at + 1) != self.right.at(at + 1):
                 return -1 if self.left.at(at + 1) < self.right.at(at + 1) else 1
         return -1 if self.left.size < self.right.size else 1
@@ -162,7 +170,7 @@ class Order:
         return self.arrange(self.table.lines, rows.start, LINE_WORDS)
 
     def settle_tallies(self, rows: Range, by_count: cython.bint) -> cython.int:
-        if plainly_in_order(self.table, rows, by_count):
+        if plainly_in_order(self, rows, by_count):
             return 0
         self.seen.clear()
         row: u64

@@ -111,6 +111,7 @@ class BinaryReader:
     def read_names(self, cursor: Cursor, fixed_width: cython.bint = False) -> None:
         length: u64 = 0
         _: u64
+        is_first: cython.bint = not self.names.size and not self.table.records.size
         with cython.nogil:
             self.names.size = 0
             count: u64 = cursor.read_uleb()
@@ -122,6 +123,7 @@ class BinaryReader:
                 else:
                     name: Bytes = read_string(cursor, cython.address(length))
                     self.names.push(self.cache.intern(name, length))
+        self.order.ranks = self.cache.ranks if self.rank_names() and is_first else Column()
 
     def read_contexts(self, cursor: Cursor) -> None:
         _: u64
@@ -195,6 +197,20 @@ class BinaryReader:
                 entry: u64 = self.functions.find(self.name_for(key, start), self.callers_for(key))
                 row: u64 = self.rows.at(entry) if apply and entry != ABSENT else ABSENT
                 self.read_entry(cursor, row, checksums, attributes, nested, 0)
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def rank_names(self) -> cython.bint:
+        """Whether the names are sorted, as LLVM writes them. Their indexes then compare as they do."""
+        index: u64
+        with cython.nogil:
+            self.cache.ranks.grow_to(self.table.names.index.size, 0)
+            for index in range(self.names.size):
+                name: u64 = self.names.at(index)
+                if index and self.table.compare_names(self.names.at(index - 1), name) >= 0:
+                    return False
+                self.cache.ranks.put(name, index)
+        return True
 
     @cython.cfunc
     @cython.nogil

@@ -13,6 +13,14 @@ from cython.cimports.profdata._kernels.sample.table import (
     size_of,
 )
 
+from profdata._kernels.column import counting
+from profdata._kernels.sorting import sorted_by_key
+
+
+def as_stored(table: SampleTable) -> Column:
+    """The indexes of the functions in the order of their rows, which is the quickest to walk."""
+    return sorted_by_key(counting(table.functions.size), table.functions)
+
 
 @cython.final
 @cython.cclass
@@ -30,10 +38,11 @@ class Survey:
 
     def __init__(self, table: SampleTable) -> None:
         self.table = table
+        order: Column = as_stored(table)
         index: u64
         with cython.nogil:
-            for index in range(table.functions.size):
-                self.visit(table.function(index))
+            for index in range(order.size):
+                self.visit(table.function(order.at(index)))
 
     @cython.cfunc
     @cython.nogil
@@ -71,11 +80,12 @@ def used_names(table: SampleTable) -> Column:
     marks: Buffer = Buffer(bytes(len(table.names)))
     used: Column = Column()
     frames: Column = Column()
+    order: Column = as_stored(table)
     index: u64
     frame: u64
     with cython.nogil:
-        for index in range(table.functions.size):
-            record: RecordRow = table.function(index)
+        for index in range(order.size):
+            record: RecordRow = table.function(order.at(index))
             mark_names(table, record, marks)
             table.context(record.name, record.location, frames)
             for frame in range(frames.size // 2):
@@ -132,11 +142,12 @@ def line_counts(table: SampleTable, inlinees: cython.bint, skipped: u64) -> tupl
     counts: Column = Column()
     total: u64 = 0
     max_head: u64 = 0
+    order: Column = as_stored(table)
     index: u64
     with cython.nogil:
         counts.reserve(table.line_rows())
-        for index in range(table.functions.size):
-            record: RecordRow = table.function(index)
+        for index in range(order.size):
+            record: RecordRow = table.function(order.at(index))
             max_head = max(max_head, record.head)
             gather_counts(table, record, inlinees, skipped, counts)
         for index in range(counts.size):

@@ -79,6 +79,9 @@ cdef class SampleTable:
     cdef inline LineRow line(self, u64 row) except NULL nogil:
         return <LineRow>self.lines.span(row * LINE_WORDS, LINE_WORDS)
 
+    cdef inline LineRow lines_in(self, Range rows) except NULL nogil:
+        return <LineRow>self.lines.span(rows.start * LINE_WORDS, size_of(rows) * LINE_WORDS)
+
     cdef inline TallyRow tally(self, u64 row) except NULL nogil:
         return <TallyRow>self.tallies.span(row * TALLY_WORDS, TALLY_WORDS)
 

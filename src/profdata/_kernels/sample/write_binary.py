@@ -6,7 +6,6 @@ from cython.cimports.profdata._kernels.buffer import Buffer
 from cython.cimports.profdata._kernels.checks import ABSENT, fail, u64
 from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.names import Names
-from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sample.table import (
     Range,
     RecordRow,
@@ -23,8 +22,6 @@ from profdata._kernels.sample.order import ranked_by_context
 from profdata._kernels.sample.survey import used_names
 from profdata._kernels.sorting import sorted_by_key, sorted_by_name
 
-AHEAD = cython.declare(u64, 2)
-
 
 @cython.cfunc
 @cython.inline
@@ -32,20 +29,6 @@ AHEAD = cython.declare(u64, 2)
 def put_location(location: u64, out: Buffer) -> cython.int:
     out.put_uleb(line_of(location))
     return out.put_uleb(discriminator_of(location))
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-def warm(table: SampleTable, record: RecordRow) -> cython.int:
-    """The order of writing is not that of the rows, so ask for a function's before it is due."""
-    if size_of(record.lines):
-        prefetch(table.line(record.lines.start))
-    if size_of(record.targets):
-        prefetch(table.tally(record.targets.start))
-    if size_of(record.inlinees):
-        prefetch(table.record(record.inlinees.start))
-    return 0
 
 
 def name_table(table: SampleTable) -> tuple[Column, Column]:
@@ -140,17 +123,25 @@ class BinaryWriter:
 
     def write_functions(self, out: Buffer, functions: Column) -> None:
         """Notes the offsets in `out`, for `write_offsets`."""
+        # Encoding them in the order of their rows, and moving the bytes, spares waits for memory.
+        stored: Column = sorted_by_key(functions, self.table.functions)
+        encoded: Buffer = Buffer()
+        sizes: Column = filled(self.offsets.size, 0)
         index: u64
         with cython.nogil:
+            for index in range(stored.size):
+                function: u64 = stored.at(index)
+                self.offsets.put(function, encoded.size)
+                encoded.put_uleb(self.table.function(function).head)
+                encoded.put_uleb(self.keys.at(function))
+                self.write_record(self.table.function(function), encoded)
+                sizes.put(function, encoded.size - self.offsets.at(function))
+            out.reserve(encoded.size)
             for index in range(functions.size):
-                function: u64 = functions.at(index)
-                self.offsets.put(function, out.size)
-                out.put_uleb(self.table.function(function).head)
-                out.put_uleb(self.keys.at(function))
-                self.write_record(self.table.function(function), out)
-                if index + 2 * AHEAD < functions.size:
-                    prefetch(self.table.function(functions.at(index + 2 * AHEAD)))
-                    warm(self.table, self.table.function(functions.at(index + AHEAD)))
+                function = functions.at(index)
+                size: u64 = sizes.at(function)
+                out.put_bytes(encoded.span(self.offsets.at(function), size), size)
+                self.offsets.put(function, out.size - size)
 
     def write_offsets(self, out: Buffer, functions: Column) -> None:
         index: u64

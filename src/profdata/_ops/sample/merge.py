@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
+from profdata._kernels.sample.adding import Adder
 from profdata._kernels.sample.builder import SampleBuilder
-from profdata._kernels.sample.fold import Fold
+from profdata._kernels.sample.summand import Summand
 from profdata._kernels.sample.survey import used_names
 from profdata._kernels.sample.table import SampleTable
 from profdata._model.sample import SampleModel
@@ -16,13 +17,18 @@ from profdata._model.sample import SampleModel
 _KINDS = ("probes", "contexts", "flow_sensitive")
 # The sum has each of these if any input does.
 _MARKS = (*_KINDS, "preinlined", "partial", "unique_suffixes", "hashed")
+# Adding passes over both sides, so a small sum grows apart until it is worth a large one's pass.
+_SIZE_RATIO = 3
 
 
 class SampleSum:
     """An input's position is its place among all inputs; the lowest wins where one must."""
 
     def __init__(self) -> None:
-        self._fold: Fold | None = None
+        # Holds the names and the frames of all the sums, each of which is smaller than the last.
+        self._pool = SampleBuilder()
+        self._sums: list[Summand] = []
+        self._adder = Adder(self._pool)
         # A lone input needs no adding, so the first waits for a second.
         self._waiting: tuple[SampleTable, int, int, bool] | None = None
         self._first: dict[tuple[str, bool], int] = {}
@@ -48,8 +54,10 @@ class SampleSum:
             self._note(key, position)
         if other._waiting:
             self._add_table(*other._waiting)
-        elif other._fold:
-            self._started().absorb(other._fold)
+        self._pool.adopt_suffixed(other._pool)
+        while other._sums:
+            self._stop_waiting()
+            self._push(other._sums.pop())
 
     def finish(self, name_of: Callable[[int], str], warn: Warn) -> SampleModel:
         """`name_of` gives the file at a position."""
@@ -59,12 +67,11 @@ class SampleSum:
         if self._waiting and self._waiting[1] == 1 and self._waiting[0].hashed == hashed:
             table = self._waiting[0]
         else:
-            fold = self._started()
-            fold.builder.hashed = hashed
-            table = _total(fold, self._is("probes"), name_of, warn)
+            self._stop_waiting()
+            table = _settled(self._total(), hashed, name_of, warn)
             # Once the names are gone, only the flag can say so.
-            if hashed and fold.builder.suffixed and not suffixes:
-                suffixes = not set(fold.builder.suffixed).isdisjoint(used_names(table))
+            if hashed and self._pool.suffixed and not suffixes:
+                suffixes = not set(self._pool.suffixed).isdisjoint(used_names(table))
         return SampleModel(
             table,
             probes=self._is("probes"),
@@ -84,18 +91,33 @@ class SampleSum:
         return (kind, True) in self._first if self._first else kind in self._marks
 
     def _add_table(self, table: SampleTable, weight: int, position: int, probes: bool) -> None:
-        if self._fold or self._waiting:
-            self._started().add(table, weight, position, probes)
+        if self._sums or self._waiting:
+            self._stop_waiting()
+            self._push(Summand(table, probes, weight, position))
         else:
             self._waiting = table, weight, position, probes
 
-    def _started(self) -> Fold:
-        if self._fold is None:
-            self._fold = Fold(SampleBuilder())
+    def _stop_waiting(self) -> None:
         if self._waiting:
-            self._fold.add(*self._waiting)
+            table, weight, position, probes = self._waiting
             self._waiting = None
-        return self._fold
+            self._push(Summand(table, probes, weight, position))
+
+    def _push(self, summand: Summand) -> None:
+        total = self._adder.add(self._pop_near(summand), summand)
+        while earlier := self._pop_near(total):
+            total = self._adder.add(earlier, total)
+        self._sums.append(total)
+
+    def _pop_near(self, summand: Summand) -> Summand | None:
+        is_near = self._sums and self._sums[-1].size <= _SIZE_RATIO * summand.size
+        return self._sums.pop() if is_near else None
+
+    def _total(self) -> Summand:
+        total = self._sums.pop() if self._sums else self._adder.empty()
+        while self._sums:
+            total = self._adder.add(self._sums.pop(), total)
+        return total
 
     def _check_kinds(self, name_of: Callable[[int], str], warn: Warn) -> None:
         def clash(kind: str, adjective: str) -> str | None:
@@ -119,21 +141,19 @@ class SampleSum:
             warn(Diagnostic("mixed-discriminators", message, hint=hint))
 
 
-def _total(fold: Fold, probes: bool, name_of: Callable[[int], str], warn: Warn) -> SampleTable:
-    losers: list[int] = []
-    if probes:
-        fold, found = fold.resolved()
-        losers = found.tolist()
-    builder = fold.builder
-    table: SampleTable = builder.finish()
-    problems = {
-        (position, builder.title(node), "record-mismatch", "Function hash mismatch")
-        for position, node in zip(losers[::2], losers[1::2], strict=True)
-    }
-    problems.update(
-        (fold.heaviest_input(node), builder.title(node), "counter-overflow", "Counter overflow")
-        for node in builder.overflowed
-    )
+def _settled(
+    total: Summand, hashed: bool, name_of: Callable[[int], str], warn: Warn
+) -> SampleTable:
+    table: SampleTable
+    losers: list[tuple[int, bytes]] = []
+    if total.has_variants:
+        from profdata._kernels.sample.variants import Replay
+
+        table, overflows, losers = Replay(total, hashed).run()
+    else:
+        table, overflows = total.settled(hashed)
+    problems = {(*loser, "record-mismatch", "Function hash mismatch") for loser in losers}
+    problems.update((*overflow, "counter-overflow", "Counter overflow") for overflow in overflows)
     for position, title, code, message in sorted(problems):
         warn(Diagnostic(code, message, file=name_of(position), function=to_text(title)))
     return table
