@@ -19,8 +19,20 @@ cdef extern from *:
         if (start) madvise(start + (page - (size_t)start % page), ahead - page, MADV_HUGEPAGE);
         free(start);
     }
+
+    static void profdata_fault_in(size_t size) {
+        volatile char *block = (volatile char *)malloc(size);
+        for (size_t at = 0; block && at < size; at += 4096) block[at] = 0;
+        free((void *)block);
+    }
+
+    static void profdata_give_back(void) { malloc_trim(0); }
     #else
     static void profdata_use_huge_pages(void) {}
+    static void profdata_fault_in(size_t size) {}
+    static void profdata_give_back(void) {}
     #endif
     """
     void profdata_use_huge_pages()
+    void profdata_fault_in(size_t size) nogil
+    void profdata_give_back()
