@@ -34,7 +34,7 @@ def merge_inputs(
         from profdata._engine.cluster import fold_on_cluster
 
         partial = fold_on_cluster(options.client, inputs, options.fold, options.threads, advance)
-    model = finish(partial, options.fold, warn)
+    model = finish(partial, inputs, options.fold, warn)
     if options.transform:
         model = options.transform(model, warn)
     if isinstance(model, InstrModel):

@@ -46,19 +46,18 @@ class Reader:
     def __init__(self) -> None:
         self._buffer = memoryview(b"")
 
-    def read(self, path: str) -> memoryview:
-        """The content holds until the next call."""
+    def read(self, path: str, size: int) -> memoryview:
+        """The content holds until the next call. `size` is what the file had when it was listed."""
         if path == STANDARD_STREAM or is_url(path):
             return memoryview(read_as_stored(path))
         try:
             with io.FileIO(path) as file:
-                size = os.fstat(file.fileno()).st_size
                 if size >= len(self._buffer):
                     self._buffer = _new_buffer(size + size // 32 + 1)
                 filled = file.readinto(self._buffer) or 0
                 if filled == size > 0:
                     return self._buffer[:filled]
-                # A pipe has no size, and one call may return less than a huge file.
+                # The file may have changed, and one call may return less than a huge file.
                 while count := file.readinto(self._buffer[filled:]):
                     filled += count
                 if filled < len(self._buffer):

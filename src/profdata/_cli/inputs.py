@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from profdata._base.diagnostics import Warn, error
 from profdata._base.storage import STANDARD_STREAM, is_url, read_text
@@ -14,7 +14,7 @@ from profdata._engine.inputs import Input, expand
 
 def find_inputs(
     arguments: Arguments, command: str, warn: Warn, *, output: str | None = None
-) -> list[Input]:
+) -> Sequence[Input]:
     given = [Input(name) for name in arguments.files]
     given += map(_weighted, arguments.weighted_input)
     if arguments.input_files:

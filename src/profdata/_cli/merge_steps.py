@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from profdata._api.merging import MergeOptions, merge_inputs
 from profdata._api.writing import SampleOptions, WriteOptions, encode
@@ -25,7 +26,7 @@ from profdata._ops.labels import LabelRules
 _PREVIOUS_VERSION = 11
 
 
-def merge_and_write(inputs: list[Input], arguments: Arguments, console: Console) -> None:
+def merge_and_write(inputs: Sequence[Input], arguments: Arguments, console: Console) -> None:
     is_text = arguments.encoding == "text"
     if is_terminal(arguments.output) and not is_text:
         raise error(
@@ -50,7 +51,9 @@ def merge_and_write(inputs: list[Input], arguments: Arguments, console: Console)
     (write_report if is_text else write_file)(arguments.output, *parts)
 
 
-def _merge(inputs: list[Input], options: MergeOptions, scheduler: str | None, warn: Warn) -> Model:
+def _merge(
+    inputs: Sequence[Input], options: MergeOptions, scheduler: str | None, warn: Warn
+) -> Model:
     if scheduler is None and not os.isatty(2):
         return merge_inputs(inputs, options, warn)
     from profdata._cli.running import run_merge

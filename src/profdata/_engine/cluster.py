@@ -14,10 +14,10 @@ from profdata._base.diagnostics import ProfileError, error
 from profdata._base.optional import import_extra
 from profdata._base.storage import DESCRIPTOR_PATHS, is_url, open_stream
 from profdata._base.version import VERSION
-from profdata._engine.fold import FoldOptions, Partial
+from profdata._engine.fold import POSITIONS, FoldOptions, Partial
 from profdata._engine.inputs import Input
 from profdata._engine.tasks import Batch, Outcome, entry_point, unseen
-from profdata._engine.threads import POSITIONS, SMALL_FILE, Advance, fold_on_threads
+from profdata._engine.threads import SMALL_FILE, Advance, fold_on_threads
 
 # Each batch decodes the names anew and sends a sum, so there are only enough to even out the load.
 _BATCHES_PER_THREAD = 2

@@ -56,7 +56,7 @@ def open_input(given: Input, reader: Reader) -> Content | Archive:
 def _source_of(given: Input, reader: Reader) -> memoryview | IO[bytes]:
     path = given.path or given.name
     if 0 < given.size <= _READ_AT_ONCE:
-        return reader.read(path)
+        return reader.read(path, given.size)
     stream = open_stream(path)
     if is_url(path):
         return stream
@@ -66,7 +66,7 @@ def _source_of(given: Input, reader: Reader) -> memoryview | IO[bytes]:
         if packing_of(head) or 0 < len(head) < HEAD_SIZE:
             return stream
         with stream:
-            return reader.read(path) if given.size else memoryview(stream.read())
+            return reader.read(path, given.size) if given.size else memoryview(stream.read())
     except OSError as cause:
         stream.close()
         raise file_error(cause, path) from None

@@ -5,15 +5,18 @@ Threads and clusters run these same steps, so they write the same bytes.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.teamwork import Teamwork
 from profdata._base.text import counted
 from profdata._engine.contents import Content
+from profdata._engine.inputs import Input
 from profdata._formats.decode import Decoder
 from profdata._model.families import FAMILY_NOUNS, Family, Model
 from profdata._model.instr.profile import InstrModel
-from profdata._ops.instr.merge import InstrSum
+from profdata._ops.instr.merge import InstrSum, NameOf
 from profdata._ops.instr.traces import TraceLimits
 from profdata._ops.labels import LabelRules, LabelSum
 
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
 
 FailureMode: TypeAlias = 'Literal["any", "all", "warn"]'
 FAILURE_MODES: tuple[FailureMode, ...] = ("any", "all", "warn")
+# Each input has this many positions, for the members of an archive.
+POSITIONS = 1 << 32
 
 
 class FoldOptions(NamedTuple):
@@ -42,7 +47,8 @@ class Partial:
         self.instr: InstrSum | None = None
         self.sample: SampleSum | None = None
         self.first_of_family: dict[Family, int] = {}
-        self.names: dict[int, str] = {}
+        self.inputs = 0
+        self.member_names: dict[int, str] = {}
         self.warnings: list[tuple[int, Diagnostic]] = []
         self.failures = 0
         self.labels = LabelSum()
@@ -58,7 +64,8 @@ class Partial:
         self.sample = self.sample or other.sample
         for family, position in other.first_of_family.items():
             self.first_of_family[family] = min(position, self.first_of_family.get(family, position))
-        self.names |= other.names
+        self.inputs += other.inputs
+        self.member_names |= other.member_names
         self.warnings += other.warnings
         self.failures += other.failures
         self.labels.absorb(other.labels)
@@ -76,7 +83,7 @@ class Worker:
         self._decoder = Decoder(options.family, options.correlator, team)
 
     def add(self, name: str, content: Content, weight: int, position: int) -> None:
-        self.partial.names[position] = name
+        self.partial.inputs += 1
         warnings: list[Diagnostic] = []
         try:
             model = self._load(name, content, warnings.append)
@@ -128,20 +135,23 @@ def _new_sample_sum() -> SampleSum:
     return SampleSum()
 
 
-def finish(partial: Partial, options: FoldOptions, warn: Warn) -> Model:
+def finish(partial: Partial, inputs: Sequence[Input], options: FoldOptions, warn: Warn) -> Model:
     """Replay the warnings in input order, then give the merged profile or the reason for none."""
+
+    def name_of(position: int) -> str:
+        return partial.member_names.get(position) or inputs[position // POSITIONS].name
+
     for _, warning in sorted(partial.warnings, key=lambda placed: placed[0]):
         warn(warning)
-    selected = len(partial.names) - partial.unselected
+    selected = partial.inputs - partial.unselected
     if partial.unselected and not selected:
         raise options.labels.none_selected(partial.unselected)
     _judge_failures(partial.failures, selected, options.failure_mode, warn)
-    labels = partial.labels.finish(options.labels, partial.names.__getitem__, warn)
-    return _total(partial, options, warn)._replace(labels=labels)
+    labels = partial.labels.finish(options.labels, name_of, warn)
+    return _total(partial, options, name_of, warn)._replace(labels=labels)
 
 
-def _total(partial: Partial, options: FoldOptions, warn: Warn) -> Model:
-    name_of = partial.names.__getitem__
+def _total(partial: Partial, options: FoldOptions, name_of: NameOf, warn: Warn) -> Model:
     if len(partial.first_of_family) > 1:
         examples = sorted(partial.first_of_family.items())
         raise error(

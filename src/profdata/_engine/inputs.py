@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.hints import NamedTuple
@@ -16,6 +16,7 @@ from profdata._base.storage import (
     is_url,
     without_file_scheme,
 )
+from profdata._kernels.column import Column
 from profdata._model.families import Model
 
 
@@ -31,7 +32,33 @@ class Input(NamedTuple):
     """Where to read it, if `name` does not lead there from the process that does."""
 
 
-def expand(given: Iterable[Input], warn: Warn, *, output: str | None = None) -> list[Input]:
+class PackedInputs(Sequence[Input]):
+    """Takes little more than the text of the names, which is all that a merge keeps of a file."""
+
+    def __init__(self) -> None:
+        self._text = bytearray()
+        # For each input: where its name starts, its weight and its size. Then where the text ends.
+        self._rows = Column([0])
+        self._loaded: dict[int, bytes | Model] = {}
+
+    def extend(self, inputs: Iterable[Input]) -> None:
+        for given in inputs:
+            if given.loaded is not None:
+                self._loaded[len(self)] = given.loaded
+            self._text += given.name.encode("utf-8", "surrogatepass")
+            self._rows.extend((given.weight, given.size, len(self._text)))
+
+    def __len__(self) -> int:
+        return len(self._rows) // 3
+
+    def __getitem__(self, index: int) -> Input:  # type: ignore[override]
+        index = range(len(self))[index]
+        start, weight, size, end = self._rows.view()[3 * index : 3 * index + 4]
+        name = self._text[start:end].decode("utf-8", "surrogatepass")
+        return Input(name, weight, size, self._loaded.get(index), "")
+
+
+def expand(given: Iterable[Input], warn: Warn, *, output: str | None = None) -> Sequence[Input]:
     """A directory stands for the files below it, except `output`. A missing path is fatal."""
     output = output and without_file_scheme(output)
     if output and is_url(output):
@@ -39,15 +66,15 @@ def expand(given: Iterable[Input], warn: Warn, *, output: str | None = None) -> 
 
         check_output(output)
     skipped = os.stat(output) if output and os.path.isfile(output) else None
-    inputs = []
+    inputs = PackedInputs()
     for each in given:
         name = without_file_scheme(each.name)
         if each.loaded is not None or name == STANDARD_STREAM:
-            inputs.append(each)
+            inputs.extend([each])
         elif is_url(name):
-            inputs += _remote_files(name, each.weight, output, warn)
+            inputs.extend(_remote_files(name, each.weight, output, warn))
         else:
-            inputs += _local_files(name, each.weight, skipped, warn)
+            inputs.extend(_local_files(name, each.weight, skipped, warn))
     return inputs
 
 

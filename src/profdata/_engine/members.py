@@ -44,7 +44,7 @@ class ArchiveFold:
         if self._damage:
             self._damage.hint = f"none of the files in {name} is merged"
             worker.add(name, self._damage, 1, self._position)
-        elif total.names:
+        elif total.inputs:
             earlier.absorb(total)
         else:
             worker.add(name, memoryview(b""), 1, self._position)
@@ -64,6 +64,7 @@ class ArchiveFold:
     def _work(self, worker: Worker) -> Partial:
         try:
             for position, member in iter(self._take, None):
+                worker.partial.member_names[position] = member.name
                 worker.add(member.name, content_of(member), self._given.weight, position)
                 if self._advance:
                     self._advance(1, self._newly_read(), 1)

@@ -10,7 +10,7 @@ from profdata._base.background import in_background
 from profdata._base.storage import Reader, is_url
 from profdata._base.teamwork import Teamwork
 from profdata._engine.contents import Archive, open_input
-from profdata._engine.fold import FoldOptions, Partial, Worker
+from profdata._engine.fold import POSITIONS, FoldOptions, Partial, Worker
 from profdata._engine.inputs import Input
 
 Advance = Callable[[int, int, int], None]
@@ -20,8 +20,6 @@ Advance = Callable[[int, int, int], None]
 SMALL_FILE = 64 << 10
 # A download is mostly waiting. More would cost too much memory, since each thread has a sum.
 _DOWNLOADS = 8
-# Each input has this many positions, for the members of an archive.
-POSITIONS = 1 << 32
 
 
 def _cores() -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, public
 from profdata._kernels.column import Column
 from profdata._kernels.histogram import reach_goals
 from profdata._model.releases import Release
@@ -16,6 +16,7 @@ DEFAULT_CUTOFFS = (10000, 100000, 200000, 300000, 400000, 500000, 600000, *_UPPE
 _REPEATED_CUTOFFS = tuple(sorted((*DEFAULT_CUTOFFS, 500000, 600000)))
 
 
+@public
 class Percentile(NamedTuple):
     """The `counters` largest counts, all at least `min_count`, make up `cutoff` millionths."""
 
@@ -24,6 +25,7 @@ class Percentile(NamedTuple):
     counters: int
 
 
+@public
 class Summary(NamedTuple):
     """For samples, a counter is a body line and a function's count is its head count."""
 

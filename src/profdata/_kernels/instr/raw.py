@@ -47,7 +47,7 @@ class Pattern:
         self.known = Buffer()
 
     def __len__(self) -> int:
-        return self.known.size  # type: ignore[no-any-return]
+        return len(self.known)
 
     def add(self, section: Cursor, origin: u64, mask: bytes = b"") -> None:
         """The profile starts at `origin`. With a `mask`, which repeats, only its bits count."""
@@ -74,7 +74,7 @@ class Pattern:
                 if not same:
                     break
                 done += size + period
-        return same
+        return bool(same)
 
 
 @cython.cfunc

@@ -68,7 +68,7 @@ class AddressMap:
             moved: cython.bint = self.move_to(section, offset, width)
             if moved:
                 self.replace_addresses(records, kind)
-        return moved
+        return bool(moved)
 
     @cython.cfunc
     @cython.nogil

@@ -247,7 +247,7 @@ def pick_parts(
 
 
 def list_owners(starts: Column, owners: Column) -> cython.int:
-    """Set `owners` to the indexes that have items. Which do is unpredictable, so nothing branches."""
+    """Set `owners` to the indexes that have items, without a branch that would be mispredicted."""
     count: u64 = starts.size - 1
     bounds: Words = starts.span(0, count + 1)
     owners.size = 0

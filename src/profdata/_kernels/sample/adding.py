@@ -366,7 +366,7 @@ class Adder:
     @cython.nogil
     @cython.exceptval(-1)
     def list_inlinees(self, inlinees: Range) -> cython.int:
-        """Push the right side's by location and then by the number of their name, as a sum's are."""
+        """Push the right side's in a sum's order: by location, then by the number of the name."""
         while size_of(inlinees):
             location: u64 = self.right.table.record(inlinees.start).location
             site: u64 = self.rows.size
@@ -386,7 +386,7 @@ class Adder:
     @cython.nogil
     @cython.exceptval(-1)
     def pair_inlinees(self, left: Range, index: u64) -> u64:
-        """Join them with those listed from `index` on, as new records. Return the first of these."""
+        """Join them with those listed from `index` on, as new records. Return the first one."""
         first: u64 = self.new_records(0)
         while size_of(left) or index < self.rows.size:
             side: cython.int = -1 if size_of(left) else 1

@@ -201,7 +201,7 @@ class BinaryReader:
     @cython.cfunc
     @cython.exceptval(-1)
     def rank_names(self) -> cython.bint:
-        """Whether the names are sorted, as LLVM writes them. Their indexes then compare as they do."""
+        """Whether the names are sorted, as LLVM writes them, so that an index is a rank."""
         index: u64
         with cython.nogil:
             self.cache.ranks.grow_to(self.table.names.index.size, 0)
