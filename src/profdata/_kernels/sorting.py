@@ -9,6 +9,7 @@ from cython.cimports.profdata._kernels.cursor import load_u64
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.prefetch import prefetch
 
+AHEAD = cython.declare(u64, 24)
 SHORT_RUN = cython.declare(u64, 40)
 KEY_BYTES = cython.declare(u64, 7)
 
@@ -97,6 +98,26 @@ def name_key(names: Names, name: u64, depth: u64) -> u64:
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+def fill_keys(
+    names: Names, name_of: Column, run: Words, keys: Words, count: u64, depth: u64
+) -> cython.int:
+    """An item leads to its name, and that to its text. Each step is asked for well before use."""
+    index: u64
+    for index in range(count):
+        keys[index] = name_of.at(run[index])
+        prefetch(names.starts.items + keys[index])
+    for index in range(min(count, AHEAD)):
+        prefetch(names.text.data + names.starts.at(keys[index]) + depth)
+    for index in range(count):
+        if index + AHEAD < count:
+            prefetch(names.text.data + names.starts.at(keys[index + AHEAD]) + depth)
+        keys[index] = name_key(names, keys[index], depth)
+    return 0
+
+
+@cython.cfunc
 @cython.nogil
 def sort_by_name(
     names: Names, name_of: Column, order: Column, keys: Column, pending: Column
@@ -109,15 +130,10 @@ def sort_by_name(
         pending.size -= 3
         run_keys: Words = keys.span(start, count)
         run: Words = order.span(start, count)
-        index: u64
-        for index in range(count):
-            # Asking for all the names first lets the waits for memory overlap.
-            run_keys[index] = name_of.at(run[index])
-            prefetch(names.text.data + names.starts.at(run_keys[index]) + depth)
-        for index in range(count):
-            run_keys[index] = name_key(names, run_keys[index], depth)
+        fill_keys(names, name_of, run, run_keys, count, depth)
         sort_pairs(run_keys, run, count)
         tie: u64 = 0
+        index: u64
         for index in range(1, count + 1):
             if index == count or run_keys[index] != run_keys[tie]:
                 if index - tie > 1 and run_keys[tie] & 0xFF > KEY_BYTES:

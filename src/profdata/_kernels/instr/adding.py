@@ -21,8 +21,11 @@ from cython.cimports.profdata._kernels.instr.records import (
 from cython.cimports.profdata._kernels.instr.value_sum import ValueSum
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import PairIndex
+from cython.cimports.profdata._kernels.prefetch import prefetch
 
 from profdata._kernels.column import counting
+
+AHEAD = cython.declare(u64, 8)
 
 
 @cython.final
@@ -313,6 +316,9 @@ class RecordSum:
         run: u64
         index: u64
         for run in range(placement.runs.size // 2):
+            if run + AHEAD < placement.runs.size // 2:
+                ahead: u64 = self.table.counter_starts.at(placement.runs.at(2 * (run + AHEAD)))
+                prefetch(self.table.counters.items + ahead)
             first: u64 = placement.runs.at(2 * run)
             start: u64 = self.table.counter_starts.at(first)
             length: u64 = (

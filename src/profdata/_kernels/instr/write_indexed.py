@@ -118,8 +118,8 @@ class TableWriter:
         self.sizes.reserve(rows)
         row: u64
         for row in range(rows):
-            if row + AHEAD < rows:
-                ahead: u64 = self.records.name.at(row + AHEAD)
+            if row + 2 * AHEAD < rows:
+                ahead: u64 = self.records.name.at(row + 2 * AHEAD)
                 prefetch(self.records.names.index.keys.items + 2 * ahead)
                 prefetch(self.records.names.starts.items + ahead)
             name: u64 = self.records.name.at(row)
@@ -191,7 +191,9 @@ class TableWriter:
         end: u64 = self.out.size
         item: u64
         for item in range(self.hashes.size):
-            if item + AHEAD < self.hashes.size:
+            if item + 2 * AHEAD < self.hashes.size:
+                ahead: u64 = self.records.name.at(self.first_rows.at(item + 2 * AHEAD))
+                prefetch(self.records.names.starts.items + ahead)
                 self.prefetch_item(item + AHEAD, end)
             bucket: u64 = self.hashes.at(item) & self.heads.size - 1
             self.out.size = end

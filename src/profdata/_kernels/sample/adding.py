@@ -42,6 +42,16 @@ AHEAD = cython.declare(u64, 4)
 NOTHING = cython.declare(Record)
 
 
+@cython.cfunc
+def emptied(spare: Column, least: u64) -> Column:
+    """A new column has room for both sides whole. Pages that stay unused cost nothing."""
+    if spare.capacity < least:
+        spare = Column()
+        spare.reserve(2 * least)
+    spare.size = 0
+    return spare
+
+
 @cython.final
 @cython.cclass
 class Adder:
@@ -51,6 +61,8 @@ class Adder:
     left: Summand
     right: Summand
     total: Summand
+    # A spent sum, whose memory the next can use.
+    spare: Summand
     is_foreign: cython.bint
     overflowed: cython.bint
     # The right side's siblings on the way down: each one's row, and its name in the pool.
@@ -72,6 +84,7 @@ class Adder:
         return Adder, (self.pool,)
 
     def add(self, left: Summand | None, right: Summand) -> Summand:
+        """`left` is spent afterwards."""
         self.left = self.empty() if left is None else left
         self.right = right
         self.total = total = self.empty()
@@ -80,9 +93,11 @@ class Adder:
         if self.is_foreign:
             self.pool.read_from(right.table)
             self.pool.mirror_names()
+        self.make_room()
         with cython.nogil:
-            self.reserve()
             self.add_functions()
+        if self.spare is None or self.spare.size < self.left.size:
+            self.spare = self.left
         self.left = self.right = self.total = self.pool.source = None
         return total
 
@@ -91,17 +106,18 @@ class Adder:
         table.frames = self.pool.frames
         return Summand(table, False)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def reserve(self) -> cython.int:
-        """For both sides whole, so that nothing moves. Pages that stay unused cost nothing."""
-        words: u64 = self.left.table.records.size + self.right.table.records.size
-        self.total.table.records.reserve(words)
-        self.total.histories.reserve(words // RECORD_WORDS * HISTORY_WORDS)
-        self.total.table.lines.reserve(self.left.table.lines.size + self.right.table.lines.size)
-        words = self.left.table.tallies.size + self.right.table.tallies.size
-        return self.total.table.tallies.reserve(words)
+    def make_room(self) -> None:
+        spare: Summand = self.empty()
+        if self.spare is not None and self.spare.size <= self.left.size + self.right.size:
+            spare, self.spare = self.spare, None
+        left: SampleTable = self.left.table
+        right: SampleTable = self.right.table
+        table: SampleTable = self.total.table
+        words: u64 = max(left.records.size, right.records.size)
+        table.records = emptied(spare.table.records, words)
+        self.total.histories = emptied(spare.histories, words // RECORD_WORDS * HISTORY_WORDS)
+        table.lines = emptied(spare.table.lines, max(left.lines.size, right.lines.size))
+        table.tallies = emptied(spare.table.tallies, max(left.tallies.size, right.tallies.size))
 
     @cython.cfunc
     @cython.inline

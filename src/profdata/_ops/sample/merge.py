@@ -117,6 +117,7 @@ class SampleSum:
         total = self._sums.pop() if self._sums else self._adder.empty()
         while self._sums:
             total = self._adder.add(self._sums.pop(), total)
+        self._adder = Adder(self._pool)  # Frees the old one's spare memory.
         return total
 
     def _check_kinds(self, name_of: Callable[[int], str], warn: Warn) -> None:
