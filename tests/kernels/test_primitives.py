@@ -28,7 +28,7 @@ def test_name_hash_is_the_start_of_md5_at_every_padding_length():
 def test_names_hashed_side_by_side_get_the_same_hashes():
     texts = [bytes(range(2, 2 + length * 37 % 200)) + b"x" for length in range(200)]
     names = Names()
-    NamePool(names).add_joined(JoinedNames(Cursor(b"\x01".join(texts)), 1))
+    NamePool(names).add_joined(JoinedNames([b"\x01".join(texts)], 1))
     assert [names[names.number_of(name_hash(text))] for text in texts] == texts
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError
-from profdata._base.storage import Reader
 from profdata._engine.contents import profiles_of
 from profdata._engine.inputs import Input
 from profdata._formats.decode import Decoder, recognise
 from profdata._formats.instr.raw_origin import describe_header
+from profdata._kernels.files import Reader
 from profdata._model.families import Family, Model
 from profdata._model.inspection import Inspection
 from profdata._model.instr.kinds import kind_names

@@ -1,4 +1,4 @@
-"""Reads files into a reused buffer, and replaces them so that a failure loses nothing."""
+"""Opens files, and replaces them so that a failure loses nothing."""
 
 from __future__ import annotations
 
@@ -38,37 +38,6 @@ def is_url(path: str) -> bool:
 
 def without_file_scheme(path: str) -> str:
     return path.removeprefix("file://")
-
-
-class Reader:
-    """As fast as mapping the file, and it cannot fault when a running program shrinks it."""
-
-    def __init__(self) -> None:
-        self._buffer = memoryview(b"")
-
-    def read(self, path: str, size: int) -> memoryview:
-        """The content holds until the next call. `size` is what the file had when it was listed."""
-        if path == STANDARD_STREAM or is_url(path):
-            return memoryview(read_as_stored(path))
-        try:
-            with io.FileIO(path) as file:
-                if size >= len(self._buffer):
-                    self._buffer = _new_buffer(size + size // 32 + 1)
-                filled = file.readinto(self._buffer) or 0
-                if filled == size > 0:
-                    return self._buffer[:filled]
-                # The file may have changed, and one call may return less than a huge file.
-                while count := file.readinto(self._buffer[filled:]):
-                    filled += count
-                if filled < len(self._buffer):
-                    return self._buffer[:filled]
-                return memoryview(bytes(self._buffer) + file.readall())
-        except OSError as cause:
-            raise file_error(cause, path) from None
-
-
-def _new_buffer(size: int) -> memoryview:
-    return memoryview(bytearray(size))
 
 
 def open_stream(path: str) -> io.BufferedReader:

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.hints import TYPE_CHECKING
 from profdata._base.packing import HEAD_SIZE, packing_of
-from profdata._base.storage import Reader, file_error, is_url, open_stream
+from profdata._base.storage import file_error, is_url, open_stream, read_as_stored
 from profdata._engine.inputs import Input
+from profdata._kernels.files import Reader
 from profdata._model.families import Model
 
 if TYPE_CHECKING:
@@ -55,21 +56,30 @@ def open_input(given: Input, reader: Reader) -> Content | Archive:
 
 def _source_of(given: Input, reader: Reader) -> memoryview | IO[bytes]:
     path = given.path or given.name
-    if 0 < given.size <= _READ_AT_ONCE:
-        return reader.read(path, given.size)
-    stream = open_stream(path)
+    is_small = 0 < given.size <= _READ_AT_ONCE
     if is_url(path):
-        return stream
+        return memoryview(read_as_stored(path)) if is_small else open_stream(path)
+    try:
+        if is_small:
+            return reader.read(path, given.size)
+        return _local_source(open_stream(path), path, given.size, reader)
+    except OSError as cause:
+        raise file_error(cause, path) from None
+
+
+def _local_source(
+    stream: io.BufferedReader, path: str, size: int, reader: Reader
+) -> memoryview | IO[bytes]:
     try:
         head = stream.peek(HEAD_SIZE)
-        # A pipe may give its head in pieces, which only unpacking waits for.
-        if packing_of(head) or 0 < len(head) < HEAD_SIZE:
-            return stream
-        with stream:
-            return reader.read(path, given.size) if given.size else memoryview(stream.read())
-    except OSError as cause:
+    except OSError:
         stream.close()
-        raise file_error(cause, path) from None
+        raise
+    # A pipe may give its head in pieces, which only unpacking waits for.
+    if packing_of(head) or 0 < len(head) < HEAD_SIZE:
+        return stream
+    with stream:
+        return reader.read(path, size) if size else memoryview(stream.read())
 
 
 def _unpack(stream: IO[bytes], name: str) -> memoryview | Archive:

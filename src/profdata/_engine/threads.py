@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from profdata._base.background import in_background
-from profdata._base.storage import Reader, is_url
+from profdata._base.storage import is_url
 from profdata._base.teamwork import Teamwork
 from profdata._engine.contents import Archive, open_input
 from profdata._engine.fold import POSITIONS, FoldOptions, Partial, Worker
 from profdata._engine.inputs import Input
+from profdata._kernels.files import Reader
 
 Advance = Callable[[int, int, int], None]
 """Takes the files and the bytes just done, and how many more files there are than was known."""

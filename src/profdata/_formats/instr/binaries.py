@@ -30,7 +30,7 @@ class ProbeTable(NamedTuple):
     """The fields of `Descriptors` from the hash to the bitmap's size."""
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
-        name = names.pool.add_joined(JoinedNames(Cursor(self.joined_names), ord(NAME_SEPARATOR)))
+        (name,) = names.pool.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
         if len(name) != len(self.columns[0]):
             raise ValueError("a name holds the separator")
         hashes, counter_offset, counter_count, bitmap_offset, bitmap_size = self.columns

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from profdata._base.teamwork import Teamwork
 from profdata._formats.instr.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._kernels.column import Column
@@ -12,9 +14,9 @@ from profdata._kernels.names import Names
 
 _REMEMBERED_NAME_BYTES = 64 << 20
 _WORTH_A_THREAD = 8 << 20
+_BATCH_BYTES = 200_000
 # Only for guessing how much room the names will take; a stated size is never trusted for that.
 _USUAL_RATIO = 16
-_USUAL_NAME = 100
 
 
 class NameReader:
@@ -46,12 +48,31 @@ class NameReader:
         return chunks
 
     def _learn(self, chunks: list[NameChunk]) -> None:
-        size = sum(min(chunk.plain_size, _USUAL_RATIO * len(chunk.stored)) for chunk in chunks)
-        self.pool.reserve(size // _USUAL_NAME, size)
-        for names in self._team.map(_split, chunks, helper=size > _WORTH_A_THREAD):
-            self._names_of_chunk.append(self.pool.add_joined(names))
-            self._listed_names += len(self._names_of_chunk[-1])
+        batches = list(_batches(chunks))
+        to_come = _likely_size(chunks)
+        split = self._team.map(_split, batches, helper=to_come > _WORTH_A_THREAD)
+        for batch, names in zip(batches, split, strict=True):
+            to_come -= _likely_size(batch)
+            numbers = self.pool.add_joined(names, to_come)
+            self._names_of_chunk += numbers
+            self._listed_names += sum(map(len, numbers))
 
 
-def _split(chunk: NameChunk) -> JoinedNames:
-    return JoinedNames(Cursor(unpack(chunk)), ord(NAME_SEPARATOR))
+def _likely_size(chunks: Sequence[NameChunk]) -> int:
+    return sum(min(chunk.plain_size, _USUAL_RATIO * len(chunk.stored)) for chunk in chunks)
+
+
+def _batches(chunks: list[NameChunk]) -> Iterator[tuple[NameChunk, ...]]:
+    """A chunk alone is too little work to give up the GIL for.
+
+    The content decides where a batch ends, so that files with a library in common share batches.
+    """
+    start = 0
+    for stop, chunk in enumerate(chunks, 1):
+        if stop == len(chunks) or hash(chunk) % _BATCH_BYTES < chunk.plain_size:
+            yield tuple(chunks[start:stop])
+            start = stop
+
+
+def _split(batch: tuple[NameChunk, ...]) -> JoinedNames:
+    return JoinedNames(list(map(unpack, batch)), ord(NAME_SEPARATOR))

@@ -10,9 +10,11 @@ from cython.cimports.profdata._kernels.cursor import Cursor, load_u16, load_u32,
 from cython.cimports.profdata._kernels.instr.records import Records
 from cython.cimports.profdata._kernels.md5 import hash_names
 from cython.cimports.profdata._kernels.names import Names
+from cython.cimports.profdata._kernels.pairs import mix
 from cython.cimports.profdata._kernels.prefetch import prefetch
 
 AHEAD = cython.declare(u64, 32)
+USUAL_NAME = cython.declare(u64, 100)
 
 
 @cython.final
@@ -54,37 +56,51 @@ class RecordFields:
 @cython.final
 @cython.cclass
 class JoinedNames:
-    """A text split into names and hashed, which needs no pool and so suits any thread."""
+    """Texts split into names and hashed, which needs no pool and so suits any thread."""
 
     text: Cursor
     starts: Column
     lengths: Column
     hashes: Column
+    # For each text, how many names there are up to its end.
+    ends: Column
 
-    def __init__(self, text: Cursor, separator: cython.uchar) -> None:
-        self.text = text
+    def __init__(self, texts: list[bytes], separator: cython.uchar) -> None:
+        self.text = Cursor(b"".join(texts))
         self.starts = Column()
         self.lengths = Column()
         self.hashes = Column()
+        self.ends = Column()
+        sizes: Column = Column(map(len, texts))
+        index: u64
         with cython.nogil:
-            while text.offset < text.end:
-                start: u64 = text.offset
-                rest: u64 = text.end - start
-                name: Bytes = text.span(start, rest)
-                stop: Bytes = cython.cast(Bytes, memchr(name, separator, rest))
-                length: u64 = stop - name if stop else rest
-                text.read_bytes(min(length + 1, rest))
-                if length:
-                    self.starts.push(start)
-                    self.lengths.push(length)
+            for index in range(sizes.size):
+                self.split(self.text.offset + sizes.at(index), separator)
+                self.ends.push(self.starts.size)
             count: u64 = self.starts.size
             hash_names(
-                text.span(0, text.end),
+                self.text.span(0, self.text.end),
                 self.starts.span(0, count),
                 self.lengths.span(0, count),
                 self.hashes.append_span(count),
                 count,
             )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def split(self, end: u64, separator: cython.uchar) -> cython.int:
+        while self.text.offset < end:
+            start: u64 = self.text.offset
+            rest: u64 = end - start
+            name: Bytes = self.text.span(start, rest)
+            stop: Bytes = cython.cast(Bytes, memchr(name, separator, rest))
+            length: u64 = stop - name if stop else rest
+            self.text.read_bytes(min(length + 1, rest))
+            if length:
+                self.starts.push(start)
+                self.lengths.push(length)
+        return 0
 
 
 @cython.final
@@ -104,21 +120,28 @@ class NamePool:
         self.last_seen = Column()
         self.profile = 0
 
-    def add_joined(self, joined: JoinedNames) -> Column:
+    def add_joined(self, joined: JoinedNames, bytes_to_come: u64 = 0) -> list[Column]:
+        """The numbers of each text's names. Room for more spares the pool's growing by steps."""
         numbers: Column = Column()
         index: u64
         with cython.nogil:
-            self.names.index.make_room(joined.hashes.size)
+            self.names.index.make_room(joined.hashes.size + bytes_to_come // USUAL_NAME)
+            self.names.text.reserve(joined.text.end + bytes_to_come)
             for index in range(joined.hashes.size):
+                if index + AHEAD < joined.hashes.size:
+                    slot: u64 = mix(joined.hashes.at(index + AHEAD), 0) & self.names.index.mask
+                    prefetch(self.names.index.slots.items + slot)
                 length: u64 = joined.lengths.at(index)
                 name: Bytes = joined.text.span(joined.starts.at(index), length)
                 numbers.push(self.names.intern_hashed(joined.hashes.at(index), name, length))
-        return numbers
-
-    def reserve(self, names: u64, text_size: u64) -> None:
-        self.names.index.make_room(names)
-        self.names.starts.reserve(names)
-        self.names.text.reserve(text_size)
+        parts = []
+        start: u64 = 0
+        for index in range(joined.ends.size):
+            part: Column = Column()
+            part.push_range(numbers, start, joined.ends.at(index) - start)
+            parts.append(part)
+            start = joined.ends.at(index)
+        return parts
 
     def add_ranges(self, section: Cursor, offsets: Column, lengths: Column) -> Column:
         """A fault's place is the row."""

@@ -126,29 +126,28 @@ def front_end_hashes(records: Records, enough: u64) -> tuple[int, int, int, int,
     logical: u64 = 0
     rust: cython.bint = False
     row: u64
-    with cython.nogil:
-        some_wide: cython.bint = all_bits(records.hash) >> 60 != 0
-        for row in range(records.hash.size):
-            hashed: u64 = records.hash.at(row)
-            is_packing: cython.bint = is_packed(hashed)
-            is_md5: cython.bint = (not is_packing) & (hashed >> 40 != 0)
-            is_wide: cython.bint = hashed >> 60 != 0
-            adds_wide: cython.bint = is_wide & (wide < enough)
-            adds_narrow: cython.bint = is_md5 & (not is_wide) & (narrow < enough)
-            adds_packed: cython.bint = (not is_md5) & (hashed != 0) & (packed < enough)
-            is_logical: cython.bint = is_packing & has_logical_operator(hashed)
-            adds_logical: cython.bint = is_logical & (logical < enough)
-            if not (adds_wide | adds_narrow | adds_packed | adds_logical):
-                continue
-            if is_rust(records, row):
-                rust = True
-            else:
-                wide += adds_wide
-                narrow += adds_narrow
-                packed += adds_packed
-                logical += adds_logical
-            if packed and (wide or (narrow == enough and not some_wide)):
-                break  # The rest could say no more.
+    some_wide: cython.bint = all_bits(records.hash) >> 60 != 0
+    for row in range(records.hash.size):
+        hashed: u64 = records.hash.at(row)
+        is_packing: cython.bint = is_packed(hashed)
+        is_md5: cython.bint = (not is_packing) & (hashed >> 40 != 0)
+        is_wide: cython.bint = hashed >> 60 != 0
+        adds_wide: cython.bint = is_wide & (wide < enough)
+        adds_narrow: cython.bint = is_md5 & (not is_wide) & (narrow < enough)
+        adds_packed: cython.bint = (not is_md5) & (hashed != 0) & (packed < enough)
+        is_logical: cython.bint = is_packing & has_logical_operator(hashed)
+        adds_logical: cython.bint = is_logical & (logical < enough)
+        if not (adds_wide | adds_narrow | adds_packed | adds_logical):
+            continue
+        if is_rust(records, row):
+            rust = True
+        else:
+            wide += adds_wide
+            narrow += adds_narrow
+            packed += adds_packed
+            logical += adds_logical
+        if packed and (wide or (narrow == enough and not some_wide)):
+            break  # The rest could say no more.
     return wide, narrow, packed, logical, rust
 
 
