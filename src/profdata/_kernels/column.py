@@ -12,6 +12,8 @@ from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.profdata._kernels.checks import resized, u64
 from cython.cimports.profdata._kernels.column import Words
 
+SMALL = cython.declare(u64, 4096)
+
 
 @cython.final
 @cython.cclass
@@ -34,7 +36,9 @@ class Column:
         if self.exports:
             with cython.gil:
                 raise BufferError("a column cannot grow while it is viewed")
-        capacity: u64 = max(self.size + more, more, self.capacity + self.capacity // 2 + 8)
+        # Every step takes the allocator's lock, so a small column takes few.
+        step: u64 = 3 * self.capacity + 8 if self.capacity < SMALL else self.capacity // 2
+        capacity: u64 = max(self.size + more, more, self.capacity + step)
         self.items = cython.cast(Words, resized(self.items, capacity, 8))
         self.capacity = capacity
         return 0

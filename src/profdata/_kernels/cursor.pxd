@@ -1,6 +1,10 @@
 cimport cython
+from libc.string cimport memcpy
 
 from profdata._kernels.checks cimport Bytes, fail, u8, u32, u64
+
+cdef extern from "Python.h":
+    const bint HOST_IS_BIG_ENDIAN "PY_BIG_ENDIAN"
 
 
 @cython.final
@@ -47,18 +51,23 @@ cdef class Cursor:
         return self.read_long_uleb()
 
 
-# Written bytewise to suit any host; compilers turn each into one load.
 cdef inline u64 load_u16(Bytes at, bint big_endian) noexcept nogil:
     if big_endian:
         return <u32>at[0] << 8 | at[1]
     return <u32>at[1] << 8 | at[0]
 
+# Spelled bytewise, these would not always become one load.
 cdef inline u64 load_u32(Bytes at, bint big_endian) noexcept nogil:
-    if big_endian:
-        return <u32>at[0] << 24 | <u32>at[1] << 16 | <u32>at[2] << 8 | at[3]
-    return <u32>at[3] << 24 | <u32>at[2] << 16 | <u32>at[1] << 8 | at[0]
+    cdef u32 word
+    memcpy(&word, at, 4)
+    return word if big_endian == HOST_IS_BIG_ENDIAN else swapped(word)
 
 cdef inline u64 load_u64(Bytes at, bint big_endian) noexcept nogil:
-    if big_endian:
-        return load_u32(at, True) << 32 | load_u32(at + 4, True)
-    return load_u32(at + 4, False) << 32 | load_u32(at, False)
+    cdef u64 word
+    memcpy(&word, at, 8)
+    if big_endian == HOST_IS_BIG_ENDIAN:
+        return word
+    return <u64>swapped(<u32>word) << 32 | swapped(word >> 32)
+
+cdef inline u32 swapped(u32 word) noexcept nogil:
+    return word << 24 | (word & 0xFF00) << 8 | word >> 8 & 0xFF00 | word >> 24

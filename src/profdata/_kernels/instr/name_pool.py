@@ -127,6 +127,7 @@ class NamePool:
         with cython.nogil:
             self.names.index.make_room(joined.hashes.size + bytes_to_come // USUAL_NAME)
             self.names.text.reserve(joined.text.end + bytes_to_come)
+            numbers.reserve(joined.hashes.size)
             for index in range(joined.hashes.size):
                 if index + AHEAD < joined.hashes.size:
                     slot: u64 = mix(joined.hashes.at(index + AHEAD), 0) & self.names.index.mask
