@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from profdata._base.background import in_background
 from profdata._base.diagnostics import Warn
 from profdata._base.hints import NamedTuple
 from profdata._engine.fold import FoldOptions, finish
 from profdata._engine.inputs import Input
 from profdata._engine.threads import Advance, fold_on_threads
 from profdata._kernels.instr.records import rows_of_names_that_ran
-from profdata._model.families import Model
+from profdata._model.families import Family, Model
 from profdata._model.instr.profile import InstrModel
 
 
@@ -23,6 +24,8 @@ class MergeOptions(NamedTuple):
     keep_vtable_names: bool = False
     transform: Callable[[Model, Warn], Model] | None = None
     """Changes the sum, before `sparse` does."""
+    meanwhile: Callable[[Family], object] | None = None
+    """Runs on another core while the sum is finished."""
 
 
 def merge_inputs(
@@ -34,7 +37,12 @@ def merge_inputs(
         from profdata._engine.cluster import fold_on_cluster
 
         partial = fold_on_cluster(options.client, inputs, options.fold, options.threads, advance)
+    family: Family = "sample" if partial.sample else "instr"
+    meanwhile = options.meanwhile
+    wait = meanwhile and in_background(lambda: meanwhile(family))
     model = finish(partial, inputs, options.fold, warn)
+    if wait:
+        wait()
     if options.transform:
         model = options.transform(model, warn)
     if isinstance(model, InstrModel):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from profdata._api.write_instr import encode_instr_indexed, encode_instr_text
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import NamedTuple
-from profdata._model.families import Model
+from profdata._model.families import Family, Model
 from profdata._model.instr.profile import InstrModel
 from profdata._model.releases import Release, Target
 
@@ -32,6 +32,12 @@ class WriteOptions(NamedTuple):
     sample: SampleOptions = SampleOptions()
     size_limit: int = 0
     """A sample profile loses its coldest functions until it fits in this many bytes."""
+
+
+def import_writer(family: Family) -> None:
+    """Does ahead of time what `encode` would for the default encoding."""
+    is_instr = family == "instr"
+    __import__("profdata." + ("_formats.instr.indexed_writer" if is_instr else "_api.write_sample"))
 
 
 def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memoryview]:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from profdata._api.merging import MergeOptions, merge_inputs
-from profdata._api.writing import SampleOptions, WriteOptions, encode
+from profdata._api.writing import SampleOptions, WriteOptions, encode, import_writer
 from profdata._base.diagnostics import Warn, error
 from profdata._base.storage import read_text, write_file
 from profdata._base.text import to_bytes
@@ -75,6 +75,7 @@ def _merge_options(arguments: Arguments) -> MergeOptions:
         threads=arguments.num_threads,
         sparse=arguments.sparse,
         keep_vtable_names=arguments.keep_vtable_symbols,
+        meanwhile=None if arguments.encoding == "text" else import_writer,
     )
 
 

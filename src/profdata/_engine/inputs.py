@@ -52,8 +52,9 @@ class PackedInputs(Sequence[Input]):
         return len(self._rows) // 3
 
     def __getitem__(self, index: int) -> Input:  # type: ignore[override]
-        index = range(len(self))[index]
-        start, weight, size, end = self._rows.view()[3 * index : 3 * index + 4]
+        index += len(self) if index < 0 else 0
+        rows, at = self._rows, 3 * index
+        start, weight, size, end = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
         name = self._text[start:end].decode("utf-8", "surrogatepass")
         return Input(name, weight, size, self._loaded.get(index), "")
 

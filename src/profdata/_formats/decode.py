@@ -116,16 +116,16 @@ class Decoder:
             raise
 
     def _decode(self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None) -> Model:
-        family, encoding = recognise(content, self._family)
+        found = recognise(content, self._family)
         content = without_byte_order_mark(content)
-        if encoding == "text":
+        if found.encoding == "text":
             _refuse_lone_carriage_returns(content)
-        model = self._decode_counts(content, Format(family, encoding), warn, wanted)
-        if encoding == "raw":
+        model = self._decode_counts(content, found, warn, wanted)
+        if found.encoding == "raw":
             return model
         from profdata._formats.labels import read_labels
 
-        return model._replace(labels=read_labels(content, encoding, warn))
+        return model._replace(labels=read_labels(content, found.encoding, warn))
 
     def _decode_counts(
         self, content: memoryview, found: Format, warn: Warn, wanted: Sequence[bytes] | None

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 _REMEMBERED_BYTES = 32 << 20
 _HEADER_COST = 16 << 10
+_NO_HASHES = Hashes()
 _COUNTER_MEANING = sum(flag.mask for flag in FLAGS if flag.changes_counters)
 
 
@@ -179,9 +180,10 @@ def _assemble(content: memoryview, parts: list[_Part], warn: Warn) -> InstrModel
     for header, module, records in parts:
         encoding = header.encoding
         if len(records) or len(parts) == 1:
-            _require_same_meaning(flags, header, is_first=not hashes)
+            if hashes:
+                _require_same_meaning(flags, header)
             flags |= encoding.flags
-            hashes.setdefault(encoding, []).append(module.hashes or Hashes())
+            hashes.setdefault(encoding, []).append(module.hashes or _NO_HASHES)
         binary_ids += read_binary_ids(header.section(content, "binary IDs"))
         if header.fields["vtable_names_size"]:
             vtable_names |= _vtable_names(bytes(content[slice(*header.sections["vtable names"])]))
@@ -193,7 +195,7 @@ def _assemble(content: memoryview, parts: list[_Part], warn: Warn) -> InstrModel
     return InstrModel(
         tables=tuple(part.records for part in parts),
         flags=flags,
-        producers=frozenset(_producer(*seen) for seen in hashes.items()),
+        producers=frozenset(_producer(each, *seen) for each, seen in hashes.items()),
         binary_ids=tuple(binary_ids),
         vtable_names=vtable_names,
         traces=(Trace(1, trace),) if trace else (),
@@ -202,8 +204,8 @@ def _assemble(content: memoryview, parts: list[_Part], warn: Warn) -> InstrModel
     )
 
 
-def _require_same_meaning(flags: int, header: Header, *, is_first: bool) -> None:
-    differing = 0 if is_first else (flags ^ header.encoding.flags) & _COUNTER_MEANING
+def _require_same_meaning(flags: int, header: Header) -> None:
+    differing = (flags ^ header.encoding.flags) & _COUNTER_MEANING
     for flag in FLAGS:
         if differing & flag.mask:
             raise error(
@@ -219,7 +221,8 @@ def _vtable_names(section: bytes) -> frozenset[bytes]:
     return read_names(Cursor(section))
 
 
-def _producer(encoding: Encoding, hashes: list[Hashes]) -> Producer:
+@lru_cache(maxsize=64)
+def _producer(encoding: Encoding, *hashes: Hashes) -> Producer:
     writers = writers_of(encoding)
     if encoding.flags & IR.mask:
         return Producer(writers, writers.first, None, "raw")

@@ -156,19 +156,24 @@ def place_sections(
 ) -> tuple[dict[str, tuple[int, int]], int]:
     """Lengths are added and never rounded: some runtimes leave sections off alignment."""
     names_padding = -fields["names_size"] % 8 if encoding.version.names_padded else 0
+    record_size = encoding.record.size
     sections = {}
     for name, size, padding in (
         ("binary IDs", fields["binary_ids_size"], 0),
-        ("records", fields["record_count"] * encoding.record.size, "padding_before_counters"),
-        ("counters", fields["counter_count"] * encoding.counter_size, "padding_after_counters"),
-        ("bitmaps", fields["bitmap_size"], "padding_after_bitmaps"),
-        ("uniform counters", fields["uniform_count"] * 8, "padding_after_uniforms"),
+        ("records", fields["record_count"] * record_size, fields["padding_before_counters"]),
+        (
+            "counters",
+            fields["counter_count"] * encoding.counter_size,
+            fields["padding_after_counters"],
+        ),
+        ("bitmaps", fields["bitmap_size"], fields["padding_after_bitmaps"]),
+        ("uniform counters", fields["uniform_count"] * 8, fields["padding_after_uniforms"]),
         ("names", fields["names_size"], names_padding),
         ("vtables", fields["vtable_count"] * encoding.vtable_record.size, 0),
         ("vtable names", fields["vtable_names_size"], -fields["vtable_names_size"] % 8),
     ):
         sections[name] = (offset, offset + size)
-        offset += size + (fields[padding] if isinstance(padding, str) else padding)
+        offset += size + padding
     return sections, offset
 
 

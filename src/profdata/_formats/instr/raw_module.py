@@ -86,7 +86,9 @@ def plan_in_order(content: memoryview, header: Header, names: NameReader) -> Mod
         shape.site_starts, shape.site_kinds = plan_sites(len(shape), sites, _most_items(header))
         shape.entry_starts = filled(len(shape.site_kinds) + 1, 0)
     hashes = None if encoding.flags & IR.mask else survey_hashes(shape)
-    return Module(shape, Column([0, counters]), Column(), None, Column(), hashes, _values_of(shape))
+    return Module(
+        shape, Column([0, counters]), Column(), None, Column(), hashes, _values_of(shape), None
+    )
 
 
 @cache

@@ -13,6 +13,7 @@ from profdata._kernels.instr.name_pool import JoinedNames, NamePool
 from profdata._kernels.names import Names
 
 _REMEMBERED_NAME_BYTES = 64 << 20
+_WORTH_SHARING = 256 << 10
 _WORTH_A_THREAD = 8 << 20
 _BATCH_BYTES = 200_000
 # Only for guessing how much room the names will take; a stated size is never trusted for that.
@@ -50,7 +51,9 @@ class NameReader:
     def _learn(self, chunks: list[NameChunk]) -> None:
         batches = list(_batches(chunks))
         to_come = _likely_size(chunks)
-        split = self._team.map(_split, batches, helper=to_come > _WORTH_A_THREAD)
+        split: Iterator[JoinedNames] = map(_split, batches)
+        if to_come > _WORTH_SHARING:
+            split = self._team.map(_split, batches, helper=to_come > _WORTH_A_THREAD)
         for batch, names in zip(batches, split, strict=True):
             to_come -= _likely_size(batch)
             numbers = self.pool.add_joined(names, to_come)

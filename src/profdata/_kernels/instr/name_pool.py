@@ -178,16 +178,33 @@ class NamePool:
     def resolve(self, hashes: Column) -> Column:
         """The number of each hash's name. A fault's place is the row."""
         numbers: Column = Column()
+        with cython.nogil:
+            numbers.push_range(hashes, 0, hashes.size)
+            row: u64 = self.number_hashes(numbers.span(0, numbers.size), numbers.size)
+            if row < numbers.size:
+                fail(b"unknown-name", row, hashes.at(row))
+        return numbers
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def number_hashes(self, items: Words, count: u64) -> u64:
+        """Replace each hash by the number of its name. Stop at one that the profile lacks."""
+        known: u64 = self.last_seen.size
+        last_seen: Words = self.last_seen.span(0, known)
+        keys: Words = self.names.index.keys.span(0, 2 * known)
+        profile: u64 = self.profile
         number: u64 = MAX
         row: u64
-        with cython.nogil:
-            found: Words = numbers.append_span(hashes.size)
-            for row in range(hashes.size):
-                number = self.names.find_near(hashes.at(row), number + 1)
-                if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
-                    fail(b"unknown-name", row, hashes.at(row))
-                found[row] = number
-        return numbers
+        for row in range(count):
+            # Records tend to come in the order of their names.
+            number += 1
+            if number >= known or keys[2 * number] != items[row]:
+                number = self.names.find(items[row])
+            if number >= known or last_seen[number] != profile:
+                return row
+            items[row] = number
+        return count
 
     def shape_in_order(
         self, section: Cursor, fields: RecordFields, delta: u64, counters: u64
@@ -204,33 +221,42 @@ class NamePool:
         total: u64 = 0
         unusual: u64 = 0
         sites: u64 = 0
-        number: u64 = MAX
-        row: u64
+        # As locals, these are not read again after each store.
+        size: u64 = fields.size
+        stride: u64 = fields.stride
+        counter_size: u64 = fields.counter_size
+        count_at: u64 = fields.counter_count
+        sites_at: u64 = fields.sites
+        bitmap_at: u64 = fields.bitmap_size
+        is_wide: cython.bint = fields.pointer_size == 8
+        kinds: u64 = fields.value_kinds
         kind: u64
+        row: u64
         with cython.nogil:
-            record: Bytes = section.span(section.offset, rows * fields.size)
-            numbers: Words = shape.name.append_span(rows)
+            record: Bytes = section.span(section.offset, rows * size)
+            names: Words = shape.name.append_span(rows)
             hashes: Words = shape.hash.append_span(rows)
             ends: Words = shape.counter_starts.append_span(rows)
             for row in range(rows):
-                prefetch(record + min(AHEAD, rows - row) * fields.size)
-                number = self.names.find_near(load_u64(record, big_endian), number + 1)
-                if number >= self.last_seen.size or self.last_seen.at(number) != self.profile:
-                    unusual = 1
-                    break
-                numbers[row] = number
+                prefetch(record + min(AHEAD, rows - row) * size)
+                names[row] = load_u64(record, big_endian)
                 hashes[row] = load_u64(record + 8, big_endian)
-                pointer: u64 = load_u32(record + 16, big_endian)
-                if fields.pointer_size == 8:
-                    pointer = load_u64(record + 16, big_endian)
-                offset: u64 = pointer - delta + row * fields.stride & mask
-                count: u64 = load_u32(record + fields.counter_count, big_endian)
-                unusual |= offset ^ total * fields.counter_size | (count == 0)
+                pointer: u64 = (
+                    load_u64(record + 16, big_endian)
+                    if is_wide
+                    else load_u32(record + 16, big_endian)
+                )
+                offset: u64 = pointer - delta + row * stride & mask
+                count: u64 = load_u32(record + count_at, big_endian)
+                unusual |= offset ^ total * counter_size | (count == 0)
                 total += count
                 ends[row] = total
-                if fields.bitmap_size:
-                    unusual |= load_u32(record + fields.bitmap_size, big_endian)
-                for kind in range(fields.value_kinds):
-                    sites |= load_u16(record + fields.sites + 2 * kind, big_endian)
-                record += fields.size
-        return None if unusual or total != counters else (shape, sites != 0)
+                if bitmap_at:
+                    unusual |= load_u32(record + bitmap_at, False)
+                for kind in range(kinds):
+                    sites |= load_u16(record + sites_at + 2 * kind, False)
+                record += size
+            is_usual: cython.bint = (
+                not unusual and total == counters and self.number_hashes(names, rows) == rows
+            )
+        return (shape, sites != 0) if is_usual else None

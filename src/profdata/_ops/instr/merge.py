@@ -43,7 +43,8 @@ class InstrSum:
     def add(self, model: InstrModel, weight: int, position: int) -> None:
         for table in model.tables:
             self._add_table(table, weight, position)
-        self._traces.add(model, weight, position)
+        if model.traces:
+            self._traces.add(model, weight, position)
         self._flags |= model.flags
         if model.function_count:
             self._first_of_kind.setdefault((model.flags, model.declares_front_end), position)
@@ -52,10 +53,13 @@ class InstrSum:
         self._vtable_names |= model.vtable_names
 
     def _add_table(self, table: Records, weight: int, position: int) -> None:
+        if not table.recurs:
+            self._records.add(table, weight, position, None)
+            return
         shape = table.counter_starts
         _, known = self._placements.take(id(shape)) or (None, None)
         placement = self._records.add(table, weight, position, known)
-        if placement is not None and table.recurs:
+        if placement is not None:
             self._placements.keep(id(shape), (shape, placement), len(shape))
 
     def absorb(self, other: InstrSum) -> None:
