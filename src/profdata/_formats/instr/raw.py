@@ -153,9 +153,11 @@ class RawDecoder:
 
 
 def _signature(content: memoryview, header: Header) -> object:
-    fields = header.fields | dict.fromkeys(header.moving_fields(), 0)
+    """Tells modules apart, as a rule."""
+    fields = header.fields
     binary_ids = bytes(content[slice(*header.sections["binary IDs"])])
-    return header.encoding, binary_ids, *fields.values()
+    counts = fields["record_count"], fields["counter_count"], fields["names_size"]
+    return counts, fields["counters_delta"], binary_ids
 
 
 def _read_part(

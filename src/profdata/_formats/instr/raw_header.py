@@ -96,8 +96,8 @@ class Header(NamedTuple):
         start, end = self.sections[name]
         return Cursor(content, start, end, big_endian=self.encoding.big_endian)
 
-    def moving_fields(self) -> set[str]:
-        """The addresses that no record depends on, and whatever else differs from run to run."""
+    def stable_bits(self) -> bytes:
+        """A mask of the header, less the addresses that no record depends on: those move."""
         in_use = {
             "names_delta": self.encoding.version.names_by_pointer,
             "bitmaps_delta": self.fields["bitmap_size"],
@@ -105,13 +105,8 @@ class Header(NamedTuple):
             "value_data_size": False,
             "value_data_delta": False,
         }
-        return {field for field, used in in_use.items() if not used}
-
-    def stable_bits(self) -> bytes:
-        """A mask of the header's own bytes."""
-        moving = self.moving_fields()
         fields = ("magic", "version", *_header_names(self.encoding.version.number))
-        return b"".join((b"\x00" if field in moving else b"\xff") * 8 for field in fields)
+        return b"".join((b"\xff" if in_use.get(field, True) else b"\x00") * 8 for field in fields)
 
 
 def raw_magic(content: memoryview, start: int = 0) -> tuple[int, bool] | None:
