@@ -21,53 +21,72 @@ for _step in range(64):
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def stir(total: u32, block: Words32, word: cython.int, step: cython.int, shift: u32) -> u32:
-    """A lane's words are `LANES` apart."""
-    total += block[(word & 15) * LANES] + SINES[step]
-    return total << shift | total >> 32 - shift
+def stir(
+    state: Words32,
+    block: Words32,
+    lanes: cython.int,
+    step: cython.int,
+    turn: cython.int,
+    shift: u32,
+) -> cython.void:
+    """One step in every lane, in a loop that compilers turn into vector code.
+
+    A lane's words are `LANES` apart. `turn` says which word of the state the step changes.
+    """
+    a: Words32 = state + (-turn & 3) * LANES
+    b: Words32 = state + (1 - turn & 3) * LANES
+    c: Words32 = state + (2 - turn & 3) * LANES
+    d: Words32 = state + (3 - turn & 3) * LANES
+    lane: cython.int
+    for lane in range(lanes):
+        total: u32 = a[lane] + SINES[step]
+        if step < 16:
+            total += block[step * LANES + lane]
+            total += d[lane] ^ b[lane] & (c[lane] ^ d[lane])
+        elif step < 32:
+            total += block[(5 * step + 1 & 15) * LANES + lane] + (c[lane] & ~d[lane])
+            total += b[lane] & d[lane]
+        elif step < 48:
+            total += block[(3 * step + 5 & 15) * LANES + lane]
+            total += c[lane] ^ d[lane] ^ b[lane]
+        else:
+            total += block[(7 * step & 15) * LANES + lane]
+            total += c[lane] ^ (b[lane] | ~d[lane])
+        a[lane] = b[lane] + (total << shift | total >> 32 - shift)
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def digest_blocks(states: Words32, blocks: Words32, lanes: cython.int) -> cython.void:
-    """One block in each lane, in a loop that compilers turn into vector code."""
-    digested = cython.declare(States)
-    lane: cython.int
+    state = cython.declare(States)
+    memcpy(state, states, cython.sizeof(state))
     i: cython.int
-    for lane in range(lanes):
-        state: Words32 = states + lane
-        block: Words32 = blocks + lane
-        a: u32 = state[0]
-        b: u32 = state[1 * LANES]
-        c: u32 = state[2 * LANES]
-        d: u32 = state[3 * LANES]
-        for i in range(0, 16, 4):
-            a = b + stir(a + (d ^ b & (c ^ d)), block, i, i, 7)
-            d = a + stir(d + (c ^ a & (b ^ c)), block, i + 1, i + 1, 12)
-            c = d + stir(c + (b ^ d & (a ^ b)), block, i + 2, i + 2, 17)
-            b = c + stir(b + (a ^ c & (d ^ a)), block, i + 3, i + 3, 22)
-        for i in range(16, 32, 4):
-            a = b + stir(a + (c & ~d) + (b & d), block, 5 * i + 1, i, 5)
-            d = a + stir(d + (b & ~c) + (a & c), block, 5 * i + 6, i + 1, 9)
-            c = d + stir(c + (a & ~b) + (d & b), block, 5 * i + 11, i + 2, 14)
-            b = c + stir(b + (d & ~a) + (c & a), block, 5 * i, i + 3, 20)
-        for i in range(32, 48, 4):
-            a = b + stir(a + (c ^ d ^ b), block, 3 * i + 5, i, 4)
-            d = a + stir(d + (b ^ c ^ a), block, 3 * i + 8, i + 1, 11)
-            c = d + stir(c + (a ^ b ^ d), block, 3 * i + 11, i + 2, 16)
-            b = c + stir(b + (d ^ a ^ c), block, 3 * i + 14, i + 3, 23)
-        for i in range(48, 64, 4):
-            a = b + stir(a + (c ^ (b | ~d)), block, 7 * i, i, 6)
-            d = a + stir(d + (b ^ (a | ~c)), block, 7 * i + 7, i + 1, 10)
-            c = d + stir(c + (a ^ (d | ~b)), block, 7 * i + 14, i + 2, 15)
-            b = c + stir(b + (d ^ (c | ~a)), block, 7 * i + 5, i + 3, 21)
-        digested[lane] = state[0] + a
-        digested[1 * LANES + lane] = state[1 * LANES] + b
-        digested[2 * LANES + lane] = state[2 * LANES] + c
-        digested[3 * LANES + lane] = state[3 * LANES] + d
+    for i in range(0, 16, 4):
+        stir(state, blocks, lanes, i, 0, 7)
+        stir(state, blocks, lanes, i + 1, 1, 12)
+        stir(state, blocks, lanes, i + 2, 2, 17)
+        stir(state, blocks, lanes, i + 3, 3, 22)
+    for i in range(16, 32, 4):
+        stir(state, blocks, lanes, i, 0, 5)
+        stir(state, blocks, lanes, i + 1, 1, 9)
+        stir(state, blocks, lanes, i + 2, 2, 14)
+        stir(state, blocks, lanes, i + 3, 3, 20)
+    for i in range(32, 48, 4):
+        stir(state, blocks, lanes, i, 0, 4)
+        stir(state, blocks, lanes, i + 1, 1, 11)
+        stir(state, blocks, lanes, i + 2, 2, 16)
+        stir(state, blocks, lanes, i + 3, 3, 23)
+    for i in range(48, 64, 4):
+        stir(state, blocks, lanes, i, 0, 6)
+        stir(state, blocks, lanes, i + 1, 1, 10)
+        stir(state, blocks, lanes, i + 2, 2, 15)
+        stir(state, blocks, lanes, i + 3, 3, 21)
+    lane: cython.int
     for i in range(4):
-        memcpy(states + i * LANES, cython.address(digested[i * LANES]), 4 * lanes)
+        for lane in range(lanes):
+            states[i * LANES + lane] += state[i * LANES + lane]
 
 
 @cython.cfunc
