@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from profdata._api.write_instr import encode_instr_indexed, encode_instr_text
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import NamedTuple
 from profdata._model.families import Family, Model
@@ -36,8 +35,9 @@ class WriteOptions(NamedTuple):
 
 def import_writer(family: Family) -> None:
     """Does ahead of time what `encode` would for the default encoding."""
-    is_instr = family == "instr"
-    __import__("profdata." + ("_formats.instr.indexed_writer" if is_instr else "_api.write_sample"))
+    __import__(f"profdata._api.write_{family}")
+    if family == "instr":
+        __import__("profdata._formats.instr.indexed_writer")
 
 
 def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memoryview]:
@@ -72,6 +72,8 @@ def _encode_counts(model: Model, options: WriteOptions, target: Target) -> memor
 
 
 def _encode_instr(model: InstrModel, options: WriteOptions, target: Target) -> memoryview:
+    from profdata._api.write_instr import encode_instr_indexed, encode_instr_text
+
     if options.encoding == "text":
         return encode_instr_text(model, target)
     if options.encoding in (None, "binary", "extbinary"):

@@ -186,7 +186,8 @@ def _assemble(content: memoryview, parts: list[_Part], warn: Warn) -> InstrModel
                 _require_same_meaning(flags, header)
             flags |= encoding.flags
             hashes.setdefault(encoding, []).append(module.hashes or _NO_HASHES)
-        binary_ids += read_binary_ids(header.section(content, "binary IDs"))
+        if header.fields["binary_ids_size"]:
+            binary_ids += read_binary_ids(header.section(content, "binary IDs"))
         if header.fields["vtable_names_size"]:
             vtable_names |= _vtable_names(bytes(content[slice(*header.sections["vtable names"])]))
         if encoding.flags & TEMPORAL.mask:

@@ -117,7 +117,6 @@ def raw_magic(content: memoryview, start: int = 0) -> tuple[int, bool] | None:
     return (pointer_size, big_endian) if pointer_size else None
 
 
-@cache
 def _header_names(version: int) -> tuple[str, ...]:
     return tuple(field.name for field in present(RAW_HEADER, version))
 
@@ -127,23 +126,31 @@ _NO_FIELDS = {field.name: 0 for field in RAW_HEADER}
 
 def read_header(content: memoryview, start: int, pointer_size: int, big_endian: bool) -> Header:
     """The sections are laid out as stated. `require_whole` compares them with the file's size."""
-    order = ">" if big_endian else "<"
     if len(content) < start + 16:
         raise errors.cut_short(len(content), start + 16, "header", exact=False)
-    number, flags = errors.split_version_word(*struct.unpack_from(f"{order}Q", content, start + 8))
+    version, flags, names, words = _form(bytes(content[start + 8 : start + 16]), big_endian)
+    end = start + 16 + words.size
+    if len(content) < end:
+        raise errors.cut_short(len(content), end, "header", exact=False)
+    fields = _NO_FIELDS.copy()
+    fields.update(zip(names, words.unpack_from(content, start + 16), strict=True))
+    if fields["last_value_kind"] >= len(VALUE_KINDS):
+        raise errors.unknown_value_kind(fields["last_value_kind"], offset=start)
+    encoding = Encoding(version, pointer_size, big_endian, flags, fields["last_value_kind"] + 1)
+    return Header(encoding, fields, start, *place_sections(encoding, fields, end))
+
+
+@cache
+def _form(
+    version_word: bytes, big_endian: bool
+) -> tuple[RawVersion, int, tuple[str, ...], struct.Struct]:
+    """The version, the flags, and the names and encoding of the fields that follow."""
+    order = ">" if big_endian else "<"
+    number, flags = errors.split_version_word(*struct.unpack(f"{order}Q", version_word))
     if number not in RAW_VERSIONS:
         raise errors.unknown_version("raw", number, max(RAW_VERSIONS))
     names = _header_names(number)
-    end = start + 16 + 8 * len(names)
-    if len(content) < end:
-        raise errors.cut_short(len(content), end, "header", exact=False)
-    words = struct.unpack_from(f"{order}{len(names)}Q", content, start + 16)
-    fields = _NO_FIELDS | dict(zip(names, words, strict=True))
-    if fields["last_value_kind"] >= len(VALUE_KINDS):
-        raise errors.unknown_value_kind(fields["last_value_kind"], offset=start)
-    value_kinds = fields["last_value_kind"] + 1
-    encoding = Encoding(RAW_VERSIONS[number], pointer_size, big_endian, flags, value_kinds)
-    return Header(encoding, fields, start, *place_sections(encoding, fields, end))
+    return RAW_VERSIONS[number], flags, names, struct.Struct(f"{order}{len(names)}Q")
 
 
 def place_sections(
