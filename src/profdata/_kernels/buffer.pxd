@@ -10,6 +10,8 @@ cdef class Buffer:
     cdef u64 size
     cdef u64 capacity
     cdef Py_ssize_t exports
+    # Of a window, a view of the buffer whose bytes it writes to.
+    cdef object borrowed
 
     cdef int reserve(self, u64 more) except -1 nogil
     cdef int put_decimal(self, u64 value) except -1 nogil

@@ -1,5 +1,7 @@
 """The growable bytes that kernels write to. The checked writers are in buffer.pxd."""
 
+from __future__ import annotations
+
 import cython
 from cython.cimports.cpython.buffer import PyBuffer_FillInfo
 from cython.cimports.libc.stdlib import free
@@ -9,6 +11,7 @@ from cython.cimports.profdata._kernels.cursor import Cursor
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Buffer:
     """Python adds to it with `write` and `patch`, and takes the result with `view`."""
@@ -21,12 +24,13 @@ class Buffer:
         self.write(initial)
 
     def __dealloc__(self) -> None:
-        free(self.data)
+        if self.borrowed is None:
+            free(self.data)
 
     def reserve(self, more: u64) -> cython.int:
         if more <= self.capacity - self.size:
             return 0
-        if self.exports:
+        if self.exports or self.borrowed is not None:
             with cython.gil:
                 raise BufferError("a buffer cannot grow while it is viewed")
         capacity: u64 = max(self.size + more, more, 2 * self.capacity + 64)
@@ -75,6 +79,15 @@ class Buffer:
 
     def view(self) -> memoryview:
         return memoryview(self)  # type: ignore[arg-type]
+
+    def window(self) -> Buffer:
+        """Another writer, at the start of the present bytes. Neither can grow while it lives."""
+        window: Buffer = Buffer()
+        window.borrowed = self.view()
+        free(window.data)
+        window.data = self.data
+        window.capacity = self.size
+        return window
 
     def __len__(self) -> int:
         return self.size

@@ -1,5 +1,7 @@
 """Writes the on-disk hash table of an indexed profile."""
 
+from functools import partial
+
 import cython
 from cython.cimports.profdata._kernels.buffer import Buffer, store
 from cython.cimports.profdata._kernels.checks import Bytes, fail, out_of_bounds, u8, u64
@@ -10,9 +12,12 @@ from cython.cimports.profdata._kernels.instr.values import write_value_block
 from cython.cimports.profdata._kernels.prefetch import prefetch
 from cython.cimports.profdata._kernels.sorting import sort_pairs
 
+from profdata._base.background import in_background
+
 AHEAD = cython.declare(u64, 8)
 # Room for the sections that follow the table, so that the buffer need not move for them.
 SLACK = cython.declare(u64, 1 << 20)
+WORTH_A_THREAD = cython.declare(u64, 10_000)
 FIRST_BUCKETS = cython.declare(u64, 64)
 
 
@@ -98,7 +103,14 @@ class TableWriter:
         with cython.nogil:
             self.list_items()
             self.lay_out_buckets()
-            self.write_items()
+        count: u64 = self.hashes.size
+        if count < WORTH_A_THREAD:
+            self.write_items(0, count)
+        else:
+            wait = in_background(partial(self.write_items, count // 2, count))
+            self.write_items(0, count // 2)
+            wait()
+        with cython.nogil:
             self.out.put_repeated(0, -self.out.size & 7)
             start: u64 = self.out.size
             self.out.put_u64(self.heads.size)
@@ -137,7 +149,7 @@ class TableWriter:
     def record_size(self, row: u64) -> u64:
         """All but the counters are measured by writing them and taking them back."""
         start: u64 = self.out.size
-        self.write_extras(row)
+        self.write_extras(row, self.out)
         extras: u64 = self.out.size - start
         self.out.size = start
         return 8 * (1 + self.form.counter_count + extent(self.records.counter_starts, row)) + extras
@@ -182,28 +194,24 @@ class TableWriter:
             heads[bucket] = heads[bucket] - 2 if lengths[bucket] else 0
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def write_items(self) -> cython.int:
+    def write_items(self, first: u64, stop: u64) -> None:
         """In row order, each to its place: in bucket order, every one of a row's columns would
         miss the cache."""
-        end: u64 = self.out.size
+        out: Buffer = self.out.window()
         item: u64
-        for item in range(self.hashes.size):
-            if item + 2 * AHEAD < self.hashes.size:
-                ahead: u64 = self.records.name.at(self.first_rows.at(item + 2 * AHEAD))
-                prefetch(self.records.names.starts.items + ahead)
-                self.prefetch_item(item + AHEAD, end)
-            bucket: u64 = self.hashes.at(item) & self.heads.size - 1
-            self.out.size = end
-            self.out.patch_uint(self.heads.at(bucket), self.lengths.at(bucket), 2)
-            self.out.size = self.places.at(item)
-            self.write_item(item)
-            if self.out.size != self.places.at(item) + self.sizes.at(item):
-                out_of_bounds(self.out.size, self.places.at(item) + self.sizes.at(item))
-        self.out.size = end
-        return 0
+        with cython.nogil:
+            for item in range(first, stop):
+                if item + 2 * AHEAD < stop:
+                    ahead: u64 = self.records.name.at(self.first_rows.at(item + 2 * AHEAD))
+                    prefetch(self.records.names.starts.items + ahead)
+                    self.prefetch_item(item + AHEAD, out.capacity)
+                bucket: u64 = self.hashes.at(item) & self.heads.size - 1
+                out.size = self.places.at(item)
+                if out.size == self.heads.at(bucket) + 2:
+                    out.patch_uint(out.size - 2, self.lengths.at(bucket), 2)
+                self.write_item(item, out)
+                if out.size != self.places.at(item) + self.sizes.at(item):
+                    out_of_bounds(out.size, self.places.at(item) + self.sizes.at(item))
 
     @cython.cfunc
     @cython.inline
@@ -223,58 +231,60 @@ class TableWriter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def write_item(self, item: u64) -> cython.int:
+    def write_item(self, item: u64, out: Buffer) -> cython.int:
         name: u64 = self.records.name.at(self.first_rows.at(item))
         length: u64 = self.records.names.length_of(name)
-        self.out.put_u64(self.hashes.at(item))
-        self.out.put_u64(length)
-        self.out.put_u64(self.sizes.at(item) - ITEM_HEAD - length)
-        self.records.names.write(name, self.out)
+        out.put_u64(self.hashes.at(item))
+        out.put_u64(length)
+        out.put_u64(self.sizes.at(item) - ITEM_HEAD - length)
+        self.records.names.write(name, out)
         row: u64
         for row in range(self.first_rows.at(item), self.first_rows.at(item + 1)):
-            self.write_record(row)
+            self.write_record(row, out)
         return 0
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def write_record(self, row: u64) -> cython.int:
+    def write_record(self, row: u64, out: Buffer) -> cython.int:
         count: u64 = extent(self.records.counter_starts, row)
-        self.out.put_u64(self.records.hash.at(row))
+        out.put_u64(self.records.hash.at(row))
         if self.form.counter_count:
-            self.out.put_u64(count)
+            out.put_u64(count)
         counters: Words = self.records.counters.span(self.records.counter_starts.at(row), count)
-        target: cython.pointer[u8] = self.out.append_span(8 * count)
+        target: cython.pointer[u8] = out.append_span(8 * count)
         index: u64
         for index in range(count):
             store(target + 8 * index, counters[index], 8)
-        return self.write_extras(row)
+        return self.write_extras(row, out)
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def write_extras(self, row: u64) -> cython.int:
+    def write_extras(self, row: u64, out: Buffer) -> cython.int:
         if self.form.bitmap_width:
             self.write_bytes(
-                self.records.bitmaps, self.records.bitmap_starts, row, self.form.bitmap_width
+                self.records.bitmaps, self.records.bitmap_starts, row, self.form.bitmap_width, out
             )
         if self.form.uniformity:
-            self.write_bytes(self.records.uniforms, self.records.uniform_starts, row, 1)
+            self.write_bytes(self.records.uniforms, self.records.uniform_starts, row, 1, out)
         if self.form.value_kinds:
-            write_value_block(self.out, self.records, row)
+            write_value_block(out, self.records, row)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def write_bytes(self, column: Column, starts: Column, row: u64, width: u64) -> cython.int:
+    def write_bytes(
+        self, column: Column, starts: Column, row: u64, width: u64, out: Buffer
+    ) -> cython.int:
         if not column.size:
-            return self.out.put_u64(0)
+            return out.put_u64(0)
         count: u64 = extent(starts, row)
-        self.out.put_u64(count)
+        out.put_u64(count)
         index: u64
         for index in range(count):
-            self.out.put_uint(column.at(starts.at(row) + index), width)
-        return self.out.put_repeated(0, -count * width & 7)
+            out.put_uint(column.at(starts.at(row) + index), width)
+        return out.put_repeated(0, -count * width & 7)
