@@ -25,7 +25,7 @@ def test_bytes_equal_the_release_s_own(name, release, arguments, merge, monkeypa
 
 
 def test_bytes_equal_llvm_s_while_the_table_grows(merge):
-    for count in (1, 2, 3, 47, 48, 49, 96, 1000):
+    for count in (1, 2, 3, 6, 12, 23, 24, 47, 48, 49, 95, 96, 97, 192, 1000, 12_287, 12_288):
         text = merge.file("a", *(record(f"f{i * 7919}", i, [i, 1]) for i in range(count)))
         llvm_profdata("22", "merge", text, "-o", merge.folder / "theirs")
         assert merge("--llvm=22", text) == (merge.folder / "theirs").read_bytes()

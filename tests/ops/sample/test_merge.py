@@ -12,6 +12,7 @@ from profdata._ops.sample.merge import SampleSum
 from support.sample import (
     MAX,
     SAMPLES,
+    binary_file,
     ignore,
     merged,
     random_functions,
@@ -21,6 +22,7 @@ from support.sample import (
     source,
     text,
     trees,
+    uleb,
     write,
 )
 
@@ -108,6 +110,23 @@ def test_any_grouping_equals_adding_one_by_one(probes, contexts):
         assert grouped(inputs, rng)[0] == write(read(write(result, use_md5=True)))
 
     check()
+
+
+def test_inputs_of_very_different_sizes_add_up():
+    sizes = [500, 3, 40, 1, 1, 9, 300, 2, 100, 1]
+    inputs = [read(b"".join(b"f%d:2:1\n 1: 2 g:1\n" % i for i in range(size))) for size in sizes]
+    having = [sum(size > i for size in sizes) for i in range(500)]
+    expected = (b"f%d:%d:%d\n 1: %d g:%d\n" % (i, 2 * n, n, 2 * n, n) for i, n in enumerate(having))
+    assert records(text(merged(*inputs))) == records(b"".join(expected))
+
+
+@pytest.mark.parametrize("names", [[b"a", b"b", b"c"], [b"c", b"a", b"b"]])
+def test_ties_go_by_name_whatever_the_order_of_the_file_s_table(names):
+    a, b, c = map(names.index, (b"a", b"b", b"c"))
+    # Each has a head, a name, a total, one line with two targets, and no inlinees.
+    functions = b"".join(uleb(0, name, 5, 1, 1, 0, 5, 2, c, 2, b, 2, 0) for name in (c, a))
+    found = text(merged(read(binary_file(names, functions))))
+    assert found == b"a:5:0\n 1: 5 b:2 c:2\nc:5:0\n 1: 5 b:2 c:2\n"
 
 
 def without_inlinee_checksums(functions):
