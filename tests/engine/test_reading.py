@@ -79,6 +79,16 @@ def test_the_first_item_to_fail_is_the_one_reported(helper):
         list(Teamwork().map(work, range(100), helper=helper))
 
 
+def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
+    def refuse(*_):
+        raise RuntimeError("can't start new thread")
+
+    inputs = [INSTR / "raw/v10-clang22-ir.profraw"] * 4
+    expected = merge("-j=2", *inputs)
+    monkeypatch.setattr("profdata._base.background.start_new_thread", refuse)
+    assert merge("-j=2", *inputs) == expected
+
+
 def test_a_plain_merge_does_without_the_slow_imports(tmp_path):
     script = (
         "import sys; before = set(sys.modules); from profdata._cli.main import main; "

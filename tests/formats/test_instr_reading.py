@@ -64,6 +64,7 @@ def with_word(content, offset, value):
         (RAW[:-3], "cut short in its value data"),
         (INDEXED[:-1], "cut short"),
         (INDEXED.replace(b"main", b"nain"), "does not have the hash"),
+        (with_word(INDEXED, INDEXED.index(b"main") - 16, 3), "does not have the hash"),
         (b":mystery\nf\n1\n1\n1\n", "':mystery' is unknown (line 1)"),
         (b"f\n1\n2\n5\n", "ends within the record of 'f'"),
         (b"f\n1\n1\n-5\n", "expected a whole number, in the record of 'f' (line 4)"),

@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from profdata._base.diagnostics import ProfileError
+from profdata._base.diagnostics import KernelFault, ProfileError
 from profdata._base.teamwork import Teamwork
 from profdata._formats.decode import Decoder
 from profdata._formats.instr.raw_names import NameReader
@@ -74,6 +74,12 @@ def test_chunks_of_one_size_and_checksum_are_told_apart():
     reader = NameReader(Names(), Teamwork())
     expected = [text.split(b"\x01") for text in (first, second, first)]
     assert names_in(reader, chunk(first) + chunk(second) + chunk(first)) == expected
+
+
+def test_very_many_chunks_with_one_ending_are_refused():
+    section = b"".join(uleb(1, 20) + struct.pack("<I", n) + b"x" * 16 for n in range(100_000))
+    with pytest.raises(KernelFault, match="bad-compression"):
+        names_in(NameReader(Names(), Teamwork()), section)
 
 
 def test_a_chunk_beside_a_damaged_one_is_read_when_it_comes_again():

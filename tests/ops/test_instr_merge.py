@@ -94,6 +94,16 @@ def test_no_grouping_changes_the_bytes_or_the_warnings(profiles, data):
     assert outcome(first) == outcome(summed(profiles, range(len(profiles))))
 
 
+@pytest.mark.parametrize("absorbing", [0, 1])
+def test_of_two_clashing_modules_of_one_input_the_first_wins(absorbing):
+    short, long = (build_records([Function(b"f", 1, [1] * size)]) for size in (1, 2))
+    sums = [InstrSum(), InstrSum()]
+    sums[0].add(InstrModel((short, long)), 1, 0)
+    sums[1].add(InstrModel((long,)), 1, 1)
+    sums[absorbing].absorb(sums[1 - absorbing])
+    assert sums[absorbing].finish(str, lambda _: None).records.counters.tolist() == [1]
+
+
 def test_threads_and_input_order_leave_the_bytes_alone(merge):
     files = sorted(INSTR.glob("raw/*-ir.profraw")) * 3
     assert merge("-j=1", *files) == merge("-j=5", *reversed(files))

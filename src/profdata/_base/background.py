@@ -34,5 +34,8 @@ def in_background(job: Callable[[], _Result]) -> Callable[[], _Result]:
             return results[0]
 
     running.acquire()
-    start_new_thread(run, ())
+    try:
+        start_new_thread(run, ())
+    except RuntimeError:  # A limit on threads or memory; the job needs only more time here.
+        run()
     return wait

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from typing import NamedTuple
-    from typing import final as public
+    from typing import final as public  # Any decorator that leaves the type as it is.
 else:
     from collections import namedtuple
     from operator import itemgetter

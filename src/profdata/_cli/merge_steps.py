@@ -62,6 +62,7 @@ def _merge(
 
 
 def _merge_options(arguments: Arguments) -> MergeOptions:
+    imports_ahead = arguments.encoding != "text" and arguments.num_threads != 1
     trace_limits = TraceLimits(
         arguments.temporal_profile_trace_reservoir_size, arguments.temporal_profile_max_trace_length
     )
@@ -75,7 +76,7 @@ def _merge_options(arguments: Arguments) -> MergeOptions:
         threads=arguments.num_threads,
         sparse=arguments.sparse,
         keep_vtable_names=arguments.keep_vtable_symbols,
-        meanwhile=None if arguments.encoding == "text" else import_writer,
+        meanwhile=import_writer if imports_ahead else None,
     )
 
 

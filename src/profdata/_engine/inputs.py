@@ -33,7 +33,10 @@ class Input(NamedTuple):
 
 
 class PackedInputs(Sequence[Input]):
-    """Takes little more than the text of the names, which is all that a merge keeps of a file."""
+    """Takes little more than the text of the names, which is all that a merge keeps of a file.
+
+    It holds inputs as they are given, without a `path`, and takes no slices.
+    """
 
     def __init__(self) -> None:
         self._text = bytearray()

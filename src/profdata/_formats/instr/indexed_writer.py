@@ -23,8 +23,6 @@ from profdata._model.releases import Release
 from profdata._model.summary import cutoffs_for
 
 _WORTH_A_THREAD = 5000
-_SUMMARY_WORDS = 8
-"""Two lengths and six totals, before the percentiles."""
 
 
 def _words(*values: int) -> bytes:
@@ -46,7 +44,8 @@ def encode_indexed(model: InstrModel, version: int, release: Release) -> Buffer:
 
     summarised = in_background(summaries) if len(records) > _WORTH_A_THREAD else summaries
     summary_offset = len(out)
-    out.write(bytes(len(stages) * 8 * (_SUMMARY_WORDS + 3 * len(cutoffs_for(release)))))
+    # A summary's size does not depend on the records.
+    out.write(_summary(Records(records.names), release, context_sensitive=False) * len(stages))
     header["table_offset"] = TableWriter(records, item_format(version), out).write()
     out.patch(summary_offset, summarised())
 

@@ -93,7 +93,7 @@ class RawDecoder:
             start = _read_part(content, latest.header, latest.known.module, parts, warn)
             if start == len(content):
                 self._latest = latest
-                return InstrModel((parts[0].records,), *latest.model[1:])
+                return latest.model.with_records(parts[0].records)
         known = None
         while start < len(content):
             header = self._header(content, start)
@@ -119,7 +119,7 @@ class RawDecoder:
             self._irregular.blame_crash(content, header)
             require_whole(header, len(content))
         key = _signature(content, header)
-        # Many binaries run only once, so after the first, a first sight notes just the header.
+        # Many binaries run only once, so all but the first are remembered only at second sight.
         may_recur = key in self._modules or not self._modules
         known = self._modules.take(key)
         if not (known and known.pattern.matches(Cursor(content, header.start))):

@@ -17,15 +17,15 @@ _NEVER = (0, 2**64 - 1)
 def read_counts(content: memoryview, header: Header, module: Module, warn: Warn) -> Records:
     section = header.section(content, "counters")
     if header.encoding.counter_size == 1:
-        counters, bits = gather_bytes(section, module.counter_runs, zero_is_covered=True), 1
+        counters, bound = gather_bytes(section, module.counter_runs, zero_is_covered=True), 1
     else:
-        counters, bits = gather_words(section, module.counter_runs)
-    records = module.shape.with_counts(counters, bits)
+        counters, bound = gather_words(section, module.counter_runs)
+    records = module.shape.with_counts(counters, bound)
     if len(module.bitmap_runs):
         section = header.section(content, "bitmaps")
         bitmaps = gather_bytes(section, module.bitmap_runs, zero_is_covered=False)
         records = records.replace(bitmaps=bitmaps)
-    if bits >= _PLAUSIBLE_COUNT:
+    if bound >= _PLAUSIBLE_COUNT:
         _warn_of_wild_count(records, warn)
     if module.uniform_runs is not None:
         uniform, _ = gather_words(header.section(content, "uniform counters"), module.uniform_runs)

@@ -49,8 +49,8 @@ class Placement:
 class RecordSum:
     """Adds records of equal name, hash and shape. Clashing shapes are kept apart as variants.
 
-    For each row it knows the first and the last input that had it, where it stood in the first,
-    and whether a count overflowed.
+    For each row it knows the first and the last input that had it, and whether a count overflowed.
+    Among the rows of one first input, `first_row` ascends as they stood in all of its modules.
     """
 
     first_input = cython.declare(Column, visibility="readonly")
@@ -287,7 +287,7 @@ class RecordSum:
             self.table.site_kinds.push_range(source.site_kinds, source.site_starts.at(row), sites)
         self.table.end_row(name, source.hash.at(row))
         self.first_input.push(position)
-        self.first_row.push(row)
+        self.first_row.push(target)
         self.last_input.push(ABSENT)
         self.overflowed.push(0)
         self.next_variant.push(ABSENT)

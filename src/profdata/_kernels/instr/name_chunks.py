@@ -10,6 +10,8 @@ from cython.cimports.profdata._kernels.column import Column
 from cython.cimports.profdata._kernels.cursor import Cursor, load_u64
 from cython.cimports.profdata._kernels.pairs import PairIndex, mix
 
+TAIL = cython.declare(u64, 16)
+
 
 @cython.final
 @cython.cclass
@@ -20,9 +22,10 @@ class NameChunk:
     plain_size = cython.declare(u64, visibility="readonly")
     compressed = cython.declare(cython.bint, visibility="readonly")
     offset = cython.declare(u64, visibility="readonly")
+    digest: u64
 
     def __hash__(self) -> int:
-        return digest_of(self.stored, len(self.stored), self.compressed) >> 2  # type: ignore[no-any-return]
+        return int(self.digest >> 2)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, NameChunk):
@@ -38,9 +41,7 @@ class NameChunk:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def digest_of(stored: Bytes, size: u64, compressed: cython.bint) -> u64:
-    """A zlib stream ends with a checksum of its content, which spares reading the rest."""
-    start: u64 = size - 16 if compressed and size > 16 else 0
+def digest_of(stored: Bytes, start: u64, size: u64) -> u64:
     digest: u64 = 0
     while start + 8 <= size:
         digest = mix(load_u64(stored + start, False), digest)
@@ -86,23 +87,24 @@ class ChunkIndex:
                 fail(b"too-many-names", offset, total)
             stored: Bytes = section.read_bytes(size)
             known: u64 = self.index.size
-            digest: u64 = digest_of(stored, size, packed_size != 0)
             length: u64 = section.offset - offset
-            numbers.push(self.intern(digest, section.span(offset, length), length))
+            numbers.push(self.intern(section.span(offset, length), length, packed_size > TAIL))
             if self.index.size > known:
                 chunk: NameChunk = NameChunk.__new__(NameChunk)
                 chunk.stored = stored[:size]
                 chunk.plain_size = plain_size
                 chunk.compressed = packed_size != 0
                 chunk.offset = offset
+                chunk.digest = digest_of(stored, 0, size)
                 new.append(chunk)
             section.skip_zeros()
         return numbers, new
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def intern(self, digest: u64, chunk: Bytes, length: u64) -> u64:
-        """Different chunks with one digest take the digests that follow it."""
+    def intern(self, chunk: Bytes, length: u64, by_tail: cython.bint) -> u64:
+        """A zlib stream ends with a checksum, which as a rule spares digesting the rest."""
+        digest: u64 = digest_of(chunk, length - TAIL if by_tail else 0, length)
         while True:
             number: u64 = self.index.intern(digest, length)
             if number + 1 == self.starts.size:
@@ -111,4 +113,4 @@ class ChunkIndex:
                 return number
             if not memcmp(self.text.span(self.starts.at(number), length), chunk, length):
                 return number
-            digest += 1
+            digest = mix(digest, digest_of(chunk, 0, length))

@@ -23,6 +23,8 @@ from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.pairs import mix
 from cython.cimports.profdata._kernels.prefetch import prefetch
 
+from profdata._base.diagnostics import KernelFault
+
 AHEAD = cython.declare(u64, 2048)
 EMPTY_VALUE_BLOCK = cython.declare(u64, 8)
 SMALLEST_ITEM = cython.declare(u64, 40)
@@ -111,10 +113,18 @@ class TableReader:
         self.form = form
 
     def read_all(self, name_count: u64) -> None:
-        with cython.nogil:
-            self.cursor.expect(name_count, SMALLEST_ITEM)
-            self.reserve(name_count)
-            self.read_items(name_count)
+        start: u64 = self.cursor.offset
+        self.cursor.expect(name_count, SMALLEST_ITEM)
+        try:
+            with cython.nogil:
+                self.reserve(name_count)
+                self.read_items(name_count, BATCH)
+        except KernelFault:
+            # A batch may stumble over a consequence first. Item by item, the cause comes first.
+            self.cursor.offset = start
+            self.left = 0
+            self.read_items(name_count, 1)
+            raise
 
     def read_bucket_of(self, hashed: u64) -> None:
         offset: u64 = load_u64(
@@ -123,7 +133,7 @@ class TableReader:
         if offset:
             count: u64 = load_u16(self.cursor.span(offset, 2), False)
             self.cursor.offset = offset
-            self.read_items(count if count else 1)
+            self.read_items(count if count else 1, 1)
 
     def finish(self) -> Records:
         """All that was read."""
@@ -146,12 +156,12 @@ class TableReader:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def read_items(self, count: u64) -> cython.int:
+    def read_items(self, count: u64, batch: u64) -> cython.int:
         """They must fill whole buckets."""
         latest: u64 = MAX
         index: u64
         while count:
-            size: u64 = min(count, cython.cast(u64, BATCH))
+            size: u64 = min(count, batch)
             end: u64 = self.list_items(size)
             name_items(self.records.names, self.cursor, self.items, size, latest)
             latest = self.items[size - 1].name

@@ -147,7 +147,10 @@ class Records:
         return selected
 
     def complete_starts(self) -> None:
-        """Finish a table whose columns of starts stop where the rest would only repeat itself."""
+        """Finish a table whose columns of starts stop where the rest would only repeat itself.
+
+        They may share one column afterwards, so no row can be added.
+        """
         self.entry_starts.grow_to(self.site_kinds.size + 1, self.values.size)
         size: u64 = self.hash.size + 1
         zeros: Column = filled(size, 0)

@@ -65,9 +65,10 @@ class Adder:
     spare: Summand
     is_foreign: cython.bint
     overflowed: cython.bint
-    # The right side's siblings on the way down: each one's row, and its name in the pool.
+    # The right side's siblings on the way down: each one's row, and its name in the pool, which
+    # for a function has its callers below it.
     rows: Column
-    names: Column
+    keys: Column
     # For the records of the sum that are still to be filled, their rows on the left and the right.
     sources: Column
     # For each name, the row of the sum where it was last a call target or a vtable.
@@ -76,7 +77,7 @@ class Adder:
     def __init__(self, pool: SampleBuilder) -> None:
         self.pool = pool
         self.rows = Column()
-        self.names = Column()
+        self.keys = Column()
         self.sources = Column()
         self.tally_of_name = Column()
 
@@ -130,8 +131,7 @@ class Adder:
     @cython.nogil
     @cython.exceptval(-1)
     def add_functions(self) -> cython.int:
-        """Here `names` has each function's callers too, in its low half."""
-        self.rows.size = self.names.size = self.sources.size = 0
+        self.rows.size = self.keys.size = self.sources.size = 0
         count: u64 = self.right.table.functions.size
         self.rows.push_range(self.right.table.functions, 0, count)
         index: u64
@@ -140,8 +140,8 @@ class Adder:
             callers: u64 = record.location
             if self.is_foreign and callers != NO_CALLERS:
                 callers = self.pool.adopt_callers(self.rows.at(index))
-            self.names.push(self.pooled(record.name) << 32 | callers)
-        sort_pairs(self.names.span(0, count), self.rows.span(0, count), count)
+            self.keys.push(self.pooled(record.name) << 32 | callers)
+        sort_pairs(self.keys.span(0, count), self.rows.span(0, count), count)
 
         done: u64 = 0
         latest: u64 = ABSENT
@@ -155,14 +155,14 @@ class Adder:
                     self.left.table.record(left).name << 32 | self.left.table.record(left).location
                 )
             right: u64 = ABSENT
-            if index < count and self.names.at(index) <= key:
+            if index < count and self.keys.at(index) <= key:
                 right = self.rows.at(index)
                 side: cython.int = (
-                    self.compare_variants(left, right) if self.names.at(index) == key else 1
+                    self.compare_variants(left, right) if self.keys.at(index) == key else 1
                 )
                 left = left if side <= 0 else ABSENT
                 right = right if side >= 0 else ABSENT
-                key = self.names.at(index)
+                key = self.keys.at(index)
                 self.fetch_ahead(index, count)
             done += left != ABSENT
             index += right != ABSENT
@@ -181,7 +181,7 @@ class Adder:
     @cython.exceptval(-1)
     def fetch_ahead(self, index: u64, count: u64) -> cython.int:
         """An input's rows lie in another order than the sum's."""
-        if index + 2 * AHEAD >= count or self.right.histories.size:
+        if index + 2 * AHEAD >= count or self.right.is_sum():
             return 0
         record: RecordRow = self.right.table.record(self.rows.at(index + 2 * AHEAD))
         prefetch(record)
@@ -271,7 +271,7 @@ class Adder:
     @cython.nogil
     @cython.exceptval(-1)
     def take_history(self, history: HistoryRow, row: u64) -> cython.int:
-        if self.right.histories.size:
+        if self.right.is_sum():
             other: HistoryRow = self.right.history(row)
             history.overflowed |= other.overflowed
             weigh(history, other.heaviest_total, other.heaviest_input)
@@ -367,7 +367,7 @@ class Adder:
         self.list_inlinees(right)
         pending: u64 = self.sources.size
         first: u64 = self.pair_inlinees(left, base)
-        self.rows.size = self.names.size = base
+        self.rows.size = self.keys.size = base
         count: u64 = (self.sources.size - pending) // 2
         self.total.table.record(row).inlinees = Range(first, first + count)
         index: u64
@@ -390,11 +390,11 @@ class Adder:
                 size_of(inlinees) and self.right.table.record(inlinees.start).location == location
             ):
                 self.rows.push(inlinees.start)
-                self.names.push(self.pooled(self.right.table.record(inlinees.start).name))
+                self.keys.push(self.pooled(self.right.table.record(inlinees.start).name))
                 inlinees.start += 1
             count: u64 = self.rows.size - site
             if count > 1:
-                sort_pairs(self.names.span(site, count), self.rows.span(site, count), count)
+                sort_pairs(self.keys.span(site, count), self.rows.span(site, count), count)
         return 0
 
     @cython.cfunc
@@ -415,7 +415,7 @@ class Adder:
                 record.name = self.left.table.record(left.start).name
             else:
                 record.location = self.right.table.record(self.rows.at(index)).location
-                record.name = self.names.at(index)
+                record.name = self.keys.at(index)
             if row > first and record[-1].name == record.name:
                 self.total.has_variants |= record[-1].location == record.location
             self.sources.push(left.start if side <= 0 else ABSENT)
@@ -433,6 +433,6 @@ class Adder:
         location: u64 = self.right.table.record(self.rows.at(index)).location
         if left.location != location:
             return -1 if left.location < location else 1
-        if left.name != self.names.at(index):
-            return -1 if left.name < self.names.at(index) else 1
+        if left.name != self.keys.at(index):
+            return -1 if left.name < self.keys.at(index) else 1
         return self.compare_variants(left_row, self.rows.at(index))

@@ -151,13 +151,10 @@ class SampleBuilder:
     def read_from(self, source: SampleTable) -> None:
         """Choose the table that `adopt_name`, `adopt_callers` and `add_counts` refer to."""
         self.source = source
-        self.read_names_from(source.names)
-
-    def read_names_from(self, names: Names) -> None:
-        if names is not self.source_names:
-            self.source_names = names
+        if source.names is not self.source_names:
+            self.source_names = source.names
             self.name_map.size = self.same_below = 0
-        self.name_map.grow_to(len(names), ABSENT)
+        self.name_map.grow_to(len(source.names), ABSENT)
 
     def mirror_names(self) -> None:
         """While the source's names are the only ones here, keep their numbers too."""

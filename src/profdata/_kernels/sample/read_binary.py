@@ -109,9 +109,9 @@ class BinaryReader:
         self.rows = Column()
 
     def read_names(self, cursor: Cursor, fixed_width: cython.bint = False) -> None:
+        """A file has one table of names."""
         length: u64 = 0
         _: u64
-        is_first: cython.bint = not self.names.size and not self.table.records.size
         with cython.nogil:
             self.names.size = 0
             count: u64 = cursor.read_uleb()
@@ -123,7 +123,8 @@ class BinaryReader:
                 else:
                     name: Bytes = read_string(cursor, cython.address(length))
                     self.names.push(self.cache.intern(name, length))
-        self.order.ranks = self.cache.ranks if self.rank_names() and is_first else Column()
+        if self.rank_names():
+            self.order.ranks = self.cache.ranks
 
     def read_contexts(self, cursor: Cursor) -> None:
         _: u64

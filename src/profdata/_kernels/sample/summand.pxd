@@ -28,11 +28,14 @@ cdef class Summand:
     cdef readonly bint checksums
     cdef readonly bint has_variants
 
+    cdef inline bint is_sum(self) noexcept nogil:
+        return self.histories.size != 0
+
     cdef inline HistoryRow history(self, u64 row) except NULL nogil:
         return history_in(self.histories, row)
 
     cdef inline u64 first_input(self, u64 row) except? 0xBADBADBADBADBAD nogil:
-        return self.history(row).first_input if self.histories.size else self.position
+        return self.history(row).first_input if self.is_sum() else self.position
 
 
 cdef inline HistoryRow history_in(Column histories, u64 row) except NULL nogil:
