@@ -81,3 +81,12 @@ def test_lines_skip_comments_and_white_space():
     lines = Lines(Cursor(b"# note\r\n\r\n  a b \r\n \n #x\nlast"))
     assert (lines.line, lines.indent, lines.number) == (b"a b", 2, 3)
     assert [lines.take(), lines.take(), lines.take()] == [b"a b", b"last", b""]
+
+
+@pytest.mark.parametrize("prefixes", [[b""], [b"_ZN4llvm6detail"], [b"_ZN4llvm", b"main", b"\xff"]])
+def test_a_sort_by_name_on_two_cores_is_bytewise(prefixes):
+    texts = [prefixes[n % len(prefixes)] + b"%x" % (n * 7919 % 30_011) * 3 for n in range(30_000)]
+    names = Names()
+    numbers = Column(map(names.add, texts))
+    order = sorted_by_name(counting(len(texts)), names, numbers)
+    assert [texts[item] for item in order] == sorted(texts)

@@ -1,5 +1,7 @@
 """Stable sorts: by an integer key, and by the bytes of a name."""
 
+from functools import partial
+
 import cython
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
@@ -9,7 +11,10 @@ from cython.cimports.profdata._kernels.cursor import load_u64
 from cython.cimports.profdata._kernels.names import Names
 from cython.cimports.profdata._kernels.prefetch import prefetch
 
+from profdata._base.background import in_background
+
 AHEAD = cython.declare(u64, 24)
+WORTH_A_THREAD = cython.declare(u64, 10_000)
 SHORT_RUN = cython.declare(u64, 40)
 KEY_BYTES = cython.declare(u64, 7)
 
@@ -117,43 +122,75 @@ def fill_keys(
     return 0
 
 
-@cython.cfunc
-@cython.nogil
-def sort_by_name(
-    names: Names, name_of: Column, order: Column, keys: Column, pending: Column
-) -> cython.int:
-    """`pending` holds (start, count, depth) for each run whose names agree up to `depth`."""
-    while pending.size:
-        start: u64 = pending.at(pending.size - 3)
-        count: u64 = pending.at(pending.size - 2)
-        depth: u64 = pending.at(pending.size - 1)
-        pending.size -= 3
-        run_keys: Words = keys.span(start, count)
-        run: Words = order.span(start, count)
-        fill_keys(names, name_of, run, run_keys, count, depth)
-        sort_pairs(run_keys, run, count)
+@cython.final
+@cython.cclass
+class NameSort:
+    """A run is the (start, count, depth) of items whose names agree up to that depth."""
+
+    names: Names
+    name_of: Column
+    order: Column
+    keys: Column
+
+    def __init__(self, order: Column, names: Names, name_of: Column) -> None:
+        self.names = names
+        self.name_of = name_of
+        self.order = Column()
+        self.keys = Column()
+        self.order.push_range(order, 0, order.size)
+        self.keys.append_span(order.size)
+
+    def sort(self, runs: Column, left_alone: u64 = 0) -> tuple[Column, Column]:
+        """Runs of at most `left_alone` items come back unsorted, as those of each half."""
+        front: Column = Column()
+        back: Column = Column()
+        with cython.nogil:
+            while runs.size:
+                run: Words = runs.span(runs.size - 3, 3)
+                if run[1] > left_alone:
+                    runs.size -= 3
+                    self.split(run[0], run[1], run[2], runs)
+                    continue
+                if 2 * run[0] + run[1] < self.order.size:
+                    front.push_range(runs, runs.size - 3, 3)
+                else:
+                    back.push_range(runs, runs.size - 3, 3)
+                runs.size -= 3
+        return front, back
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def split(self, start: u64, count: u64, depth: u64, runs: Column) -> cython.int:
+        """Sort a run by its next bytes, and push the runs that still tie."""
+        keys: Words = self.keys.span(start, count)
+        items: Words = self.order.span(start, count)
+        fill_keys(self.names, self.name_of, items, keys, count, depth)
+        sort_pairs(keys, items, count)
         tie: u64 = 0
         index: u64
         for index in range(1, count + 1):
-            if index == count or run_keys[index] != run_keys[tie]:
-                if index - tie > 1 and run_keys[tie] & 0xFF > KEY_BYTES:
-                    pending.push(start + tie)
-                    pending.push(index - tie)
-                    pending.push(depth + KEY_BYTES)
+            if index == count or keys[index] != keys[tie]:
+                if index - tie > 1 and keys[tie] & 0xFF > KEY_BYTES:
+                    runs.push(start + tie)
+                    runs.push(index - tie)
+                    runs.push(depth + KEY_BYTES)
                 tie = index
-    return 0
+        return 0
 
 
 def sorted_by_name(order: Column, names: Names, name_of: Column) -> Column:
     """The items of `order`, by the bytes of `names[name_of[item]]`."""
-    result: Column = Column()
-    keys: Column = Column()
-    pending: Column = Column([0, order.size, 0])
-    with cython.nogil:
-        result.push_range(order, 0, order.size)
-        keys.grow_to(order.size, 0)
-        sort_by_name(names, name_of, result, keys, pending)
-    return result
+    job: NameSort = NameSort(order, names, name_of)
+    whole: Column = Column([0, order.size, 0])
+    if order.size < WORTH_A_THREAD:
+        job.sort(whole)
+        return job.order
+    front, back = job.sort(whole, order.size * 2 // 3)
+    wait = in_background(partial(job.sort, back))
+    job.sort(front)
+    wait()
+    return job.order
 
 
 def sorted_by_key(order: Column, key_of: Column, *, descending: cython.bint = False) -> Column:
