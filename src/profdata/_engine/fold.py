@@ -95,7 +95,8 @@ class Worker:
             self.partial.failures += 1
             self.partial.warnings.append((position, problem.diagnostic))
             return
-        self.partial.warnings += [(position, warning) for warning in warnings]
+        for warning in warnings:
+            self.partial.warnings.append((position, warning))
         if model is not None:
             self._add_model(model, weight, position)
 
@@ -114,11 +115,12 @@ class Worker:
 
     def _add_model(self, model: Model, weight: int, position: int) -> None:
         partial = self.partial
-        partial.labels.add(model.labels, position, self._options.labels)
+        if model.labels or self._options.labels.require_same:
+            partial.labels.add(model.labels, position, self._options.labels)
         if isinstance(model, InstrModel):
             # Text that is all comments passes for this family, and may be of either.
-            if model.function_count or model.flags:
-                partial.first_of_family.setdefault("instr", position)
+            if "instr" not in partial.first_of_family and (model.function_count or model.flags):
+                partial.first_of_family["instr"] = position
             partial.instr = partial.instr or InstrSum(
                 self._decoder.names, self._options.trace_limits
             )

@@ -116,6 +116,9 @@ class Decoder:
             raise
 
     def _decode(self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None) -> Model:
+        # Most inputs of a large merge are raw, and every step here holds up the other threads.
+        if self._family != "sample" and _INSTR_MAGICS.get(bytes(content[:8])) == "raw":
+            return self._decode_instr(content, "raw", warn, wanted)
         found = recognise(content, self._family)
         content = without_byte_order_mark(content)
         if found.encoding == "text":
@@ -135,23 +138,23 @@ class Decoder:
             if wanted is not None:
                 return self._sample.decode_functions(content, wanted, warn)
             return self._sample.decode(content, warn)
-        try:
-            return self._decode_instr(content, encoding, warn, wanted)
-        except KernelFault as fault:
-            raise errors.from_fault(fault) from None
+        return self._decode_instr(content, encoding, warn, wanted)
 
     def _decode_instr(
         self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
     ) -> InstrModel:
-        if encoding == "raw":
-            return self._raw.decode(content, warn)
-        if encoding == "indexed":
-            from profdata._formats.instr.indexed import decode_indexed
+        try:
+            if encoding == "raw":
+                return self._raw.decode(content, warn)
+            if encoding == "indexed":
+                from profdata._formats.instr.indexed import decode_indexed
 
-            return decode_indexed(content, self.names, wanted)
-        from profdata._formats.instr.text import decode_text
+                return decode_indexed(content, self.names, wanted)
+            from profdata._formats.instr.text import decode_text
 
-        return decode_text(content, self.names)
+            return decode_text(content, self.names)
+        except KernelFault as fault:
+            raise errors.from_fault(fault) from None
 
     @cached_property
     def _raw(self) -> RawDecoder:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from functools import cache
+from itertools import accumulate
 
 from profdata._base.hints import NamedTuple
 from profdata._formats.instr import errors
@@ -121,6 +122,16 @@ def _header_names(version: int) -> tuple[str, ...]:
     return tuple(field.name for field in present(RAW_HEADER, version))
 
 
+_SECTIONS = (
+    "binary IDs",
+    "records",
+    "counters",
+    "bitmaps",
+    "uniform counters",
+    "names",
+    "vtables",
+    "vtable names",
+)
 _NO_FIELDS = {field.name: 0 for field in RAW_HEADER}
 
 
@@ -157,26 +168,20 @@ def place_sections(
     encoding: Encoding, fields: dict[str, int], offset: int
 ) -> tuple[dict[str, tuple[int, int]], int]:
     """Lengths are added and never rounded: some runtimes leave sections off alignment."""
-    names_padding = -fields["names_size"] % 8 if encoding.version.names_padded else 0
-    record_size = encoding.record.size
-    sections = {}
-    for name, size, padding in (
-        ("binary IDs", fields["binary_ids_size"], 0),
-        ("records", fields["record_count"] * record_size, fields["padding_before_counters"]),
-        (
-            "counters",
-            fields["counter_count"] * encoding.counter_size,
-            fields["padding_after_counters"],
-        ),
-        ("bitmaps", fields["bitmap_size"], fields["padding_after_bitmaps"]),
-        ("uniform counters", fields["uniform_count"] * 8, fields["padding_after_uniforms"]),
-        ("names", fields["names_size"], names_padding),
-        ("vtables", fields["vtable_count"] * encoding.vtable_record.size, 0),
-        ("vtable names", fields["vtable_names_size"], -fields["vtable_names_size"] % 8),
-    ):
-        sections[name] = (offset, offset + size)
-        offset += size + padding
-    return sections, offset
+    names, vtable_names = fields["names_size"], fields["vtable_names_size"]
+    vtables = fields["vtable_count"]
+    sizes_and_paddings = (
+        *(fields["binary_ids_size"], 0),
+        *(fields["record_count"] * encoding.record.size, fields["padding_before_counters"]),
+        *(fields["counter_count"] * encoding.counter_size, fields["padding_after_counters"]),
+        *(fields["bitmap_size"], fields["padding_after_bitmaps"]),
+        *(fields["uniform_count"] * 8, fields["padding_after_uniforms"]),
+        *(names, -names % 8 if encoding.version.names_padded else 0),
+        *(vtables and vtables * encoding.vtable_record.size, 0),
+        *(vtable_names, -vtable_names % 8),
+    )
+    *bounds, end = accumulate(sizes_and_paddings, initial=offset)
+    return dict(zip(_SECTIONS, zip(bounds[::2], bounds[1::2], strict=True), strict=True)), end
 
 
 def require_whole(header: Header, size: int) -> None:

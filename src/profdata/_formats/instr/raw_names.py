@@ -49,16 +49,19 @@ class NameReader:
         return chunks
 
     def _learn(self, chunks: list[NameChunk]) -> None:
-        batches = list(_batches(chunks))
         to_come = _likely_size(chunks)
-        split: Iterator[JoinedNames] = map(_split, batches)
-        if to_come > _WORTH_SHARING:
-            split = self._team.map(_split, batches, helper=to_come > _WORTH_A_THREAD)
+        if to_come < _WORTH_SHARING:
+            self._keep(self.pool.add_joined(_split(chunks)))
+            return
+        batches = list(_batches(chunks))
+        split = self._team.map(_split, batches, helper=to_come > _WORTH_A_THREAD)
         for batch, names in zip(batches, split, strict=True):
             to_come -= _likely_size(batch)
-            numbers = self.pool.add_joined(names, to_come)
-            self._names_of_chunk += numbers
-            self._listed_names += sum(map(len, numbers))
+            self._keep(self.pool.add_joined(names, to_come))
+
+    def _keep(self, numbers: list[Column]) -> None:
+        self._names_of_chunk += numbers
+        self._listed_names += sum(map(len, numbers))
 
 
 def _likely_size(chunks: Sequence[NameChunk]) -> int:
@@ -77,5 +80,5 @@ def _batches(chunks: list[NameChunk]) -> Iterator[tuple[NameChunk, ...]]:
             start = stop
 
 
-def _split(batch: tuple[NameChunk, ...]) -> JoinedNames:
+def _split(batch: Sequence[NameChunk]) -> JoinedNames:
     return JoinedNames(list(map(unpack, batch)), ord(NAME_SEPARATOR))
