@@ -30,8 +30,8 @@ def parse_arguments(
 
 def print_method(runs: int) -> None:
     print(
-        f"Wall time of the whole process with default threads: the median of {runs} alternating "
-        f"runs after a warm-up.\n{os.cpu_count()} cores, {platform.machine()}, "
+        f"Wall time of the whole process with default threads: the median of at least {runs} "
+        f"alternating runs after a warm-up.\n{os.cpu_count()} cores, {platform.machine()}, "
         f"Python {platform.python_version()}, load {os.getloadavg()[0]:.1f} at the start."
     )
 

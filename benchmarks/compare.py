@@ -43,6 +43,7 @@ MERGES = {
         Case("real", None),
     )
 }
+LEAST_MERGE_SECONDS = 25
 AT_MOST_THREE_TIMES = 0.33
 REPORTS = {
     f"{words[0]}-{workload}": Case(workload, AT_MOST_THREE_TIMES, words)
@@ -100,7 +101,7 @@ def merge_row(case: Case, scratch: Path, runs: int) -> list[str]:
         theirs = _writing(scratch / "theirs", CACHE / "mixed-baseline")
     else:
         theirs = _writing(scratch / "theirs", llvm_profdata(), *words)
-    our_figures, their_figures = measure([ours, theirs], runs)
+    our_figures, their_figures = measure([ours, theirs], runs, LEAST_MERGE_SECONDS)
     files = files_of(case.workload)
     if case.family == "sample":
         check_same_samples(ours.output, theirs.output)

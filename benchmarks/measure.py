@@ -47,10 +47,15 @@ def peak_memory(command: Command) -> int:
         return int(report.read()) * 1024
 
 
-def measure(commands: Sequence[Command], runs: int) -> list[Measurement]:
-    """Medians of alternating runs, after one warm-up each, which also gives the peak memory."""
+def measure(commands: Sequence[Command], runs: int, least_seconds: float = 0) -> list[Measurement]:
+    """Medians of alternating runs, after one warm-up each, which also gives the peak memory.
+
+    Short runs scatter more, so they go on until they have taken `least_seconds` in all.
+    """
     peaks = [peak_memory(command) for command in commands]
-    rounds = [[execute(command) for command in commands] for _ in range(runs)]
+    rounds: list[list[float]] = []
+    while len(rounds) < runs or sum(map(sum, rounds)) < least_seconds:
+        rounds.append([execute(command) for command in commands])
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
     return [Measurement(*pair) for pair in zip(medians, peaks, strict=True)]
 

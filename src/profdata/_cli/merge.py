@@ -23,8 +23,9 @@ def run(arguments: Arguments, console: Console) -> None:
         write_report(STANDARD_STREAM, to_bytes(listing))
         return
     expected = _HEAP_PER_INPUT_BYTE * inputs[0].size
+    readying = None
     if expected > _LEAST_READIED and arguments.num_threads != 1:
-        in_background(lambda: fault_in(min(expected, _MOST_READIED)))
+        readying = in_background(lambda: fault_in(min(expected, _MOST_READIED)))
     from profdata._cli.merge_steps import merge_and_write
 
-    merge_and_write(inputs, arguments, console)
+    merge_and_write(inputs, arguments, console, readying)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from profdata._api.merging import MergeOptions, merge_inputs
 from profdata._api.writing import SampleOptions, WriteOptions, encode, import_writer
@@ -26,13 +26,21 @@ from profdata._ops.labels import LabelRules
 _PREVIOUS_VERSION = 11
 
 
-def merge_and_write(inputs: Sequence[Input], arguments: Arguments, console: Console) -> None:
+def merge_and_write(
+    inputs: Sequence[Input],
+    arguments: Arguments,
+    console: Console,
+    readying: Callable[[], None] | None,
+) -> None:
+    """In a merge that is large enough to work ahead on a second core, `readying` waits for that."""
     is_text = arguments.encoding == "text"
     if is_terminal(arguments.output) and not is_text:
         raise error(
             "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
         )
     options = _merge_options(arguments)
+    if readying and not is_text:
+        options = options._replace(meanwhile=import_writer)
     if any(option in CORRELATION for option in arguments.given):
         from profdata._cli.correlation import given_correlator
 
@@ -47,6 +55,8 @@ def merge_and_write(inputs: Sequence[Input], arguments: Arguments, console: Cons
     if isinstance(model, InstrModel):
         _warn_of_idle_versions(arguments, console)
     parts = encode(model, _write_options(arguments), console.warn)
+    if readying:
+        readying()
     give_back()
     (write_report if is_text else write_file)(arguments.output, *parts)
 
@@ -62,7 +72,6 @@ def _merge(
 
 
 def _merge_options(arguments: Arguments) -> MergeOptions:
-    imports_ahead = arguments.encoding != "text" and arguments.num_threads != 1
     trace_limits = TraceLimits(
         arguments.temporal_profile_trace_reservoir_size, arguments.temporal_profile_max_trace_length
     )
@@ -76,7 +85,6 @@ def _merge_options(arguments: Arguments) -> MergeOptions:
         threads=arguments.num_threads,
         sparse=arguments.sparse,
         keep_vtable_names=arguments.keep_vtable_symbols,
-        meanwhile=import_writer if imports_ahead else None,
     )
 
 

@@ -4,29 +4,41 @@ cdef extern from *:
     #include <malloc.h>
     #include <sys/mman.h>
     #include <sys/resource.h>
+    #include <unistd.h>
+
+    static const size_t HUGE_PAGE = (size_t)2 << 20;
+    static char *huge_heap;
 
     /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
        Untouched pages cost nothing, unless a limit counts them. */
     static void profdata_use_huge_pages(void) {
-        const size_t ahead = (size_t)1 << 30, page = (size_t)2 << 20;
+        const size_t ahead = (size_t)1 << 30;
         struct rlimit space, data;
         if (getrlimit(RLIMIT_AS, &space) || getrlimit(RLIMIT_DATA, &data)) return;
         if (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY) return;
         mallopt(M_ARENA_MAX, 1);
         mallopt(M_MMAP_MAX, 0);
         mallopt(M_TRIM_THRESHOLD, -1);
-        char *volatile start = (char *)malloc(ahead);
-        if (start) madvise(start + (page - (size_t)start % page), ahead - page, MADV_HUGEPAGE);
-        free(start);
+        char *old_end = (char *)sbrk(0);
+        void *volatile block = malloc(ahead);
+        free(block);
+        /* A preloaded allocator leaves the heap's end alone. */
+        if ((char *)sbrk(0) < old_end + ahead / 2) return;
+        huge_heap = old_end + (HUGE_PAGE - (size_t)old_end % HUGE_PAGE);
+        madvise(huge_heap, (char *)sbrk(0) - huge_heap, MADV_HUGEPAGE);
     }
 
+    /* An atomic addition of zero changes no byte, so other threads may use the heap meanwhile.
+       MADV_POPULATE_WRITE would hold them up whenever they load a library. */
     static void profdata_fault_in(size_t size) {
-        volatile char *block = (volatile char *)malloc(size);
-        for (size_t at = 0; block && at < size; at += 4096) block[at] = 0;
-        free((void *)block);
+        for (size_t at = 0; huge_heap && at < size; at += 4096)
+            __atomic_fetch_add((volatile char *)huge_heap + at, 0, __ATOMIC_RELAXED);
     }
 
-    static void profdata_give_back(void) { malloc_trim(0); }
+    static void profdata_give_back(void) {
+        if (huge_heap) malloc_trim(0);
+        huge_heap = NULL;
+    }
     #else
     static void profdata_use_huge_pages(void) {}
     static void profdata_fault_in(size_t size) {}

@@ -18,7 +18,7 @@ def use_huge_pages() -> None:
 
 
 def fault_in(size: cython.uint) -> None:
-    """Have this much of the heap ready for later allocations."""
+    """Have this much of the heap ready for use. It must end before `give_back` begins."""
     with cython.nogil:
         profdata_fault_in(size)
 
