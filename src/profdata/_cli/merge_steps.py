@@ -16,7 +16,7 @@ from profdata._cli.options import CORRELATION, TRANSFORMS
 from profdata._cli.syntax import Arguments
 from profdata._engine.fold import FoldOptions
 from profdata._engine.inputs import Input
-from profdata._kernels.heap import give_back
+from profdata._kernels.heap import give_back, give_back_holes
 from profdata._model.families import Model
 from profdata._model.instr.profile import InstrModel
 from profdata._model.labels import normalised
@@ -24,6 +24,7 @@ from profdata._ops.instr.traces import TraceLimits
 from profdata._ops.labels import LabelRules
 
 _PREVIOUS_VERSION = 11
+_LEAVES_LARGE_HOLES = 8 << 20
 
 
 def merge_and_write(
@@ -54,6 +55,8 @@ def merge_and_write(
     console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
     if isinstance(model, InstrModel):
         _warn_of_idle_versions(arguments, console)
+        if len(inputs) > 1 and inputs[0].size > _LEAVES_LARGE_HOLES:
+            give_back_holes()
     parts = encode(model, _write_options(arguments), console.warn)
     if readying:
         readying()

@@ -35,16 +35,16 @@ cdef extern from *:
             __atomic_fetch_add((volatile char *)huge_heap + at, 0, __ATOMIC_RELAXED);
     }
 
-    static void profdata_give_back(void) {
-        if (huge_heap) malloc_trim(0);
-        huge_heap = NULL;
+    static void profdata_give_back(int holes_only) {
+        if (huge_heap) malloc_trim(holes_only ? (size_t)1 << 31 : 0);
+        if (!holes_only) huge_heap = NULL;
     }
     #else
     static void profdata_use_huge_pages(void) {}
     static void profdata_fault_in(size_t size) {}
-    static void profdata_give_back(void) {}
+    static void profdata_give_back(int holes_only) {}
     #endif
     """
     void profdata_use_huge_pages()
     void profdata_fault_in(size_t size) nogil
-    void profdata_give_back()
+    void profdata_give_back(bint holes_only)

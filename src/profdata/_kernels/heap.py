@@ -25,4 +25,9 @@ def fault_in(size: cython.uint) -> None:
 
 def give_back() -> None:
     """Return the free heap to the system, which then has used pages at hand for a file's cache."""
-    profdata_give_back()
+    profdata_give_back(False)
+
+
+def give_back_holes() -> None:
+    """Before an allocation that is larger than any hole, so that it does not add to the peak."""
+    profdata_give_back(True)
