@@ -1,6 +1,6 @@
-"""The two names of `typing` that a plain merge needs at run time.
+"""What a plain merge needs of `typing` at run time.
 
-Importing `typing`, and compiling a constructor for each named tuple, took a third of a small merge.
+Importing `typing`, and compiling a constructor for each named tuple, would slow every small merge.
 Modules on that path import these from here, and all other hints only for the type checker.
 """
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import sys
 
-from profdata._api.comparing import read_pair
 from profdata._base.storage import write_file
 from profdata._cli.console import Console, is_terminal, write_report
-from profdata._cli.show import refuse_to_overwrite, speller
+from profdata._cli.operands import read_base_and_test
+from profdata._cli.show import speller
 from profdata._cli.stages import warn_of_missing_stage
-from profdata._cli.syntax import Arguments, UsageError
+from profdata._cli.syntax import Arguments
 from profdata._ops.diff import diff
 from profdata._reports.diff_text import Screen, diff_text
 
@@ -19,14 +19,8 @@ _USUAL_WIDTH = 80
 
 
 def run(arguments: Arguments, console: Console) -> int:
-    if len(arguments.files) != 2:
-        fault = "Too many" if len(arguments.files) > 2 else "Not enough"
-        raise UsageError(
-            f"{fault} positional arguments specified! diff takes a base and a test profile."
-        )
-    refuse_to_overwrite(arguments)
+    base, test = read_base_and_test("diff", arguments, console)
     base_name, test_name = arguments.files
-    base, test = read_pair(base_name, test_name, console.warn, family=arguments.family)
     if arguments.cs:
         warn_of_missing_stage(base, base_name, console)
         warn_of_missing_stage(test, test_name, console)

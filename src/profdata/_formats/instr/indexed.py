@@ -143,7 +143,6 @@ def add_names_of(content: memoryview, hashes: Iterable[int], names: Names) -> No
         reader = TableReader(buckets, offsets, item_format(file.version), names)
         for bucket in sorted({hashed % bucket_count for hashed in hashes}):
             reader.read_bucket_of(bucket)
-        reader.finish()
     except KernelFault as fault:
         raise errors.from_fault(fault) from None
 
