@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import tracemalloc
 from threading import Event, Thread
 
 import pytest
@@ -38,12 +37,14 @@ def test_packed_inputs_come_back_as_they_were():
 
 
 def test_an_input_takes_little_more_than_its_name():
-    tracemalloc.start()
-    inputs = PackedInputs()
-    inputs.extend(Input(f"{number:020}", 1, 1000 + number) for number in range(10_000))
-    size, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert size < 30 * len(inputs)
+    # Alone in a process, and after a collection: Python's free lists would count as well.
+    script = (
+        "import gc, tracemalloc; from profdata._engine.inputs import Input, PackedInputs; "
+        "tracemalloc.start(); inputs = PackedInputs(); "
+        "inputs.extend(Input(f'{number:020}', 1, 1000 + number) for number in range(10_000)); "
+        "gc.collect(); print(tracemalloc.get_traced_memory()[0] / len(inputs))"
+    )
+    assert float(subprocess.check_output([sys.executable, "-c", script])) < 30
 
 
 def test_threads_that_want_the_same_results_divide_the_work():
