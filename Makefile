@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
-KERNELS := $(shell find src/profdata/_kernels -name '*.py' -o -name '*.pxd')
+KERNELS := $(wildcard $(foreach folder,_native */kernels,src/profdata/$(folder)/*.py src/profdata/$(folder)/*.pxd))
 
 .PHONY: build demo test lint docs fuzz bench bench-scaling bench-cluster clean
 

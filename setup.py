@@ -24,7 +24,8 @@ kernels = [
         [source.as_posix()],
         extra_compile_args=QUICK_BUILD,
     )
-    for source in sorted(Path("src/profdata/_kernels").rglob("*.py"))
+    for folder in ("_native", "*/kernels")
+    for source in sorted(Path("src/profdata").glob(f"{folder}/*.py"))
     if source.stem != "__init__"
 ]
 

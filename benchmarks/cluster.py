@@ -17,11 +17,11 @@ from benchmarks.measure import BenchmarkError, Command, execute
 from benchmarks.tables import print_heading, print_row, seconds, size
 from benchmarks.tools import PROFDATA
 from benchmarks.workloads import CACHE, files_of, generate
-from profdata._engine.cluster import Tasks
-from profdata._engine.fold import FoldOptions
-from profdata._engine.inputs import Input
-from profdata._engine.tasks import Batch, combine, fold_batch
-from profdata._engine.threads import fold_on_threads
+from profdata._io.inputs import Input
+from profdata._pipeline.cluster import Tasks
+from profdata._pipeline.fold import FoldOptions
+from profdata._pipeline.tasks import Batch, combine, fold_batch
+from profdata._pipeline.threads import fold_on_threads
 
 NAMES = ("coverage", "pgo", "many-binaries", "shards", "sample")
 BATCHES = 4

@@ -11,8 +11,8 @@ import atheris
 
 with atheris.instrument_imports(include=["profdata._formats"]):
     from profdata._base.diagnostics import KernelFault, ProfileError
-    from profdata._formats.instr.elf import open_elf
-    from profdata._formats.instr.probes import read_probes
+    from profdata._instr.formats.correlation.probes import read_probes
+    from profdata._objects.elf import open_elf
     from support import DATA
 
 SECTIONS = (".debug_info", ".debug_abbrev", ".debug_str_offsets", ".debug_addr", ".debug_str")

@@ -1,7 +1,7 @@
 """The readers, and the fixtures that seed each. Run, it prints their names."""
 
 from profdata._base.diagnostics import ProfileError
-from profdata._formats.decode import recognise
+from profdata._pipeline.decode import recognise
 from support import DATA
 
 LARGEST_SEED = 8192

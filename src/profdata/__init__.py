@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from profdata._api.sample_profile import SampleProfile
     from profdata._api.warning import ProfileWarning
     from profdata._base.diagnostics import Diagnostic, ProfileError
-    from profdata._model.summary import Summary
+    from profdata._core.summary import Summary
 else:
     del TYPE_CHECKING
     _HOMES = {
@@ -43,7 +43,7 @@ else:
         "ProfileWarning": "_api.warning",
         "SampleFunction": "_api.sample_function",
         "SampleProfile": "_api.sample_profile",
-        "Summary": "_model.summary",
+        "Summary": "_core.summary",
         "merge": "_api.public",
         "order": "_api.analysis",
         "overlap": "_api.analysis",

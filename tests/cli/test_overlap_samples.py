@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from profdata._kernels.md5 import name_hash
+from profdata._native.md5 import name_hash
 from support.sample import SAMPLES, read, write
 from support.sample_reports import (
     READ_ALIKE,

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from profdata._formats.sample import layouts
-from profdata._formats.sample.decode import SampleDecoder
-from profdata._kernels.md5 import name_hash
-from profdata._model.sample_trees import SampleTree, model_from_trees
+from profdata._native.md5 import name_hash
+from profdata._sample.formats import layouts
+from profdata._sample.formats.decode import SampleDecoder
+from profdata._sample.model.trees import SampleTree, model_from_trees
 from support import llvm_profdata
 from support.sample import MAX, SAMPLES, read, source, write
 from support.sample_reports import READ_ALIKE, assert_like_llvm, ours, saved

@@ -125,7 +125,7 @@ def test_a_plain_merge_imports_no_costly_module(tmp_path):
     raw = INSTR / "raw/v10-clang22-ir.profraw"
     done = profdata("merge", raw, "-o", tmp_path / "out", env={"PYTHONPROFILEIMPORTTIME": 1})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-    assert "profdata._kernels.instr.adding" in imported
+    assert "profdata._instr.kernels.adding" in imported
     assert not imported & {"typing", "dataclasses", "pathlib", "json", "yaml", "tqdm", "threading"}
 
 

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from profdata._api.merging import MergeOptions, merge_inputs
-from profdata._api.writing import WriteOptions, encode
 from profdata._base.diagnostics import ProfileError
-from profdata._engine.fold import FoldOptions
-from profdata._engine.inputs import Input
+from profdata._io.inputs import Input
+from profdata._pipeline.fold import FoldOptions
+from profdata._pipeline.merging import MergeOptions, merge_inputs
+from profdata._pipeline.writing import WriteOptions, encode
 
 _OPTIONS = MergeOptions(FoldOptions(failure_mode="warn"), threads=1, keep_vtable_names=True)
 

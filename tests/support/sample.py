@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
-from profdata._api.write_sample import encode_sample
 from profdata._base.diagnostics import ProfileError
-from profdata._formats.sample.decode import SampleDecoder
-from profdata._model.releases import Target, parse_release
-from profdata._model.sample_trees import Location, SampleLine, SampleTree, function_tree
-from profdata._ops.sample.merge import SampleSum
+from profdata._core.releases import Target, parse_release
+from profdata._sample.formats.decode import SampleDecoder
+from profdata._sample.model.trees import Location, SampleLine, SampleTree, function_tree
+from profdata._sample.ops.merge import SampleSum
+from profdata._sample.writing import encode_sample
 from support import DATA
 
 SAMPLES = DATA / "sample"

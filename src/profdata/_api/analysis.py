@@ -6,19 +6,19 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from profdata._api.arguments import instance
-from profdata._api.loading import read_settled
-from profdata._api.ordering import order_functions
 from profdata._api.profile import Functions
 from profdata._api.sources import Given, given_input
 from profdata._api.warning import OnWarning, receiver
 from profdata._base.diagnostics import Warn
 from profdata._base.text import to_text
-from profdata._model.instr.functions import functions_of
-from profdata._model.instr.kinds import VALUE_KINDS
-from profdata._model.instr.profile import InstrModel
-from profdata._model.sample import SampleModel
-from profdata._ops.instr import overlap as instr
-from profdata._ops.sample import overlap as sample
+from profdata._instr.model.functions import functions_of
+from profdata._instr.model.kinds import VALUE_KINDS
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops import overlap as instr
+from profdata._instr.ops.function_order import order_functions
+from profdata._pipeline.loading import read_settled
+from profdata._sample.model.profile import SampleModel
+from profdata._sample.ops import overlap as sample
 
 
 class FunctionOverlap(NamedTuple):

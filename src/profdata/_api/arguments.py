@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 from profdata._base.text import to_bytes, to_text
-from profdata._model.labels import Labels, check_label
+from profdata._labels.model import Labels, check_label
 
 LabelValues: TypeAlias = Mapping[str, str | Iterable[str]]
 

@@ -16,11 +16,11 @@ from profdata._api.arguments import (
     stored_name_or_hash,
 )
 from profdata._base.text import to_text
-from profdata._kernels.column import Column
-from profdata._kernels.instr.records import Records
-from profdata._kernels.names import Names
-from profdata._model.instr.functions import Function, Site, build_records, function_at, sites_at
-from profdata._model.instr.kinds import VALUE_KINDS, ValueKind
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.functions import Function, Site, build_records, function_at, sites_at
+from profdata._instr.model.kinds import VALUE_KINDS, ValueKind
+from profdata._native.column import Column
+from profdata._native.names import Names
 
 _Values: TypeAlias = Iterable[tuple[str | int, int]]
 

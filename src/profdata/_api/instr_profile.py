@@ -12,17 +12,17 @@ from profdata._api.instr_function import InstrFunction, name_or_hash
 from profdata._api.profile import Functions, Profile
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
-from profdata._kernels.column import Column
-from profdata._kernels.instr.records import COLUMNS, Records
-from profdata._kernels.md5 import name_hash
-from profdata._kernels.names import Names
-from profdata._model.instr.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
-from profdata._model.instr.producers import unknown_producer
-from profdata._model.instr.profile import InstrModel
-from profdata._model.instr.summary import summarise
-from profdata._model.labels import normalised
-from profdata._model.summary import Summary
-from profdata._ops.instr.merge import merged_alone
+from profdata._core.summary import Summary
+from profdata._instr.kernels.records import COLUMNS, Records
+from profdata._instr.model.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
+from profdata._instr.model.producers import unknown_producer
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.summary import summarise
+from profdata._instr.ops.merge import merged_alone
+from profdata._labels.model import normalised
+from profdata._native.column import Column
+from profdata._native.md5 import name_hash
+from profdata._native.names import Names
 
 _MASKS = {flag.name: flag.mask for flag in FLAGS}
 _MASKS[CONTEXT_SENSITIVE.name] |= IR.mask

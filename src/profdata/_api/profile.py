@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from profdata._api.arguments import label_values
 from profdata._base.text import counted
-from profdata._model.labels import replaced
+from profdata._labels.model import replaced
 
 if TYPE_CHECKING:
-    from profdata._model.instr.profile import InstrModel
-    from profdata._model.sample import SampleModel
+    from profdata._instr.model.profile import InstrModel
+    from profdata._sample.model.profile import SampleModel
 
 _F = TypeVar("_F")
 _M = TypeVar("_M", "InstrModel", "SampleModel")

@@ -17,8 +17,6 @@ from profdata._api.arguments import (
     wrong_type,
 )
 from profdata._api.instr_profile import InstrProfile
-from profdata._api.loading import read_settled
-from profdata._api.merging import MergeOptions, merge_inputs
 from profdata._api.sample_profile import SampleProfile
 from profdata._api.sources import (
     AnyProfile,
@@ -34,21 +32,23 @@ from profdata._api.sources import (
     write_whole,
 )
 from profdata._api.warning import OnWarning, noted_on_failure, receiver
-from profdata._api.writing import SampleOptions, WriteOptions, encode
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.storage import write_file
-from profdata._engine.fold import FAILURE_MODES, FailureMode, FoldOptions
-from profdata._engine.inputs import expand
-from profdata._model.families import FAMILY_NOUNS, Family
-from profdata._model.instr.versions import INDEXED_WRITERS
-from profdata._model.labels import check_label
-from profdata._model.releases import Release, parse_release
-from profdata._ops.instr.traces import TraceLimits
-from profdata._ops.labels import LabelRules
+from profdata._core.releases import Release, parse_release
+from profdata._instr.model.versions import INDEXED_WRITERS
+from profdata._instr.ops.traces import TraceLimits
+from profdata._io.inputs import expand
+from profdata._io.storage import write_file
+from profdata._labels.model import check_label
+from profdata._labels.rules import LabelRules
+from profdata._pipeline.families import FAMILY_NOUNS, Family
+from profdata._pipeline.fold import FAILURE_MODES, FailureMode, FoldOptions
+from profdata._pipeline.loading import read_settled
+from profdata._pipeline.merging import MergeOptions, merge_inputs
+from profdata._pipeline.writing import SampleOptions, WriteOptions, encode
 
 if TYPE_CHECKING:
-    from profdata._formats.instr import binaries
-    from profdata._formats.instr.correlation import Correlator
+    from profdata._instr.formats.correlation import binaries
+    from profdata._instr.formats.correlation.correlator import Correlator
 
 Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
 
@@ -184,7 +184,7 @@ def _correlator(
     files += [(path_of(path), "binary") for path in several(binary_files, "binary_files")]
     if not files:
         return None
-    from profdata._formats.instr.correlation import Correlator
+    from profdata._instr.formats.correlation.correlator import Correlator
 
     return Correlator(files, warn)
 

@@ -14,10 +14,10 @@ from profdata._api.arguments import (
     stored_name,
 )
 from profdata._base.text import to_text
-from profdata._kernels.column import Column
-from profdata._kernels.sample.survey import same_samples
-from profdata._kernels.sample.table import LINE_LIMIT, SampleTable
-from profdata._model.sample_trees import (
+from profdata._native.column import Column
+from profdata._sample.kernels.survey import same_samples
+from profdata._sample.kernels.table import LINE_LIMIT, SampleTable
+from profdata._sample.model.trees import (
     Location,
     Name,
     SampleLine,

@@ -17,12 +17,12 @@ from profdata._api.arguments import (
 from profdata._api.profile import Functions, Profile
 from profdata._api.sample_function import SampleFunction
 from profdata._base.text import to_bytes, to_text
-from profdata._kernels.md5 import name_hash
-from profdata._model.labels import normalised
-from profdata._model.sample import SampleModel, summarise
-from profdata._model.sample_trees import model_from_trees
-from profdata._model.summary import Summary
-from profdata._ops.sample.regroup import marked_preinlined
+from profdata._core.summary import Summary
+from profdata._labels.model import normalised
+from profdata._native.md5 import name_hash
+from profdata._sample.model.profile import SampleModel, summarise
+from profdata._sample.model.trees import model_from_trees
+from profdata._sample.ops.regroup import marked_preinlined
 
 _FIELDS_OF_FLAGS = {
     "probes": "probes",

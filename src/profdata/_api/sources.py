@@ -11,10 +11,10 @@ from profdata._api.arguments import number, pair, wrong_type
 from profdata._api.instr_profile import InstrProfile
 from profdata._api.sample_profile import SampleProfile
 from profdata._base.diagnostics import error
-from profdata._base.storage import STANDARD_STREAM
-from profdata._engine.inputs import Input
-from profdata._model.families import FAMILY_NOUNS, Family, Model
-from profdata._model.instr.profile import InstrModel
+from profdata._instr.model.profile import InstrModel
+from profdata._io.inputs import Input
+from profdata._io.storage import STANDARD_STREAM
+from profdata._pipeline.families import FAMILY_NOUNS, Family, Model
 
 
 @runtime_checkable

@@ -1,1 +1,1 @@
-"""Diagnostics, storage and optional imports."""
+"""Diagnostics, records, threads and optional imports."""

@@ -7,10 +7,10 @@ import stat
 import sys
 
 from profdata._base.diagnostics import Diagnostic
-from profdata._base.storage import STANDARD_STREAM, write_file
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._cli.syntax import Arguments
-from profdata._model.families import FAMILY_NOUNS, Family
+from profdata._io.storage import STANDARD_STREAM, write_file
+from profdata._pipeline.families import FAMILY_NOUNS, Family
 
 _SHOWN_PER_CODE = 10
 # llvm-profdata prints these without "warning:", and scripts look for them so.

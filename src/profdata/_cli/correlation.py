@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Warn, error
 from profdata._cli.syntax import Arguments
-from profdata._formats.instr.binaries import Source
-from profdata._formats.instr.correlation import Correlator
+from profdata._instr.formats.correlation.binaries import Source
+from profdata._instr.formats.correlation.correlator import Correlator
 
 
 def given_correlator(arguments: Arguments, warn: Warn) -> Correlator | None:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from profdata._api.reading import read_stored
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.storage import write_file
 from profdata._base.text import counted
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.show import refuse_to_overwrite, speller
 from profdata._cli.stages import warn_of_missing_stage
 from profdata._cli.syntax import Arguments, UsageError
-from profdata._kernels.census import Census
-from profdata._model.instr.profile import InstrModel
-from profdata._ops.census import census_with_lines, warn_if_saturated
-from profdata._reports import export
+from profdata._compare import export
+from profdata._compare.census import census_with_lines, warn_if_saturated
+from profdata._compare.kernels.census import Census
+from profdata._instr.model.profile import InstrModel
+from profdata._io.storage import write_file
+from profdata._pipeline.reading import read_stored
 
 
 def run(arguments: Arguments, console: Console) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from profdata._api.inspecting import Inspector
 from profdata._base.text import counted
 from profdata._cli.console import Console, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.syntax import Arguments
-from profdata._reports import info
+from profdata._compare import info
+from profdata._pipeline.inspecting import Inspector
 
 
 def run(arguments: Arguments, console: Console) -> int:

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator, Sequence
 
 from profdata._base.diagnostics import Warn, error
-from profdata._base.storage import STANDARD_STREAM, is_url, read_text
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.syntax import Arguments
-from profdata._engine.inputs import Input, expand
+from profdata._io.inputs import Input, expand
+from profdata._io.storage import STANDARD_STREAM, is_url, read_text
 
 
 def find_inputs(

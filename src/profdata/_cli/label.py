@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from profdata._api.labelling import edit_labels
-from profdata._api.reading import read_stored
-from profdata._base.storage import STANDARD_STREAM
 from profdata._cli.console import Console, write_report
 from profdata._cli.label_options import given_labels, key_and_value
 from profdata._cli.syntax import Arguments, UsageError
-from profdata._reports.labels import label_lines
+from profdata._io.storage import STANDARD_STREAM
+from profdata._labels.text import label_lines
+from profdata._pipeline.labelling import edit_labels
+from profdata._pipeline.reading import read_stored
 
 
 def run(arguments: Arguments, console: Console) -> None:

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 
 from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.hints import TYPE_CHECKING
-from profdata._base.storage import STANDARD_STREAM, write_file
 from profdata._base.version import VERSION as VERSION_NUMBER
 from profdata._cli.console import Console
 from profdata._cli.options import COMMANDS, HELP, VERSION
 from profdata._cli.syntax import UsageError, parse, split_words, suggestion, with_response_files
-from profdata._kernels.heap import use_huge_pages
+from profdata._io.storage import STANDARD_STREAM, write_file
+from profdata._native.heap import use_huge_pages
 
 if TYPE_CHECKING:
     from typing import NoReturn

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from profdata._base.background import in_background
-from profdata._base.storage import STANDARD_STREAM
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.syntax import Arguments
-from profdata._kernels.heap import fault_in
+from profdata._io.storage import STANDARD_STREAM
+from profdata._native.heap import fault_in
 
 # About what another core can fault in while this one imports the rest.
 _MOST_READIED = 24 << 20

@@ -5,23 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from profdata._api.merging import MergeOptions, merge_inputs
-from profdata._api.writing import SampleOptions, WriteOptions, encode, import_writer
 from profdata._base.diagnostics import Warn, error
-from profdata._base.storage import read_text, write_file
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.label_options import given_labels
 from profdata._cli.options import CORRELATION, TRANSFORMS
 from profdata._cli.syntax import Arguments
-from profdata._engine.fold import FoldOptions
-from profdata._engine.inputs import Input
-from profdata._kernels.heap import give_back, give_back_holes
-from profdata._model.families import Model
-from profdata._model.instr.profile import InstrModel
-from profdata._model.labels import normalised
-from profdata._ops.instr.traces import TraceLimits
-from profdata._ops.labels import LabelRules
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.traces import TraceLimits
+from profdata._io.inputs import Input
+from profdata._io.storage import read_text, write_file
+from profdata._labels.model import normalised
+from profdata._labels.rules import LabelRules
+from profdata._native.heap import give_back, give_back_holes
+from profdata._pipeline.families import Model
+from profdata._pipeline.fold import FoldOptions
+from profdata._pipeline.merging import MergeOptions, merge_inputs
+from profdata._pipeline.writing import SampleOptions, WriteOptions, encode, import_writer
 
 _PREVIOUS_VERSION = 11
 _LEAVES_LARGE_HOLES = 8 << 20

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from profdata._api.comparing import read_pair
 from profdata._cli.console import Console
 from profdata._cli.show import refuse_to_overwrite
 from profdata._cli.syntax import Arguments, UsageError
-from profdata._model.families import Model
+from profdata._pipeline.comparing import read_pair
+from profdata._pipeline.families import Model
 
 
 def read_base_and_test(command: str, arguments: Arguments, console: Console) -> tuple[Model, Model]:

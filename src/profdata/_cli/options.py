@@ -5,7 +5,7 @@ from __future__ import annotations
 from profdata._base.hints import NamedTuple
 from profdata._cli.label_options import key_and_value, label_key, opaque_label
 from profdata._cli.syntax import Option, natural, one_of
-from profdata._model.releases import parse_release
+from profdata._core.releases import parse_release
 
 
 class Command(NamedTuple):

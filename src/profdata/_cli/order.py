@@ -5,12 +5,12 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterator
 
-from profdata._api.ordering import FunctionOrder, order_functions
-from profdata._api.reading import read_stored
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
 from profdata._cli.syntax import Arguments, UsageError
-from profdata._model.instr.profile import InstrModel
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.function_order import FunctionOrder, order_functions
+from profdata._pipeline.reading import read_stored
 
 _MACH_O_NOTE = (
     '# Warning: Mach-O may prefix symbols with "_" depending on the linkage and this output does '

@@ -7,8 +7,8 @@ from importlib import import_module
 from profdata._cli.console import Console, write_report
 from profdata._cli.operands import read_base_and_test
 from profdata._cli.syntax import Arguments
-from profdata._model.families import Family
-from profdata._model.instr.profile import InstrModel
+from profdata._instr.model.profile import InstrModel
+from profdata._pipeline.families import Family
 
 
 def run(arguments: Arguments, console: Console) -> None:

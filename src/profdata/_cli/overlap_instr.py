@@ -7,10 +7,10 @@ from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.show import speller
 from profdata._cli.syntax import Arguments
-from profdata._model.instr.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
-from profdata._model.instr.profile import InstrModel
-from profdata._ops.instr.overlap import InstrOverlap, overlap, overlap_as_llvm
-from profdata._reports.instr.overlap import overlap_text
+from profdata._instr.model.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.overlap import InstrOverlap, overlap, overlap_as_llvm
+from profdata._instr.reports.overlap import overlap_text
 
 
 def report(

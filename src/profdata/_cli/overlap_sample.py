@@ -10,16 +10,16 @@ from profdata._cli.console import Console
 from profdata._cli.show import speller
 from profdata._cli.show_sample import as_asked
 from profdata._cli.syntax import Arguments
-from profdata._kernels.md5 import name_hash
-from profdata._model.sample import SampleModel
-from profdata._model.summary import CUTOFF_SCALE
-from profdata._ops.sample.overlap import (
+from profdata._core.summary import CUTOFF_SCALE
+from profdata._native.md5 import name_hash
+from profdata._sample.model.profile import SampleModel
+from profdata._sample.ops.overlap import (
     FunctionOverlap,
     SampleOverlap,
     hot_threshold,
     overlap_samples,
 )
-from profdata._reports.sample.overlap import empty_profiles, function_level, program_level
+from profdata._sample.reports.overlap import empty_profiles, function_level, program_level
 
 _LARGEST_COUNT = 2**64 - 1
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from threading import Event, Lock, Thread
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._engine.inputs import Input
+from profdata._io.inputs import Input
 
 _DELAY_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2

@@ -7,10 +7,10 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from profdata._api.merging import MergeOptions, merge_inputs
 from profdata._base.diagnostics import Warn
-from profdata._engine.inputs import Input
-from profdata._model.families import Model
+from profdata._io.inputs import Input
+from profdata._pipeline.families import Model
+from profdata._pipeline.merging import MergeOptions, merge_inputs
 
 
 def run_merge(
@@ -18,7 +18,7 @@ def run_merge(
 ) -> Model:
     with ExitStack() as stack:
         if scheduler is not None:
-            from profdata._engine.cluster import connected
+            from profdata._pipeline.cluster import connected
 
             _prepare_for_dask()
             options = options._replace(client=stack.enter_context(connected(scheduler)))

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from importlib import import_module
 
 from profdata._base.diagnostics import ProfileError, error
-from profdata._base.storage import STANDARD_STREAM, read_file
 from profdata._cli.console import Console, write_report
 from profdata._cli.syntax import Arguments, UsageError
-from profdata._formats.decode import recognise, without_byte_order_mark
-from profdata._model.families import Family
+from profdata._io.storage import STANDARD_STREAM, read_file
+from profdata._pipeline.decode import recognise, without_byte_order_mark
+from profdata._pipeline.families import Family
 
 
 def run(arguments: Arguments, console: Console) -> None:
@@ -37,8 +37,8 @@ def run(arguments: Arguments, console: Console) -> None:
 
 def _labels(arguments: Arguments, content: bytes, family: Family) -> bytes:
     """They go first, because clients parse the end of the report."""
-    from profdata._formats.labels import read_labels
-    from profdata._reports.labels import label_lines
+    from profdata._labels.text import label_lines
+    from profdata._pipeline.label_blocks import read_labels
 
     if arguments.show_format == "json":
         if family == "instr":
@@ -56,7 +56,7 @@ def _labels(arguments: Arguments, content: bytes, family: Family) -> bytes:
 def speller(arguments: Arguments) -> Callable[[bytes], bytes] | None:
     if not arguments.demangle:
         return None
-    from profdata._reports.demangle import demangle
+    from profdata._core.demangle import demangle
 
     return demangle
 

@@ -8,10 +8,10 @@ from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
 from profdata._cli.syntax import Arguments
-from profdata._formats.instr.declarations import find_declarations
-from profdata._formats.instr.elf import open_elf
-from profdata._formats.instr.probes import counters_extent, read_probes
-from profdata._reports.probes import probes_as_yaml
+from profdata._instr.formats.correlation.probes import counters_extent, read_probes
+from profdata._instr.reports.probes import probes_as_yaml
+from profdata._objects.declarations import find_declarations
+from profdata._objects.elf import open_elf
 
 
 def show_debug_info(arguments: Arguments, console: Console) -> None:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from profdata._api.reading import read_stored
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.show import speller
 from profdata._cli.syntax import Arguments
-from profdata._model.instr.kinds import VALUE_KINDS
-from profdata._model.instr.profile import InstrModel
-from profdata._model.summary import DEFAULT_CUTOFFS
-from profdata._reports.instr.choice import Choice, Query
-from profdata._reports.instr.show import show_records, show_text
+from profdata._core.summary import DEFAULT_CUTOFFS
+from profdata._instr.model.kinds import VALUE_KINDS
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.reports.choice import Choice, Query
+from profdata._instr.reports.show import show_records, show_text
+from profdata._pipeline.reading import read_stored
 
 _KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
 
@@ -25,7 +25,7 @@ def report(
     assert isinstance(model, InstrModel)
     choice = Choice(model, _query(arguments))
     if arguments.show_format == "json":
-        from profdata._reports.instr.show_json import show_json
+        from profdata._instr.reports.show_json import show_json
 
         return [show_json(choice)]
     return [(show_records(choice) if arguments.text else show_text(choice, console.warn)).view()]

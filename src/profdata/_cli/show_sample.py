@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from profdata._api.reading import read_stored
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.show import speller
 from profdata._cli.syntax import Arguments
-from profdata._formats.sample.decode import SampleDecoder
-from profdata._kernels.md5 import name_hash
-from profdata._model.sample import SampleModel, summarise
-from profdata._ops.sample.discriminators import as_of_pass
-from profdata._reports.sample import listing
-from profdata._reports.summary import percentile_lines, summary_lines
+from profdata._core.summary_text import percentile_lines, summary_lines
+from profdata._native.md5 import name_hash
+from profdata._pipeline.reading import read_stored
+from profdata._sample.formats.decode import SampleDecoder
+from profdata._sample.model.profile import SampleModel, summarise
+from profdata._sample.ops.discriminators import as_of_pass
+from profdata._sample.reports import listing
 
 
 def report(
@@ -119,7 +119,7 @@ def _extras(
         summary = model.stored_summary or summarise(whole())
         parts += [summary_lines(summary), percentile_lines(summary)]
     if arguments.hot_func_list or arguments.topn:
-        from profdata._reports.sample.hot import hot_functions
+        from profdata._sample.reports.hot import hot_functions
 
         parts.append(hot_functions(whole(), arguments.topn, console.warn, speller(arguments)))
     return parts

@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
-from profdata._base.storage import read_text
+from profdata._io.storage import read_text
 
 if TYPE_CHECKING:
     from typing import Any

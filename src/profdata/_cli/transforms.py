@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from profdata._api.reading import read_stored
-from profdata._api.transforms import Transforms
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.storage import STANDARD_STREAM, read_text
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.console import Console
 from profdata._cli.syntax import Arguments
-from profdata._engine.inputs import Input
-from profdata._model.sample import SampleModel
-from profdata._ops.filtering import NameFilter, name_pattern
-from profdata._ops.instr.supplement import Thresholds
-from profdata._ops.sample.regroup import ColdContexts
+from profdata._core.filtering import NameFilter, name_pattern
+from profdata._instr.ops.supplement import Thresholds
+from profdata._io.inputs import Input
+from profdata._io.storage import STANDARD_STREAM, read_text
+from profdata._pipeline.reading import read_stored
+from profdata._pipeline.transforms import Transforms
+from profdata._sample.model.profile import SampleModel
+from profdata._sample.ops.regroup import ColdContexts
 
 
 def read_transforms(arguments: Arguments, inputs: Sequence[Input], console: Console) -> Transforms:

@@ -1,0 +1,1 @@
+"""`diff`, `export` and `info`, which treat every family alike."""

@@ -1,0 +1,62 @@
+"""The functions of a profile as columns, which `diff` and `export` read alike for both families."""
+
+from __future__ import annotations
+
+from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._compare.kernels.census import CallTree, Census
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.selection import pseudo_rows, rows_of_stage
+from profdata._instr.ops.overlap import added_up, real_counts
+from profdata._native.column import Column, counting
+from profdata._native.sorting import sorted_by_key
+from profdata._pipeline.families import Model
+from profdata._sample.model.profile import SampleModel
+
+MARKS = (None, "warm", "hot")
+"""By the numbers in `Census.mark`."""
+
+
+def tree_for(*models: Model) -> CallTree:
+    """A name that any of the profiles spells out stands for its hash in all."""
+    tree = CallTree()
+    for model in models:
+        if isinstance(model, InstrModel):
+            tree.learn(model.tables[0].names)
+        elif not model.hashed:
+            tree.learn(model.table.names)
+    # What a call target is recorded as when it lies outside the instrumented code.
+    tree.learn_as(0, b"** External Symbol **")
+    return tree
+
+
+def marked_records(model: InstrModel, context_sensitive: bool, warn: Warn) -> Records:
+    """Those of one stage that have a warm or hot mark in place of counts."""
+    records = model.records
+    rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
+    return added_up(records.select(pseudo_rows(records, rows)), warn)
+
+
+def census_with_lines(model: Model, warn: Warn, *, context_sensitive: bool = False) -> Census:
+    census = Census(tree_for(model), keep_lines=True)
+    if isinstance(model, SampleModel):
+        census.add_table(model.table)
+    else:
+        model = model.with_records(model.records)
+        census.add_records(real_counts(model, context_sensitive, warn))
+        census.add_records(marked_records(model, context_sensitive, warn))
+    return census
+
+
+def hottest_first(census: Census) -> Column:
+    rows: Column = sorted_by_key(counting(len(census)), census.count, descending=True)
+    return rows
+
+
+def warn_if_saturated(census: Census, file: str, warn: Warn) -> None:
+    if census.saturated:
+        message = (
+            "a function's counts add up to more than 64 bits hold; "
+            "its count stops there, and shares are of the counts as shown"
+        )
+        warn(Diagnostic("sum-overflow", message, file=file))

@@ -1,0 +1,135 @@
+"""A diff as JSON. docs/diff-and-export.md has the schema."""
+
+from __future__ import annotations
+
+import json
+
+from profdata._base.text import to_text
+from profdata._compare.census import MARKS
+from profdata._compare.diff import KINDS, Diff, Side
+from profdata._compare.kernels.census import Census
+from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
+from profdata._native.column import Column, counting
+from profdata._native.names import Names
+from profdata._native.rows import (
+    Field,
+    Hexadecimal,
+    Linked,
+    Location,
+    Share,
+    Text,
+    Word,
+    escaped,
+    gathered,
+    write_rows,
+)
+
+_SCHEMA_VERSION = 1
+_Template = list[bytes | Field]
+
+
+def diff_json(diff: Diff, top: int | None, respell: Respell) -> list[bytes | memoryview]:
+    """One function or call site a line. `top` cuts both lists short."""
+    head = {
+        "schema_version": _SCHEMA_VERSION,
+        "family": diff.family,
+        "similarity": diff.similarity,
+        "base": _side(diff.base),
+        "test": _side(diff.test),
+        "labels": {
+            key: {"base": base, "test": test} for key, (base, test) in diff.differing_labels.items()
+        },
+        "changes": diff.tally,
+    }
+    return [
+        _dumped(head)[:-1],
+        b',\n"functions":[',
+        write_rows(_function(diff, respell), _first(diff.ranking, top), b","),
+        b'],\n"call_sites":[',
+        write_rows(_call_site(diff, respell), _first(diff.site_ranking, top), b","),
+        b"]}\n",
+    ]
+
+
+def _dumped(value: object) -> bytes:
+    # A byte that is not UTF-8 is a lone surrogate here, which only an escape can spell.
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _first(rows: Column, top: int | None) -> Column:
+    return rows if top is None else Column(rows.view()[:top])
+
+
+def _side(side: Side) -> dict[str, object]:
+    return {"file": side.file, "functions": len(side.census), "count": sum(side.census.count)}
+
+
+def _strings(texts: Names) -> Text:
+    inside = escaped(
+        texts, NOT_PLAIN_ASCII + b'"\\', lambda text: _dumped(to_text(text))[1:-1], b""
+    )
+    return Text(counting(len(texts)), inside)
+
+
+def _title(diff: Diff, key: bytes, nodes: Column, respell: Respell) -> _Template:
+    template: _Template = [b'"%b":"' % key, _strings(diff.tree.titles(nodes)), b'"']
+    if respell:
+        template += [b',"demangled":"', _strings(diff.tree.titles(nodes, respell)), b'"']
+    return template
+
+
+def _function(diff: Diff, respell: Respell) -> _Template:
+    changes = diff.changes
+    return [
+        b"\n{",
+        *_title(diff, b"name", changes.node, respell),
+        Word(changes.kind, [b',"change":"%b","base":' % kind.encode() for kind in KINDS]),
+        Linked(changes.base_row, _figures(diff.base.census, diff.has_hashes)),
+        b',"test":',
+        Linked(changes.test_row, _figures(diff.test.census, diff.has_hashes)),
+        b"}",
+    ]
+
+
+def _figures(census: Census, has_hashes: bool) -> _Template:
+    hashed: _Template = [b'{"hash":"0x', Hexadecimal(census.hash), b'","count":']
+    endings = [b',"mark":"%b"}' % mark.encode() if mark else b"}" for mark in MARKS]
+    return [
+        *(hashed if has_hashes else [b'{"count":']),
+        Field(census.count),
+        b',"share":',
+        Share(census.count, census.total),
+        Word(census.mark, endings),
+    ]
+
+
+def _call_site(diff: Diff, respell: Respell) -> _Template:
+    test, rows = diff.test.census, diff.changes.test_site
+    return [
+        b"\n{",
+        *_title(diff, b"function", gathered(test.site_node, rows), respell),
+        b',"site":"',
+        Location(gathered(test.site_location, rows)),
+        b'","base":',
+        *_target(diff, diff.base.census, diff.changes.base_site, respell),
+        b',"test":',
+        *_target(diff, test, rows, respell),
+        b"}",
+    ]
+
+
+def _target(diff: Diff, census: Census, rows: Column, respell: Respell) -> _Template:
+    names = [diff.tree.names[name] for name in gathered(census.site_target, rows)]
+    spellings = [{"target": to_text(name)} for name in names]
+    if respell:
+        for spelling, name in zip(spellings, names, strict=True):
+            spelling["demangled"] = to_text(respell(name))
+    return [
+        Word(counting(len(rows)), [_dumped(spelling)[:-1] for spelling in spellings]),
+        b',"count":',
+        Field(gathered(census.site_count, rows)),
+        b',"calls":',
+        Field(gathered(census.site_calls, rows)),
+        b"}",
+    ]

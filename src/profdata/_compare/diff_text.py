@@ -1,0 +1,195 @@
+"""A diff as one screenful."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from profdata._base.text import counted, printable, to_text
+from profdata._compare.census import MARKS
+from profdata._compare.diff import KINDS, Diff, Side
+from profdata._compare.kernels.census import Census
+from profdata._core.spelling import Respell
+from profdata._native.column import Column
+from profdata._native.rows import NO_ROW
+
+# Without --top: the first functions, then the first of each kind, so that no kind hides another.
+_FIRST = 10
+_FIRST_OF_KIND = dict.fromkeys(KINDS[:-1], 1) | {"hash-changed": 5}
+_FIRST_SITES = 3
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
+_COLOURS = {"added": _GREEN, "removed": _YELLOW, "hash-changed": f"{_BOLD};35"}
+_COLOURS |= {"newly-run": _GREEN, "no-longer-run": _YELLOW, "hotter": _RED, "colder": _CYAN}
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_SIMILARITY_BAR = 30
+_CHANGE_BAR = 6
+_SHORTEST_NAME = 24
+
+
+class Screen(NamedTuple):
+    """A terminal has a width. It gets bars, and names cut to fit."""
+
+    width: int | None = None
+    colour: bool = False
+
+    def paint(self, text: str, colour: str | None) -> str:
+        return f"\x1b[{colour}m{text}\x1b[0m" if self.colour and colour else text
+
+    def fit(self, text: str, taken: int) -> str:
+        """A C++ name tells most at its start, and a context at its end."""
+        room = len(text) if self.width is None else max(self.width - taken, _SHORTEST_NAME)
+        if len(text) <= room:
+            return text
+        end = room * 2 // 3 if " @ " in text else room // 4
+        return f"{text[: room - end - 1]}…{text[-end:]}"
+
+
+def diff_text(diff: Diff, top: int | None, respell: Respell, screen: Screen) -> bytes:
+    sections = (
+        _heading(diff, screen),
+        _labels(diff, screen),
+        _tally(diff, screen),
+        _functions(diff, top, respell, screen),
+        _call_sites(diff, _FIRST_SITES if top is None else top, respell, screen),
+    )
+    paragraphs = ("".join(f"{line}\n" for line in section) for section in sections)
+    return "\n".join(filter(None, paragraphs)).encode()
+
+
+def _bar(fraction: float, width: int) -> str:
+    whole, part = divmod(round(fraction * width * 8), 8)
+    return ("█" * whole + _EIGHTHS[part].strip()).ljust(width)
+
+
+def _heading(diff: Diff, screen: Screen) -> Iterator[str]:
+    title = screen.paint(f"Similarity: {diff.similarity:.3%}", _BOLD)
+    if screen.width:
+        done = round(diff.similarity * _SIMILARITY_BAR)
+        title += f"  {'█' * done}{screen.paint('░' * (_SIMILARITY_BAR - done), _DIM)}"
+    yield title
+    sizes = [_size(diff, side) for side in (diff.base, diff.test)]
+    width = max(map(len, sizes))
+    for role, side, size in zip(("base", "test"), (diff.base, diff.test), sizes, strict=True):
+        start = f"  {role}  {size:{width}}  "
+        yield start + screen.fit(printable(side.file), len(start))
+
+
+def _size(diff: Diff, side: Side) -> str:
+    total = counted(sum(side.census.count), "count" if diff.family == "instr" else "sample")
+    return f"{counted(len(side.census), 'function')}, {total}"
+
+
+def _labels(diff: Diff, screen: Screen) -> Iterator[str]:
+    labels = {printable(key): sides for key, sides in diff.differing_labels.items()}
+    if labels:
+        yield screen.paint("Labels that differ", _BOLD)
+    width = max(map(len, labels), default=0)
+    for key, sides in labels.items():
+        # Each side gets half of what the key and the arrow leave.
+        taken = ((screen.width or 0) + width + 9) // 2
+        base, test = (screen.fit(printable(", ".join(each or ["(none)"])), taken) for each in sides)
+        yield f"  {key:{width}}  {base} -> {test}"
+
+
+def _words(kind: str) -> str:
+    return kind.replace("-", " ")
+
+
+def _tally(diff: Diff, screen: Screen) -> Iterator[str]:
+    counts = {kind: count for kind, count in diff.tally.items() if count}
+    if counts.keys() <= {"unchanged"}:
+        yield "No function changed its share."
+        return
+    line, length = screen.paint("Functions:", _BOLD), len("Functions:")
+    for place, (kind, count) in enumerate(counts.items(), 1):
+        item = f"{count:,} {_words(kind)}"
+        if screen.width and length + len(item) + 2 > screen.width:
+            yield line
+            line, length = " ", 1
+        line += f" {screen.paint(item, _COLOURS.get(kind))}{',' if place < len(counts) else ''}"
+        length += len(item) + 2
+    yield line
+    if "hash-changed" in counts:
+        yield screen.paint("  Where the hash changed, the compiler will ignore the base.", _DIM)
+
+
+def _shown_places(diff: Diff, top: int | None) -> list[int]:
+    changed = len(diff.ranking) - diff.tally["unchanged"]
+    places = set(range(min(changed, _FIRST if top is None else top)))
+    if top is None:
+        for kind, most in _FIRST_OF_KIND.items():
+            places.update(diff.changes.leading(diff.ranking, KINDS.index(kind), most))
+    return sorted(places)
+
+
+def _share(census: Census, row: int) -> float | None:
+    """None for a function that has a mark in place of counts."""
+    if row == NO_ROW:
+        return 0.0
+    return None if census.mark[row] else float(census.count[row] / (census.total or 1))
+
+
+def _share_text(census: Census, row: int) -> str:
+    share = _share(census, row)
+    if share is None:
+        return str(MARKS[census.mark[row]])
+    if not share:
+        return "-" if row == NO_ROW else "0"
+    return f"{share:.2%}" if share >= 0.00005 else "<0.01%"
+
+
+def _change(diff: Diff, row: int) -> float:
+    base = _share(diff.base.census, diff.changes.base_row[row])
+    test = _share(diff.test.census, diff.changes.test_row[row])
+    return 0.0 if base is None or test is None else test - base
+
+
+def _title(diff: Diff, node: int, respell: Respell) -> str:
+    return printable(to_text(diff.tree.titles(Column([node]), respell)[0]))
+
+
+def _functions(diff: Diff, top: int | None, respell: Respell, screen: Screen) -> Iterator[str]:
+    changes = diff.changes
+    rows = [diff.ranking[place] for place in _shown_places(diff, top)]
+    if not rows:
+        return
+    width = max(len(KINDS[changes.kind[row]]) for row in rows)
+    largest = abs(_change(diff, rows[0])) or 1
+    gap = " " * (_CHANGE_BAR + 1) if screen.width else ""
+    heading = f"{'base':>7} {'test':>7} {'change':>7} {gap} {'':{width}}  "
+    yield screen.paint(f"{heading}function", _DIM)
+    for row in rows:
+        kind, change = KINDS[changes.kind[row]], _change(diff, row)
+        base = _share_text(diff.base.census, changes.base_row[row])
+        test = _share_text(diff.test.census, changes.test_row[row])
+        moved = f"{change * 100:+7.2f} " if change else f"{'':8}"
+        if screen.width:
+            moved += _bar(abs(change) / largest, _CHANGE_BAR) + " "
+        middle = screen.paint(f"{moved} {_words(kind):{width}}", _COLOURS.get(kind))
+        name = screen.fit(_title(diff, changes.node[row], respell), len(heading))
+        yield f"{base:>7} {test:>7} {middle}  {name}"
+    if hidden := len(diff.ranking) - diff.tally["unchanged"] - len(rows):
+        yield screen.paint(f"  and {hidden:,} more: see --top or --json", _DIM)
+
+
+def _call_sites(diff: Diff, top: int, respell: Respell, screen: Screen) -> Iterator[str]:
+    if len(diff.site_ranking):
+        title = screen.paint("Call sites whose top target changed:", _BOLD)
+        yield f"{title} {len(diff.site_ranking):,}"
+    base, test = diff.base.census, diff.test.census
+    for site in diff.site_ranking.view()[:top]:
+        base_row, test_row = diff.changes.base_site[site], diff.changes.test_site[site]
+        line, discriminator = divmod(test.site_location[test_row], 2**32)
+        place = f"{line}.{discriminator}" if discriminator else str(line)
+        place = f", site {place} ({counted(test.site_calls[test_row], 'call')})"
+        title = _title(diff, test.site_node[test_row], respell)
+        yield f"  {screen.fit(title, len(place) + 2)}{screen.paint(place, _DIM)}"
+        yield _target("was", base, base_row, respell, screen)
+        yield _target("now", test, test_row, respell, screen)
+
+
+def _target(when: str, census: Census, row: int, respell: Respell, screen: Screen) -> str:
+    name = census.tree.names[census.site_target[row]]
+    start = f"    {when} {census.site_count[row] / census.site_calls[row]:4.0%}  "
+    return start + screen.fit(printable(to_text(respell(name) if respell else name)), len(start))

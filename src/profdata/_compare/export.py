@@ -1,0 +1,121 @@
+"""A profile in the formats that viewers read. docs/diff-and-export.md says what each means."""
+
+from __future__ import annotations
+
+import zlib
+
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.text import printable, to_text
+from profdata._compare.census import MARKS, hottest_first
+from profdata._compare.kernels.census import Census
+from profdata._compare.kernels.stacks import Folded, Pprof
+from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
+from profdata._native.column import counting
+from profdata._native.names import Names
+from profdata._native.rows import Field, Hexadecimal, Share, Text, Word, escaped, write_rows
+from profdata._pipeline.families import Model
+from profdata._sample.model.profile import SampleModel
+
+Parts = list[bytes | memoryview]
+
+_EVERY_BYTE = bytes(range(256))
+_LINE_SEPARATORS = {0x2028: "\\u2028", 0x2029: "\\u2029"}
+# A spreadsheet evaluates what begins so, or skips the blank first. The apostrophe is our own mark.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
+# Spreadsheets in many countries split on semicolons.
+_NEEDS_QUOTES = ',";\t\r\n'
+_PPROF_BITS = 63
+# zlib's own gzip header holds no time and no name.
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+def _unicode(name: bytes) -> bytes:
+    return name.decode("utf-8", "backslashreplace").encode()
+
+
+def folded(census: Census, respell: Respell) -> Parts:
+    def frame(name: bytes) -> bytes:
+        return _frame(respell(name) if respell else name)
+
+    first = _EVERY_BYTE if respell else b"#"
+    frames = escaped(census.tree.names, NOT_PLAIN_ASCII + b"; ", frame, first)
+    return [Folded(frames).write(census)]
+
+
+def _frame(name: bytes) -> bytes:
+    text = printable(to_text(name).replace(";", ":"))
+    if not text.isascii():
+        text = text.translate(_LINE_SEPARATORS)
+    # Viewers skip a line that begins with `#`, trim blanks, and take a last number for a count.
+    if text.startswith(("#", " ")):
+        text = f"\\x{ord(text[0]):02x}{text[1:]}"
+    start, blank, last = text.rpartition(" ")
+    if blank and not last.strip("0123456789."):
+        text = f"{start}\\x20{last}"
+    return text.encode()
+
+
+def csv(census: Census, model: Model, respell: Respell) -> Parts:
+    rows = hottest_first(census)
+    titles = _cells(census.tree.titles(census.node, respell))
+    columns: dict[str, list[bytes | Field]] = {
+        "function": [Text(counting(len(census)), titles)],
+        "count": [Field(census.count)],
+        "share": [Share(census.count, census.total)],
+        "max_count": [Field(census.peak)],
+        "hash": [b"0x", Hexadecimal(census.hash)],
+    }
+    if isinstance(model, SampleModel):
+        columns |= {"total": [Field(census.stored_total)], "head": [Field(census.head)]}
+        columns |= {} if model.probes else {"hash": []}
+    else:
+        marks = [(mark or "").encode() for mark in MARKS]
+        columns |= {"counters": [Field(census.counters)], "mark": [Word(census.mark, marks)]}
+    template = [part for cell in columns.values() for part in (b",", *cell)]
+    return [f"{','.join(columns)}\r\n".encode(), write_rows([*template[1:], b"\r\n"], rows)]
+
+
+def _cells(titles: Names) -> Names:
+    first = "".join(_FORMULA_STARTS).encode() + b"0123456789"
+    cells: Names = escaped(titles, NOT_PLAIN_ASCII + _NEEDS_QUOTES.encode(), _cell, first)
+    return cells
+
+
+def _cell(name: bytes) -> bytes:
+    text = name.decode("utf-8", "backslashreplace").replace("\0", "\\x00")
+    # As a number, a hashed name would lose its last digits, and `1e5` its spelling.
+    if text.startswith(_FORMULA_STARTS) or _looks_numeric(text):
+        text = f"'{text}"
+    if any(map(text.__contains__, _NEEDS_QUOTES)):
+        text = '"' + text.replace('"', '""') + '"'
+    return text.encode()
+
+
+def _looks_numeric(text: str) -> bool:
+    return text[:1].isdigit() and all(char.isdigit() or char in "eE.,:/%+-" for char in text)
+
+
+def pprof(census: Census, model: Model, respell: Respell, warn: Warn, *, allow_loss: bool) -> Parts:
+    comments = [f"{key}={value}" for key, values in model.labels.items() for value in values]
+    shift = _excess_bits(census)
+    if shift:
+        problem = "the counts add up to more than pprof's signed 64 bits hold"
+        if not allow_loss:
+            hint = f"--allow-loss divides them by {2**shift}; --format=folded keeps them whole"
+            raise error("would-lose-data", problem, hint=hint)
+        warn(Diagnostic("data-dropped", f"{problem}, so each is divided by {2**shift}"))
+        comments.append(f"Each count is divided by {2**shift}.")
+    names = escaped(census.tree.names, bytes(range(0x80, 0x100)), _unicode, b"")
+    measure = b"samples" if isinstance(model, SampleModel) else b"counts"
+    writer = Pprof(census.tree, names, respell)
+    parts = writer.write(census, measure, [comment.encode() for comment in comments], shift)
+    packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=_GZIP)
+    return [*map(packer.compress, parts), packer.flush()]
+
+
+def _excess_bits(census: Census) -> int:
+    """pprof adds all the samples up, so it is their sum that must fit."""
+    if census.total < 2 ** (_PPROF_BITS - 1):
+        return 0
+    total: int = sum(census.line_count)
+    return max(total.bit_length() - _PPROF_BITS, 0)

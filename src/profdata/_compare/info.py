@@ -1,0 +1,121 @@
+"""What `info` prints, for people and as JSON lines."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+
+from profdata._base.diagnostics import Diagnostic
+from profdata._base.text import counted, printable, to_text
+from profdata._compare.inspection import Inspection
+from profdata._core.origin import Origin
+from profdata._core.releases import Releases
+
+_FAMILIES = {"instr": "instrumentation", "sample": "sample"}
+_LISTED_FUNCTIONS = 20
+
+FirstFiles = Mapping[int, str]
+
+
+def inspection_text(found: Inspection) -> str:
+    rows = "".join(f"  {title + ':':12}{printable(text)}\n" for title, text in _rows(found))
+    return f"{printable(found.file)}\n{rows}"
+
+
+def _rows(found: Inspection) -> Iterator[tuple[str, str]]:
+    if found.origin and found.family:
+        yield "format", ", ".join(_format_words(found.origin, _FAMILIES[found.family]))
+        if found.kind:
+            yield "kind", ", ".join(found.kind)
+        if found.origin.written_by:
+            yield "written by", f"LLVM {found.origin.written_by}"
+        if found.origin.read_by:
+            yield "read by", f"LLVM {found.origin.read_by}"
+        elif found.origin.version is not None:
+            yield "read by", "no release of LLVM"
+    if found.functions is not None:
+        yield "functions", f"{found.functions:,}"
+    for binary_id in found.binary_ids:
+        yield "binary ID", binary_id.hex()
+    for key, values in found.labels.items():
+        yield from (("label", f"{key}={value}") for value in values)
+    for warning in found.warnings:
+        yield "warning", _explained(warning)
+    if found.problem:
+        yield "state", f"unusable: {_explained(found.problem)}"
+    else:
+        yield "state", "whole" if found.origin else "empty, which a merge skips"
+
+
+def _format_words(origin: Origin, family: str) -> Iterator[str]:
+    yield f"{origin.encoding} {family} profile"
+    if origin.version is not None:
+        yield f"version {origin.version}"
+    if origin.word_size:
+        yield f"{origin.word_size}-bit"
+    if origin.byte_order:
+        yield f"{origin.byte_order}-endian"
+
+
+def _explained(diagnostic: Diagnostic) -> str:
+    return f"{str(diagnostic).removeprefix(f'{diagnostic.file}: ')} [{diagnostic.code}]"
+
+
+def inspection_json(found: Inspection) -> str:
+    origin = found.origin or Origin("")
+    return _line(
+        type="profile",
+        file=found.file,
+        family=found.family,
+        format=origin.encoding or None,
+        version=origin.version,
+        word_size=origin.word_size,
+        byte_order=origin.byte_order,
+        kind=found.kind,
+        written_by=_releases_json(origin.written_by),
+        read_by=_releases_json(origin.read_by),
+        functions=found.functions,
+        binary_ids=[binary_id.hex() for binary_id in found.binary_ids],
+        labels=dict(found.labels),
+        whole=found.problem is None,
+        problem=found.problem and _diagnostic_json(found.problem),
+        warnings=[_diagnostic_json(warning) for warning in found.warnings],
+    )
+
+
+def _line(**fields: object) -> str:
+    return json.dumps(fields) + "\n"
+
+
+def _releases_json(releases: Releases | None) -> dict[str, str] | None:
+    return {"first": str(releases.first), "last": str(releases.last)} if releases else None
+
+
+def _diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
+    fields = ("code", "message", "offset", "line", "function", "hint")
+    return {field: getattr(diagnostic, field) for field in fields}
+
+
+def several_hashes_text(functions: Mapping[bytes, FirstFiles]) -> str:
+    lines = [
+        "",
+        f"{counted(len(functions), 'function')} with more than one hash; "
+        "llvm-cov counts only the one in the binary that it is given first:",
+    ]
+    for name, first_files in list(functions.items())[:_LISTED_FUNCTIONS]:
+        lines.append(f"  {to_text(name)}")
+        lines += [f"    0x{hashed:016x} in {file}" for hashed, file in first_files.items()]
+    if len(functions) > _LISTED_FUNCTIONS:
+        lines.append(f"  and {len(functions) - _LISTED_FUNCTIONS:,} more, which --json lists")
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def several_hashes_json(functions: Mapping[bytes, FirstFiles]) -> str:
+    return "".join(
+        _line(
+            type="several_hashes",
+            function=to_text(name),
+            hashes=[{"hash": str(hashed), "file": file} for hashed, file in first_files.items()],
+        )
+        for name, first_files in functions.items()
+    )

@@ -1,0 +1,1 @@
+"""Compiled loops behind `diff` and `export`."""

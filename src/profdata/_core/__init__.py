@@ -1,0 +1,1 @@
+"""What all families share: the Family protocol, releases, summaries and name filters."""

@@ -1,0 +1,75 @@
+"""Keeps or drops functions by name, in both families."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.text import to_bytes
+from profdata._core.posix_regex import compile_posix
+from profdata._instr.model.profile import InstrModel
+from profdata._native.column import Column
+from profdata._native.md5 import name_hash
+from profdata._sample.model.profile import SampleModel
+
+
+class NamePattern(NamedTuple):
+    text: str
+    expression: re.Pattern[bytes]
+
+    def matches(self, name: bytes) -> bool:
+        return self.expression.search(name) is not None
+
+    def for_hashes(self, titles: list[bytes], warn: Warn) -> NamePattern:
+        """Also match the decimal hash of the pattern itself, taken as a whole name."""
+        whole = rb"\A%d\Z|" % name_hash(to_bytes(self.text))
+        widened = self._replace(expression=re.compile(whole + self.expression.pattern, re.DOTALL))
+        if not any(map(widened.matches, titles)):
+            message = f"'{self.text}' matches nothing, and the profile has only hashes of names"
+            hint = "give one whole name, or match hashes in decimal"
+            warn(Diagnostic("hashed-names", message, hint=hint))
+        return widened
+
+
+def name_pattern(text: str, warn: Warn) -> NamePattern:
+    """A POSIX extended regular expression, unless it starts with `?` as MSVC's names do."""
+    if text.startswith("?"):
+        return NamePattern(text, re.compile(re.escape(to_bytes(text))))
+    try:
+        expression = compile_posix(to_bytes(text))
+    except ValueError as cause:
+        hint = "patterns are POSIX extended regular expressions"
+        raise error("bad-pattern", f"{cause}: '{text}'", hint=hint) from None
+    if foreign := set(re.findall(r"\\(.)", text)) & set("bdswBDSW"):
+        message = f"in '{text}', \\{min(foreign)} is just the letter {min(foreign)}"
+        hint = "POSIX patterns have [[:digit:]], [[:alnum:]_], [[:space:]], [[:<:]] and [[:>:]]"
+        warn(Diagnostic("literal-escape", message, hint=hint))
+    return NamePattern(text, expression)
+
+
+class NameFilter(NamedTuple):
+    """A name that matches both is dropped."""
+
+    keep: NamePattern | None = None
+    drop: NamePattern | None = None
+
+    def passes(self, name: bytes) -> bool:
+        if self.drop and self.drop.matches(name):
+            return False
+        return not self.keep or self.keep.matches(name)
+
+
+def filter_instr(model: InstrModel, names: NameFilter) -> InstrModel:
+    records = model.records
+    kept = {number for number in set(records.name) if names.passes(records.names[number])}
+    rows = Column(row for row, number in enumerate(records.name) if number in kept)
+    return model.with_records(records.select(rows))
+
+
+def filter_sample(model: SampleModel, names: NameFilter, warn: Warn) -> SampleModel:
+    """Only top-level functions are matched; a context as `main:3 @ leaf`."""
+    titles = [model.table.title(index) for index in range(len(model.table))]
+    if model.hashed:
+        names = NameFilter(*(pattern and pattern.for_hashes(titles, warn) for pattern in names))
+    return model.select(index for index, title in enumerate(titles) if names.passes(title))

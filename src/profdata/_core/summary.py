@@ -1,0 +1,53 @@
+"""The summary from which compilers take their hot and cold thresholds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from profdata._base.hints import NamedTuple, public
+from profdata._core.releases import Release
+from profdata._native.column import Column
+from profdata._native.histogram import reach_goals
+
+CUTOFF_SCALE = 1_000_000
+HOT_CUTOFF = 990_000
+_UPPER_CUTOFFS = (700000, 800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999)
+DEFAULT_CUTOFFS = (10000, 100000, 200000, 300000, 400000, 500000, 600000, *_UPPER_CUTOFFS)
+_REPEATED_CUTOFFS = tuple(sorted((*DEFAULT_CUTOFFS, 500000, 600000)))
+
+
+@public
+class Percentile(NamedTuple):
+    """The `counters` largest counts, all at least `min_count`, make up `cutoff` millionths."""
+
+    cutoff: int
+    min_count: int
+    counters: int
+
+
+@public
+class Summary(NamedTuple):
+    """For samples, a counter is a body line and a function's count is its head count."""
+
+    functions: int
+    counters: int
+    total: int
+    max_count: int
+    max_function_count: int
+    max_internal_count: int
+    percentiles: tuple[Percentile, ...]
+
+
+def cutoffs_for(release: Release | None) -> tuple[int, ...]:
+    """Releases before 7 list two cutoffs twice."""
+    return _REPEATED_CUTOFFS if release is not None and release < 7 else DEFAULT_CUTOFFS
+
+
+def percentiles(
+    distinct: Column, occurrences: Column, total: int, cutoffs: Sequence[int]
+) -> tuple[Percentile, ...]:
+    """From a histogram of the counts, largest first."""
+    ascending = sorted(cutoffs)
+    goals = [total * cutoff // CUTOFF_SCALE for cutoff in ascending]
+    reached = reach_goals(distinct, occurrences, goals)
+    return tuple(Percentile(cutoff, *pair) for cutoff, pair in zip(ascending, reached, strict=True))

@@ -1,1 +1,0 @@
-"""Finds the inputs and folds them, on threads or on a cluster."""

@@ -1,1 +1,0 @@
-"""Raw, indexed and text instrumentation profiles."""

@@ -1,1 +1,0 @@
-"""The five encodings of sample profiles."""

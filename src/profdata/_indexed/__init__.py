@@ -1,0 +1,1 @@
+"""The indexed file format, which instrumentation and memory profiles share."""

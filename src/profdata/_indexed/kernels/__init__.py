@@ -1,0 +1,1 @@
+"""Compiled loops over the hash tables of an indexed file."""

@@ -1,0 +1,300 @@
+"""Reads the on-disk hash table of an indexed profile."""
+
+import cython
+from cython.cimports.libc.string import memcmp
+from cython.cimports.profdata._indexed.kernels.item_format import (
+    BATCH,
+    FEW,
+    ITEM_HEAD,
+    Batch,
+    Item,
+    ItemFormat,
+    ItemRow,
+    PerItem,
+    Texts,
+)
+from cython.cimports.profdata._instr.kernels.records import Records
+from cython.cimports.profdata._instr.kernels.values import read_value_block
+from cython.cimports.profdata._native.checks import ABSENT, MAX, Bytes, fail, u64
+from cython.cimports.profdata._native.column import Column, Words
+from cython.cimports.profdata._native.cursor import Cursor, load_u16, load_u64
+from cython.cimports.profdata._native.md5 import hash_names
+from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._native.pairs import mix
+from cython.cimports.profdata._native.prefetch import prefetch
+
+from profdata._base.diagnostics import KernelFault
+
+AHEAD = cython.declare(u64, 2048)
+EMPTY_VALUE_BLOCK = cython.declare(u64, 8)
+SMALLEST_ITEM = cython.declare(u64, 40)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def load_words(source: Bytes, words: Words, count: u64) -> cython.void:
+    index: u64
+    for index in range(count):
+        words[index] = load_u64(source + 8 * index, False)
+
+
+@cython.cfunc
+@cython.nogil
+def name_items(names: Names, text: Cursor, items: ItemRow, count: u64, latest: u64) -> cython.int:
+    """A name is hashed the first time that it is seen, and compared after that."""
+    new = cython.declare(PerItem)
+    new_count: u64 = 0
+    index: u64
+    for index in range(count):
+        latest = items[index].name = names.find_near(items[index].hash, latest + 1)
+        new[new_count] = index
+        new_count += latest == ABSENT
+    if new_count:
+        add_names(names, text, items, new, new_count)
+    known = cython.declare(Texts)
+    for index in range(count):
+        known[index] = names.bytes_of(items[index].name)
+        if names.length_of(items[index].name) != items[index].length:
+            fail(b"name-and-hash-differ", items[index].start, items[index].hash)
+        prefetch(known[index])
+        prefetch(known[index] + items[index].length // 2)
+        prefetch(known[index] + items[index].length)
+    for index in range(count):
+        item: ItemRow = items + index
+        if memcmp(known[index], text.span(item.start, item.length), item.length):
+            fail(b"name-and-hash-differ", item.start, item.hash)
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+def add_names(names: Names, text: Cursor, items: ItemRow, new: Words, count: u64) -> cython.int:
+    starts = cython.declare(PerItem)
+    lengths = cython.declare(PerItem)
+    hashes = cython.declare(PerItem)
+    index: u64
+    for index in range(count):
+        starts[index] = items[new[index]].start
+        lengths[index] = items[new[index]].length
+    hash_names(text.span(0, text.end), starts, lengths, hashes, count)
+    for index in range(count):
+        item: ItemRow = items + new[index]
+        if hashes[index] != item.hash:
+            fail(b"name-and-hash-differ", item.start, item.hash)
+        item.name = names.intern_hashed(item.hash, text.span(item.start, item.length), item.length)
+    return 0
+
+
+@cython.final
+@cython.cclass
+class TableReader:
+    """Reads the buckets under `cursor`, which ends where `offsets` begins.
+
+    It takes each step for a batch of items, so that their waits for memory and their MD5s overlap.
+    """
+
+    records: Records
+    cursor: Cursor
+    offsets: Cursor
+    mask: u64
+    form: ItemFormat
+    items: Batch
+    # Where the current bucket starts, and how many of its items are still to come.
+    bucket: u64
+    left: u64
+
+    def __init__(self, cursor: Cursor, offsets: Cursor, form: ItemFormat, names: Names) -> None:
+        self.records = Records(names)
+        self.cursor = cursor
+        self.offsets = offsets
+        self.mask = (offsets.end - offsets.offset) // 8 - 1
+        self.form = form
+
+    def read_all(self, name_count: u64) -> None:
+        start: u64 = self.cursor.offset
+        self.cursor.expect(name_count, SMALLEST_ITEM)
+        try:
+            with cython.nogil:
+                self.reserve(name_count)
+                self.read_items(name_count, BATCH)
+        except KernelFault:
+            # A batch may stumble over a consequence first. Item by item, the cause comes first.
+            self.cursor.offset = start
+            self.left = 0
+            self.read_items(name_count, 1)
+            raise
+
+    def read_bucket_of(self, hashed: u64) -> None:
+        offset: u64 = load_u64(
+            self.offsets.span(self.offsets.offset + 8 * (hashed & self.mask), 8), False
+        )
+        if offset:
+            count: u64 = load_u16(self.cursor.span(offset, 2), False)
+            self.cursor.offset = offset
+            self.read_items(count if count else 1, 1)
+
+    def finish(self) -> Records:
+        """All that was read."""
+        self.records.complete_starts()
+        return self.records
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def reserve(self, name_count: u64) -> cython.int:
+        if not self.records.names.index.size:
+            self.records.names.index.make_room(name_count)
+            self.records.names.text.reserve(self.cursor.end - self.cursor.offset)
+        rows: u64 = name_count + name_count // 64
+        self.records.name.reserve(rows)
+        self.records.hash.reserve(rows)
+        self.records.counter_starts.reserve(rows)
+        return self.records.counters.reserve(5 * name_count)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_items(self, count: u64, batch: u64) -> cython.int:
+        """They must fill whole buckets."""
+        latest: u64 = MAX
+        index: u64
+        while count:
+            size: u64 = min(count, batch)
+            end: u64 = self.list_items(size)
+            name_items(self.records.names, self.cursor, self.items, size, latest)
+            latest = self.items[size - 1].name
+            for index in range(size):
+                self.read_item(cython.address(self.items[index]))
+            self.cursor.offset = end
+            count -= size
+        if self.left:
+            fail(b"bad-hash-table", self.cursor.offset, self.left)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def list_items(self, count: u64) -> u64:
+        """Fill `items` but for their names. Return where the last one ends."""
+        offsets: Bytes = self.offsets.span(self.offsets.offset, 8 * (self.mask + 1))
+        slots: Words = self.records.names.index.slots.span(0, self.records.names.index.mask + 1)
+        slot_mask: u64 = self.records.names.index.mask
+        offset: u64 = self.cursor.offset
+        bucket: u64 = self.bucket
+        left: u64 = self.left
+        index: u64
+        line: u64
+        for index in range(count):
+            for line in range(4):
+                prefetch(self.cursor.data + min(offset + AHEAD + 64 * line, self.cursor.end))
+            # Whether a bucket opens here is unpredictable, so it is a mask and not a branch.
+            opens: u64 = -cython.cast(u64, left == 0)
+            left |= opens & load_u16(self.cursor.span(offset, 2), False)
+            bucket ^= opens & (bucket ^ offset)
+            offset += opens & 2
+            head: Bytes = self.cursor.span(offset, ITEM_HEAD)
+            hashed: u64 = load_u64(head, False)
+            if not left or load_u64(offsets + 8 * (hashed & self.mask), False) != bucket:
+                fail(b"bad-hash-table", bucket, hashed)
+            prefetch(slots + (mix(hashed, 0) & slot_mask))
+            item: Item = Item(
+                hashed, offset + ITEM_HEAD, load_u64(head + 8, False), load_u64(head + 16, False), 0
+            )
+            self.cursor.span(item.start, item.length)
+            self.cursor.span(item.start + item.length, item.data_length)
+            self.items[index] = item
+            offset = item.start + item.length + item.data_length
+            left -= 1
+        self.bucket = bucket
+        self.left = left
+        return offset
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_item(self, item: ItemRow) -> cython.int:
+        start: u64 = item.start + item.length
+        end: u64 = start + item.data_length
+        self.cursor.offset = start
+        self.read_record(item.name, end)
+        while self.cursor.offset < end:
+            self.read_record(item.name, end)
+        if self.cursor.offset != end:
+            fail(b"bad-record", start, item.data_length)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_record(self, name: u64, end: u64) -> cython.int:
+        start: u64 = self.cursor.offset
+        head: Bytes = self.cursor.read_bytes(16 if self.form.counter_count else 8)
+        count: u64 = (
+            load_u64(head + 8, False) if self.form.counter_count else (end - start - 8) // 8
+        )
+        if count == 0:
+            fail(b"bad-record", start, 0)
+        self.cursor.expect(count, 8)
+        self.read_counters(count)
+        if self.form.bitmap_width:
+            self.read_bytes_into(
+                self.records.bitmaps, self.records.bitmap_starts, self.form.bitmap_width
+            )
+        if self.form.uniformity:
+            self.read_bytes_into(self.records.uniforms, self.records.uniform_starts, 1)
+        if self.form.value_kinds:
+            if load_u64(self.cursor.span(self.cursor.offset, 8), False) == EMPTY_VALUE_BLOCK:
+                self.cursor.read_bytes(8)
+            else:
+                self.catch_up(self.records.site_starts, self.records.site_kinds)
+                read_value_block(self.cursor, self.records, self.form.value_kinds)
+        self.records.name.push(name)
+        self.records.hash.push(load_u64(head, False))
+        return self.records.counter_starts.push(self.records.counters.size)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_counters(self, count: u64) -> cython.int:
+        """Most records have a few. Copying a fixed number, and giving back the rest, is quicker."""
+        is_few: cython.bint = count <= FEW and self.cursor.end - self.cursor.offset >= 8 * FEW
+        source: Bytes = self.cursor.read_bytes(8 * count)
+        counters: Words = self.records.counters.append_span(FEW if is_few else count)
+        if is_few:
+            load_words(source, counters, FEW)
+            self.records.counters.size -= FEW - count
+        else:
+            load_words(source, counters, count)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def catch_up(self, starts: Column, items: Column) -> cython.int:
+        """Most files have no such items, so their starts are filled only once there are some."""
+        return starts.grow_to(self.records.hash.size + 1, items.size)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_bytes_into(self, column: Column, starts: Column, width: u64) -> cython.int:
+        count: u64 = load_u64(self.cursor.read_bytes(8), False)
+        return self.push_bytes(column, starts, count, width) if count else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def push_bytes(self, column: Column, starts: Column, count: u64, width: u64) -> cython.int:
+        self.catch_up(starts, column)
+        self.cursor.expect(count, width)
+        source: Bytes = self.cursor.read_bytes(count * width + (-count * width & 7))
+        index: u64
+        for index in range(count):
+            column.push(source[index * width])
+        return 0

@@ -1,0 +1,182 @@
+"""Reads an indexed profile, whole or by name."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Sequence
+
+from profdata._base.diagnostics import KernelFault, error
+from profdata._base.hints import NamedTuple
+from profdata._core.origin import Origin
+from profdata._core.releases import Releases
+from profdata._indexed.kernels.read_indexed import TableReader
+from profdata._instr.formats import errors
+from profdata._instr.formats.layouts import INDEXED_HEADER, content_widths, item_format, present
+from profdata._instr.formats.sections import read_binary_ids, read_names
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL
+from profdata._instr.model.producers import Producer, survey_hashes
+from profdata._instr.model.profile import InstrModel, Trace
+from profdata._instr.model.versions import INDEXED_WRITERS
+from profdata._native.column import Column
+from profdata._native.cursor import Cursor
+from profdata._native.md5 import name_hash
+from profdata._native.names import Names
+
+
+class _File(NamedTuple):
+    """All of an indexed file but its records."""
+
+    version: int
+    flags: int
+    buckets: tuple[int, int]
+    bucket_offsets: tuple[int, int]
+    name_count: int
+    binary_ids: tuple[bytes, ...]
+    vtable_names: frozenset[bytes]
+    traces: tuple[Trace, ...]
+    trace_stream_size: int
+    end: int
+
+
+class _Walker:
+    """Reads the parts of the file, and says which one is missing if the file ends early."""
+
+    def __init__(self, content: memoryview) -> None:
+        self._content = content
+        self._part = "header"
+        self.offset = self.end = 8
+
+    def enter(self, part: str, offset: int) -> None:
+        self._part = part
+        self.offset = offset
+
+    def section(self, size: int) -> Cursor:
+        start = self.offset
+        self.offset += size
+        if self.offset > len(self._content):
+            raise errors.cut_short(len(self._content), self.offset, self._part, exact=False)
+        self.end = max(self.end, self.offset)
+        return Cursor(self._content, start, self.offset)
+
+    def word(self) -> int:
+        return self.section(8).uint(8)
+
+    def sized_section(self) -> Cursor:
+        size = self.word()
+        section = self.section(size)
+        self.section(-size % 8)
+        return section
+
+
+def _open(content: memoryview) -> _File:
+    walker = _Walker(content)
+    version, flags = errors.split_version_word(walker.word())
+    if version not in INDEXED_WRITERS:
+        raise errors.unknown_version("indexed", version, max(INDEXED_WRITERS))
+    header = {field.name: walker.word() for field in present(INDEXED_HEADER, version)}
+    if header["hash_type"]:
+        raise error("unknown-feature", "unsupported instrumentation profile hash type")
+    if header.get("memprof_offset"):
+        raise errors.memory_profile()
+    if "summary" in content_widths(version):
+        walker.enter("summary", walker.offset)
+        for _ in range(2 if flags & CONTEXT_SENSITIVE.mask else 1):
+            walker.section(8 * walker.word() + 24 * walker.word())
+    buckets = (walker.offset, header["table_offset"])
+
+    walker.enter("records or hash table", header["table_offset"])
+    bucket_count, name_count = walker.word(), walker.word()
+    if bucket_count.bit_count() != 1 or buckets[0] > buckets[1]:
+        raise errors.malformed("the hash table is damaged", offset=header["table_offset"])
+    offsets = walker.section(8 * bucket_count)
+
+    binary_ids: tuple[bytes, ...] = ()
+    if header.get("binary_ids_offset"):
+        walker.enter("binary IDs", header["binary_ids_offset"])
+        binary_ids = read_binary_ids(walker.sized_section())
+    vtable_names: frozenset[bytes] = frozenset()
+    if header.get("vtable_names_offset"):
+        walker.enter("vtable names", header["vtable_names_offset"])
+        vtable_names = read_names(walker.sized_section())
+    traces: tuple[Trace, ...] = ()
+    stream_size = 0
+    if flags & TEMPORAL.mask and "traces_offset" in header:
+        walker.enter("traces", header["traces_offset"])
+        trace_count, stream_size = walker.word(), walker.word()
+        traces = tuple(_read_trace(walker) for _ in range(trace_count))
+    return _File(
+        version,
+        flags,
+        buckets,
+        (offsets.offset, offsets.end),
+        name_count,
+        binary_ids,
+        vtable_names,
+        traces,
+        stream_size,
+        walker.end,
+    )
+
+
+def _read_trace(walker: _Walker) -> Trace:
+    weight, length = walker.word(), walker.word()
+    hashes = walker.section(8 * length).take(8 * length)
+    return Trace(weight, struct.unpack(f"<{length}Q", hashes))
+
+
+def content_end(content: memoryview) -> int:
+    """Nothing records the length of an indexed file, so it is where its last section ends."""
+    try:
+        return _open(content).end
+    except KernelFault as fault:
+        raise errors.from_fault(fault) from None
+
+
+def add_names_of(content: memoryview, hashes: Iterable[int], names: Names) -> None:
+    """Add to `names` the functions that have these name hashes, and others in their buckets."""
+    try:
+        file = _open(content)
+        offsets = Cursor(content, *file.bucket_offsets)
+        bucket_count = offsets.remaining // 8
+        buckets = Cursor(content, *file.buckets)
+        reader = TableReader(buckets, offsets, item_format(file.version), names)
+        for bucket in sorted({hashed % bucket_count for hashed in hashes}):
+            reader.read_bucket_of(bucket)
+    except KernelFault as fault:
+        raise errors.from_fault(fault) from None
+
+
+def decode_indexed(
+    content: memoryview, names: Names, wanted: Sequence[bytes] | None = None
+) -> InstrModel:
+    """With `wanted`, only the buckets of those names are read."""
+    file = _open(content)
+    buckets = Cursor(content, *file.buckets)
+    offsets = Cursor(content, *file.bucket_offsets)
+    reader = TableReader(buckets, offsets, item_format(file.version), names)
+    if wanted is None:
+        reader.read_all(file.name_count)
+        records: Records = reader.finish()
+        if buckets.remaining >= 8:
+            raise errors.malformed("the hash table leaves records out", offset=buckets.offset)
+    else:
+        bucket_count = offsets.remaining // 8
+        for bucket in sorted({name_hash(name) % bucket_count for name in wanted}):
+            reader.read_bucket_of(bucket)
+        records = reader.finish()
+        chosen = set(wanted)
+        rows = (row for row, name in enumerate(records.name) if names[name] in chosen)
+        records = records.select(Column(rows))
+    writers = INDEXED_WRITERS[file.version]
+    hashes = None if file.flags & IR.mask else survey_hashes(records)
+    return InstrModel(
+        tables=(records,),
+        flags=file.flags,
+        producers=frozenset([Producer(writers, writers.first, hashes, "indexed")]),
+        binary_ids=file.binary_ids,
+        vtable_names=file.vtable_names,
+        traces=file.traces,
+        trace_stream_size=file.trace_stream_size,
+        origin=Origin("indexed", file.version, writers, Releases(writers.first), None, "little"),
+    )

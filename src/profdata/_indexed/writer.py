@@ -1,0 +1,86 @@
+"""Writes an indexed profile, byte for byte as the given release would."""
+
+import struct
+
+from profdata._base.background import in_background
+from profdata._core.releases import Release
+from profdata._core.summary import cutoffs_for
+from profdata._indexed.kernels.write_indexed import TableWriter
+from profdata._instr.formats.layouts import (
+    INDEXED_HEADER,
+    INDEXED_MAGIC,
+    SUMMARY_RULES,
+    content_widths,
+    item_format,
+    present,
+)
+from profdata._instr.formats.sections import encode_names, with_length
+from profdata._instr.kernels.records import Records
+from profdata._instr.kernels.survey import largest_first_counter
+from profdata._instr.model.kinds import CONTEXT_SENSITIVE, TEMPORAL
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.summary import summarise
+from profdata._native.buffer import Buffer
+
+_WORTH_A_THREAD = 5000
+
+
+def _words(*values: int) -> bytes:
+    return struct.pack(f"<{len(values)}Q", *values)
+
+
+def encode_indexed(model: InstrModel, version: int, release: Release) -> Buffer:
+    """The model is merged, and holds nothing that the version cannot."""
+    records = model.records
+    header = dict.fromkeys((field.name for field in present(INDEXED_HEADER, version)), 0)
+    out = Buffer(_words(INDEXED_MAGIC, version | model.flags, *header.values()))
+    stages = [False, True] if model.has(CONTEXT_SENSITIVE) else [False]
+    if "summary" not in content_widths(version):
+        stages = []
+        header["largest_first_counter"] = largest_first_counter(records)
+
+    def summaries() -> bytes:
+        return b"".join(_summary(records, release, context_sensitive=each) for each in stages)
+
+    summarised = in_background(summaries) if len(records) > _WORTH_A_THREAD else summaries
+    summary_offset = len(out)
+    # A summary's size does not depend on the records.
+    out.write(_summary(Records(records.names), release, context_sensitive=False) * len(stages))
+    header["table_offset"] = TableWriter(records, item_format(version), out).write()
+    out.patch(summary_offset, summarised())
+
+    def add_section(field: str, content: bytes) -> None:
+        if field in header:
+            header[field] = len(out)
+            out.write(content)
+
+    add_section("binary_ids_offset", with_length(b"".join(map(with_length, model.binary_ids))))
+    add_section("vtable_names_offset", with_length(encode_names(model.vtable_names)))
+    if model.has(TEMPORAL):
+        traces = (_words(weight, len(hashes), *hashes) for weight, hashes in model.traces)
+        counts = _words(len(model.traces), model.trace_stream_size)
+        add_section("traces_offset", counts + b"".join(traces))
+    out.patch(16, _words(*header.values()))
+    return out
+
+
+def _summary(records: Records, release: Release, *, context_sensitive: bool) -> bytes:
+    rule = next(rule for rule in SUMMARY_RULES if rule.since <= release)
+    summary = summarise(
+        records,
+        cutoffs_for(release),
+        plain=not context_sensitive,
+        context_sensitive=context_sensitive or not rule.splits_contexts,
+        skip_pseudo_records=rule.skip_pseudo_records,
+        skip_saturated=rule.skip_saturated,
+    )
+    totals = (
+        summary.functions,
+        summary.counters,
+        summary.max_function_count,
+        summary.max_count,
+        summary.max_internal_count,
+        summary.total,
+    )
+    percentiles = b"".join(_words(*percentile) for percentile in summary.percentiles)
+    return _words(len(totals), len(summary.percentiles), *totals) + percentiles

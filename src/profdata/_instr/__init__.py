@@ -1,0 +1,1 @@
+"""Instrumentation profiles: the counters of `-fprofile-instr-generate` and `-fprofile-generate`."""

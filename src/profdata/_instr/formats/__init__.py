@@ -1,0 +1,1 @@
+"""The raw and text encodings of instrumentation profiles."""

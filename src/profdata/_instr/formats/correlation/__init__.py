@@ -1,0 +1,1 @@
+"""Takes from a binary the records that were left out of its raw profiles."""

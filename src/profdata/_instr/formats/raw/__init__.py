@@ -1,0 +1,1 @@
+"""Reads the files that an instrumented program writes as it exits."""

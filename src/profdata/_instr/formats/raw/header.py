@@ -1,0 +1,193 @@
+"""The header of one raw profile: its encoding, and where its sections lie."""
+
+from __future__ import annotations
+
+import struct
+from functools import cache
+from itertools import accumulate
+
+from profdata._base.hints import NamedTuple
+from profdata._instr.formats import errors
+from profdata._instr.formats.layouts import (
+    POINTER,
+    RAW_HEADER,
+    RAW_MAGICS,
+    RAW_RECORD,
+    RAW_VERSIONS,
+    VARYING_FIELDS,
+    VTABLE_RECORD,
+    Field,
+    RawVersion,
+    present,
+)
+from profdata._instr.kernels.raw import read_field
+from profdata._instr.model.kinds import SINGLE_BYTE, VALUE_KINDS
+from profdata._native.column import Column, filled
+from profdata._native.cursor import Cursor
+
+
+class RecordLayout(NamedTuple):
+    """The offset and width of each field of a fixed-size record."""
+
+    fields: dict[str, tuple[int, int]]
+    size: int
+    stable_bits: bytes
+    """A mask, for many records, of what is the same in every run of one binary."""
+
+    def column(self, section: Cursor, name: str, index: int = 0) -> Column:
+        """One field of every record; zeros if this layout lacks it."""
+        if name not in self.fields:
+            return filled(section.remaining // self.size, 0)
+        offset, width = self.fields[name]
+        column: Column = read_field(section, self.size, offset + index * width, width)
+        return column
+
+
+@cache
+def lay_out(fields: tuple[Field, ...], pointer_size: int, value_kinds: int) -> RecordLayout:
+    places = {}
+    mask = bytearray()
+    for field in fields:
+        width = pointer_size if field.width == POINTER else field.width
+        mask += bytes(-len(mask) % width)
+        places[field.name] = (len(mask), width)
+        repeats = value_kinds if field.name == "sites" else 1
+        mask += (b"\x00" if field.name in VARYING_FIELDS else b"\xff") * width * repeats
+    mask += bytes(-len(mask) % 8)
+    return RecordLayout(places, len(mask), bytes(mask) * 32)
+
+
+class Encoding(NamedTuple):
+    """All that decides how a raw profile's bytes are read."""
+
+    version: RawVersion
+    pointer_size: int
+    big_endian: bool
+    flags: int
+    value_kinds: int
+
+    @property
+    def counter_size(self) -> int:
+        return 1 if self.flags & SINGLE_BYTE.mask else 8
+
+    @property
+    def record(self) -> RecordLayout:
+        return _record_layout(self.version.number, self.pointer_size, self.value_kinds)
+
+    @property
+    def vtable_record(self) -> RecordLayout:
+        return lay_out(VTABLE_RECORD, self.pointer_size, 0)
+
+
+@cache
+def _record_layout(version: int, pointer_size: int, value_kinds: int) -> RecordLayout:
+    return lay_out(present(RAW_RECORD, version), pointer_size, value_kinds)
+
+
+class Header(NamedTuple):
+    """Sections are (start, end) offsets in the file. Value data, of no stated size, is at `end`."""
+
+    encoding: Encoding
+    fields: dict[str, int]
+    start: int
+    sections: dict[str, tuple[int, int]]
+    end: int
+
+    def section(self, content: memoryview, name: str) -> Cursor:
+        start, end = self.sections[name]
+        return Cursor(content, start, end, big_endian=self.encoding.big_endian)
+
+    def stable_bits(self) -> bytes:
+        """A mask of the header, less the addresses that no record depends on: those move."""
+        in_use = {
+            "names_delta": self.encoding.version.names_by_pointer,
+            "bitmaps_delta": self.fields["bitmap_size"],
+            "uniforms_delta": self.fields["uniform_count"],
+            "value_data_size": False,
+            "value_data_delta": False,
+        }
+        fields = ("magic", "version", *_header_names(self.encoding.version.number))
+        return b"".join((b"\xff" if in_use.get(field, True) else b"\x00") * 8 for field in fields)
+
+
+def raw_magic(content: memoryview, start: int = 0) -> tuple[int, bool] | None:
+    """The pointer size and whether the file is big-endian, if a raw profile starts here."""
+    magic = bytes(content[start : start + 8])
+    big_endian = magic[:1] == b"\xff"
+    pointer_size = RAW_MAGICS.get(int.from_bytes(magic, "big" if big_endian else "little"))
+    return (pointer_size, big_endian) if pointer_size else None
+
+
+def _header_names(version: int) -> tuple[str, ...]:
+    return tuple(field.name for field in present(RAW_HEADER, version))
+
+
+_SECTIONS = (
+    "binary IDs",
+    "records",
+    "counters",
+    "bitmaps",
+    "uniform counters",
+    "names",
+    "vtables",
+    "vtable names",
+)
+_NO_FIELDS = {field.name: 0 for field in RAW_HEADER}
+
+
+def read_header(content: memoryview, start: int, pointer_size: int, big_endian: bool) -> Header:
+    """The sections are laid out as stated. `require_whole` compares them with the file's size."""
+    if len(content) < start + 16:
+        raise errors.cut_short(len(content), start + 16, "header", exact=False)
+    version, flags, names, words = _form(bytes(content[start + 8 : start + 16]), big_endian)
+    end = start + 16 + words.size
+    if len(content) < end:
+        raise errors.cut_short(len(content), end, "header", exact=False)
+    fields = _NO_FIELDS.copy()
+    fields.update(zip(names, words.unpack_from(content, start + 16), strict=True))
+    if fields["last_value_kind"] >= len(VALUE_KINDS):
+        raise errors.unknown_value_kind(fields["last_value_kind"], offset=start)
+    encoding = Encoding(version, pointer_size, big_endian, flags, fields["last_value_kind"] + 1)
+    return Header(encoding, fields, start, *place_sections(encoding, fields, end))
+
+
+@cache
+def _form(
+    version_word: bytes, big_endian: bool
+) -> tuple[RawVersion, int, tuple[str, ...], struct.Struct]:
+    """The version, the flags, and the names and encoding of the fields that follow."""
+    order = ">" if big_endian else "<"
+    number, flags = errors.split_version_word(*struct.unpack(f"{order}Q", version_word))
+    if number not in RAW_VERSIONS:
+        raise errors.unknown_version("raw", number, max(RAW_VERSIONS))
+    names = _header_names(number)
+    return RAW_VERSIONS[number], flags, names, struct.Struct(f"{order}{len(names)}Q")
+
+
+def place_sections(
+    encoding: Encoding, fields: dict[str, int], offset: int
+) -> tuple[dict[str, tuple[int, int]], int]:
+    """Lengths are added and never rounded: some runtimes leave sections off alignment."""
+    names, vtable_names = fields["names_size"], fields["vtable_names_size"]
+    vtables = fields["vtable_count"]
+    sizes_and_paddings = (
+        *(fields["binary_ids_size"], 0),
+        *(fields["record_count"] * encoding.record.size, fields["padding_before_counters"]),
+        *(fields["counter_count"] * encoding.counter_size, fields["padding_after_counters"]),
+        *(fields["bitmap_size"], fields["padding_after_bitmaps"]),
+        *(fields["uniform_count"] * 8, fields["padding_after_uniforms"]),
+        *(names, -names % 8 if encoding.version.names_padded else 0),
+        *(vtables and vtables * encoding.vtable_record.size, 0),
+        *(vtable_names, -vtable_names % 8),
+    )
+    *bounds, end = accumulate(sizes_and_paddings, initial=offset)
+    return dict(zip(_SECTIONS, zip(bounds[::2], bounds[1::2], strict=True), strict=True)), end
+
+
+def require_whole(header: Header, size: int) -> None:
+    if header.end > size:
+        begun = [
+            name for name, (start, end) in header.sections.items() if start <= size and start < end
+        ]
+        part = begun[-1] if begun else "header"
+        raise errors.cut_short(size, header.end, part, exact=False)

@@ -1,0 +1,1 @@
+"""Reads the raw files of executables that link objects of several compilers."""

@@ -1,0 +1,262 @@
+"""The names of raw profiles, and the records that refer to them."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.libc.string import memchr
+from cython.cimports.profdata._instr.kernels.records import Records
+from cython.cimports.profdata._native.checks import MAX, Bytes, fail, out_of_bounds, u64
+from cython.cimports.profdata._native.column import Column, Words
+from cython.cimports.profdata._native.cursor import Cursor, load_u16, load_u32, load_u64
+from cython.cimports.profdata._native.md5 import hash_names
+from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._native.pairs import mix
+from cython.cimports.profdata._native.prefetch import prefetch
+
+AHEAD = cython.declare(u64, 32)
+USUAL_NAME = cython.declare(u64, 100)
+
+
+@cython.final
+@cython.cclass
+class RecordFields:
+    """Offsets in a record that starts with its name hash, hash and counter pointer."""
+
+    size: u64
+    stride: u64
+    pointer_size: u64
+    counter_size: u64
+    counter_count: u64
+    sites: u64
+    value_kinds: u64
+    bitmap_size: u64
+
+    def __init__(
+        self,
+        offsets: dict[str, int],
+        size: int,
+        *,
+        relative: bool,
+        pointer_size: int,
+        counter_size: int,
+        value_kinds: int,
+    ) -> None:
+        self.size = size
+        self.stride = size if relative else 0
+        self.pointer_size = pointer_size
+        self.counter_size = counter_size
+        self.counter_count = offsets["counter_count"]
+        self.sites = offsets["sites"]
+        self.value_kinds = value_kinds
+        self.bitmap_size = offsets.get("bitmap_size", 0)
+        if (offsets["name_hash"], offsets["hash"], offsets["counter_pointer"]) != (0, 8, 16):
+            raise ValueError("the record starts with other fields")
+
+
+@cython.final
+@cython.cclass
+class JoinedNames:
+    """Texts split into names and hashed, which needs no pool and so suits any thread."""
+
+    text: Cursor
+    starts: Column
+    lengths: Column
+    hashes: Column
+    # For each text, how many names there are up to its end.
+    ends: Column
+
+    def __init__(self, texts: list[bytes], separator: cython.uchar) -> None:
+        self.text = Cursor(b"".join(texts))
+        self.starts = Column()
+        self.lengths = Column()
+        self.hashes = Column()
+        self.ends = Column()
+        sizes: Column = Column(map(len, texts))
+        index: u64
+        with cython.nogil:
+            for index in range(sizes.size):
+                self.split(self.text.offset + sizes.at(index), separator)
+                self.ends.push(self.starts.size)
+            count: u64 = self.starts.size
+            hash_names(
+                self.text.span(0, self.text.end),
+                self.starts.span(0, count),
+                self.lengths.span(0, count),
+                self.hashes.append_span(count),
+                count,
+            )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def split(self, end: u64, separator: cython.uchar) -> cython.int:
+        while self.text.offset < end:
+            start: u64 = self.text.offset
+            rest: u64 = end - start
+            name: Bytes = self.text.span(start, rest)
+            stop: Bytes = cython.cast(Bytes, memchr(name, separator, rest))
+            length: u64 = stop - name if stop else rest
+            self.text.read_bytes(min(length + 1, rest))
+            if length:
+                self.starts.push(start)
+                self.lengths.push(length)
+        return 0
+
+
+@cython.final
+@cython.cclass
+class NamePool:
+    """The names of all files so far, and which of them the current profile holds.
+
+    A record may use only its own profile's names, or the result would depend on what came before.
+    """
+
+    names = cython.declare(Names, visibility="readonly")
+    last_seen: Column
+    profile: u64
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.last_seen = Column()
+        self.profile = 0
+
+    def add_joined(self, joined: JoinedNames, bytes_to_come: u64 = 0) -> list[Column]:
+        """The numbers of each text's names. Room for more spares the pool's growing by steps."""
+        numbers: Column = Column()
+        index: u64
+        with cython.nogil:
+            self.names.index.make_room(joined.hashes.size + bytes_to_come // USUAL_NAME)
+            self.names.text.reserve(joined.text.end + bytes_to_come)
+            numbers.reserve(joined.hashes.size)
+            for index in range(joined.hashes.size):
+                if index + AHEAD < joined.hashes.size:
+                    slot: u64 = mix(joined.hashes.at(index + AHEAD), 0) & self.names.index.mask
+                    prefetch(self.names.index.slots.items + slot)
+                length: u64 = joined.lengths.at(index)
+                name: Bytes = joined.text.span(joined.starts.at(index), length)
+                numbers.push(self.names.intern_hashed(joined.hashes.at(index), name, length))
+        parts = []
+        start: u64 = 0
+        for index in range(joined.ends.size):
+            part: Column = Column()
+            part.push_range(numbers, start, joined.ends.at(index) - start)
+            parts.append(part)
+            start = joined.ends.at(index)
+        return parts
+
+    def add_ranges(self, section: Cursor, offsets: Column, lengths: Column) -> Column:
+        """A fault's place is the row."""
+        numbers: Column = Column()
+        size: u64 = section.end - section.offset
+        row: u64
+        with cython.nogil:
+            for row in range(offsets.size):
+                offset: u64 = offsets.at(row)
+                length: u64 = lengths.at(row)
+                if length == 0 or offset > size or length > size - offset:
+                    fail(b"unknown-name", row, offset)
+                name: Bytes = section.span(section.offset + offset, length)
+                numbers.push(self.names.intern(name, length))
+        return numbers
+
+    def begin_profile(self, chunks: list[Column]) -> None:
+        self.profile += 1
+        self.last_seen.grow_to(self.names.index.size, 0)
+        numbers: Column
+        index: u64
+        profile: u64 = self.profile
+        size: u64 = self.last_seen.size
+        last_seen: Words = self.last_seen.span(0, size)
+        for numbers in chunks:
+            count: u64 = numbers.size
+            listed: Words = numbers.span(0, count)
+            for index in range(count):
+                if listed[index] >= size:
+                    out_of_bounds(listed[index], size)
+                last_seen[listed[index]] = profile
+
+    def resolve(self, hashes: Column) -> Column:
+        """The number of each hash's name. A fault's place is the row."""
+        numbers: Column = Column()
+        with cython.nogil:
+            numbers.push_range(hashes, 0, hashes.size)
+            row: u64 = self.number_hashes(numbers.span(0, numbers.size), numbers.size)
+            if row < numbers.size:
+                fail(b"unknown-name", row, hashes.at(row))
+        return numbers
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def number_hashes(self, items: Words, count: u64) -> u64:
+        """Replace each hash by the number of its name. Stop at one that the profile lacks."""
+        known: u64 = self.last_seen.size
+        last_seen: Words = self.last_seen.span(0, known)
+        keys: Words = self.names.index.keys.span(0, 2 * known)
+        profile: u64 = self.profile
+        number: u64 = MAX
+        row: u64
+        for row in range(count):
+            # Records tend to come in the order of their names.
+            number += 1
+            if number >= known or keys[2 * number] != items[row]:
+                number = self.names.find(items[row])
+            if number >= known or last_seen[number] != profile:
+                return row
+            items[row] = number
+        return count
+
+    def shape_in_order(
+        self, section: Cursor, fields: RecordFields, delta: u64, counters: u64
+    ) -> tuple[Records, bool] | None:
+        """The shape, and whether any record has sites, of records as a linker usually leaves them.
+
+        Then each one's counters follow the last one's and none has a bitmap, which one pass can
+        check. Any other section, sound or not, gives None.
+        """
+        rows: u64 = (section.end - section.offset) // fields.size
+        shape: Records = Records(self.names)
+        big_endian: cython.bint = section.big_endian
+        mask: u64 = MAX >> 64 - 8 * fields.pointer_size
+        total: u64 = 0
+        unusual: u64 = 0
+        sites: u64 = 0
+        # As locals, these are not read again after each store.
+        size: u64 = fields.size
+        stride: u64 = fields.stride
+        counter_size: u64 = fields.counter_size
+        count_at: u64 = fields.counter_count
+        sites_at: u64 = fields.sites
+        bitmap_at: u64 = fields.bitmap_size
+        is_wide: cython.bint = fields.pointer_size == 8
+        kinds: u64 = fields.value_kinds
+        kind: u64
+        row: u64
+        with cython.nogil:
+            record: Bytes = section.span(section.offset, rows * size)
+            names: Words = shape.name.append_span(rows)
+            hashes: Words = shape.hash.append_span(rows)
+            ends: Words = shape.counter_starts.append_span(rows)
+            for row in range(rows):
+                prefetch(record + min(AHEAD, rows - row) * size)
+                names[row] = load_u64(record, big_endian)
+                hashes[row] = load_u64(record + 8, big_endian)
+                pointer: u64 = (
+                    load_u64(record + 16, big_endian)
+                    if is_wide
+                    else load_u32(record + 16, big_endian)
+                )
+                offset: u64 = pointer - delta + row * stride & mask
+                count: u64 = load_u32(record + count_at, big_endian)
+                unusual |= offset ^ total * counter_size | (count == 0)
+                total += count
+                ends[row] = total
+                if bitmap_at:
+                    unusual |= load_u32(record + bitmap_at, False)
+                for kind in range(kinds):
+                    sites |= load_u16(record + sites_at + 2 * kind, False)
+                record += size
+            is_usual: cython.bint = (
+                not unusual and total == counters and self.number_hashes(names, rows) == rows
+            )
+        return (shape, sites != 0) if is_usual else None

@@ -1,0 +1,228 @@
+"""The sections of a raw profile: fields of records, counters, and names."""
+
+import cython
+from cython.cimports.libc.string import memcmp
+from cython.cimports.profdata._native.buffer import Buffer
+from cython.cimports.profdata._native.checks import ABSENT, MAX, U32_MAX, Bytes, fail, u64
+from cython.cimports.profdata._native.column import Column, Words, all_bits
+from cython.cimports.profdata._native.cursor import Cursor, load_u16, load_u32, load_u64
+from cython.cimports.profdata._native.pairs import mix
+
+from profdata._native.column import filled
+
+
+def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
+    """One field, of 2, 4 or 8 bytes, from each of the records that fill `section`."""
+    if offset + width > stride or width not in (2, 4, 8):
+        raise ValueError("the field is outside the record")
+    column: Column = Column()
+    count: u64 = (section.end - section.offset) // stride
+    big_endian: cython.bint = section.big_endian
+    row: u64
+    with cython.nogil:
+        field: Bytes = section.span(section.offset, count * stride) + offset
+        items: Words = column.append_span(count)
+        for row in range(count):
+            if width == 8:
+                items[row] = load_u64(field + row * stride, big_endian)
+            elif width == 4:
+                items[row] = load_u32(field + row * stride, big_endian)
+            else:
+                items[row] = load_u16(field + row * stride, big_endian)
+    return column
+
+
+@cython.final
+@cython.cclass
+class Pattern:
+    """What some stretches of a profile held, by which to recognise others."""
+
+    # For each stretch: its offset in the profile, its size, and the size of its mask.
+    stretches: Column
+    # For each stretch, its bytes and then its mask.
+    known: Buffer
+
+    def __init__(self) -> None:
+        self.stretches = Column()
+        self.known = Buffer()
+
+    def __len__(self) -> int:
+        return len(self.known)
+
+    def add(self, section: Cursor, origin: u64, mask: bytes = b"") -> None:
+        """The profile starts at `origin`. With a `mask`, which repeats, only its bits count."""
+        size: u64 = section.end - section.offset
+        self.stretches.extend((section.offset - origin, size, len(mask)))
+        self.known.reserve(size + len(mask))
+        with cython.nogil:
+            self.known.put_bytes(section.span(section.offset, size), size)
+        self.known.put_bytes(mask, len(mask))
+
+    def matches(self, profile: Cursor) -> bool:
+        same: cython.bint = True
+        done: u64 = 0
+        stretch: u64
+        with cython.nogil:
+            for stretch in range(self.stretches.size // 3):
+                start: u64 = profile.offset + self.stretches.at(3 * stretch)
+                size: u64 = self.stretches.at(3 * stretch + 1)
+                period: u64 = self.stretches.at(3 * stretch + 2)
+                known: Bytes = self.known.span(done, size + period)
+                same = start + size <= profile.end and same_bits(
+                    profile.span(start, size), known, size, known + size, period
+                )
+                if not same:
+                    break
+                done += size + period
+        return bool(same)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def same_bits(found: Bytes, known: Bytes, size: u64, mask: Bytes, period: u64) -> cython.bint:
+    if not period:
+        return not memcmp(found, known, size)
+    difference: cython.uchar = 0
+    start: u64 = 0
+    index: u64
+    while start < size and not difference:
+        for index in range(min(period, size - start)):
+            difference |= (found[start + index] ^ known[start + index]) & mask[index]
+        start += period
+    return not difference
+
+
+def section_offsets(pointers: Column, delta: u64, stride: u64, pointer_size: u64) -> Column:
+    """Offsets from pointers. With a `stride`, each pointer is relative to its own record."""
+    offsets: Column = Column()
+    count: u64 = pointers.size
+    mask: u64 = MAX >> 64 - 8 * pointer_size
+    row: u64
+    with cython.nogil:
+        items: Words = offsets.append_span(count)
+        found: Words = pointers.span(0, count)
+        for row in range(count):
+            items[row] = found[row] - delta + row * stride & mask
+    return offsets
+
+
+def plan_runs(
+    offsets: Column, lengths: Column, section_size: u64, width: u64, skipped: u64, least: u64
+) -> tuple[Column, Column]:
+    """Each row's start among all items, and the (offset, length) runs that gather the items.
+
+    A row has `lengths[row]` items of 1 or 8 bytes, of which the first `skipped` are left out and
+    `least` must remain. A fault's place is the row.
+    """
+    starts: Column = Column([0])
+    runs: Column = Column()
+    total: u64 = 0
+    run_end: u64 = ABSENT
+    row: u64
+    with cython.nogil:
+        ends: Words = starts.append_span(offsets.size)
+        for row in range(offsets.size):
+            offset: u64 = offsets.at(row)
+            length: u64 = lengths.at(row)
+            if length < skipped + least:
+                fail(b"no-counters", row, length)
+            if length:
+                if offset > section_size or offset & width - 1 or length > U32_MAX:
+                    fail(b"outside-section", row, offset)
+                if length * width > section_size - offset:
+                    fail(b"outside-section", row, offset)
+                offset += skipped * width
+                length -= skipped
+                if offset != run_end:
+                    runs.push(offset)
+                    runs.push(0)
+                runs.span(runs.size - 1, 1)[0] += length
+                run_end = offset + length * width
+                total += length
+            ends[row] = total
+    return starts, runs
+
+
+def gather_words(section: Cursor, runs: Column) -> tuple[Column, int]:
+    """The 8-byte items of the runs, and all their bits or-ed together."""
+    column: Column = Column()
+    bits: u64 = 0
+    run: u64
+    index: u64
+    with cython.nogil:
+        for run in range(runs.size // 2):
+            length: u64 = runs.at(2 * run + 1)
+            source: Bytes = section.span(section.offset + runs.at(2 * run), 8 * length)
+            items: Words = column.append_span(length)
+            if section.big_endian:
+                for index in range(length):
+                    items[index] = load_u64(source + 8 * index, True)
+                    bits |= items[index]
+            else:
+                for index in range(length):
+                    items[index] = load_u64(source + 8 * index, False)
+                    bits |= items[index]
+    return column, bits
+
+
+def gather_bytes(section: Cursor, runs: Column, *, zero_is_covered: cython.bint) -> Column:
+    column: Column = Column()
+    run: u64
+    index: u64
+    with cython.nogil:
+        for run in range(runs.size // 2):
+            length: u64 = runs.at(2 * run + 1)
+            source: Bytes = section.span(section.offset + runs.at(2 * run), length)
+            items: Words = column.append_span(length)
+            for index in range(length):
+                items[index] = source[index] == 0 if zero_is_covered else source[index]
+    return column
+
+
+def read_words_at(section: Cursor, offsets: Column) -> Column:
+    column: Column = Column()
+    row: u64
+    with cython.nogil:
+        for row in range(offsets.size):
+            word: Bytes = section.span(section.offset + offsets.at(row), 8)
+            column.push(load_u64(word, section.big_endian))
+    return column
+
+
+def plan_sites(rows: u64, counts_by_kind: list[Column], most: u64) -> tuple[Column, Column]:
+    """Each row's first site, and each site's kind, from how many sites a row has of each kind."""
+    counts: Column = Column()
+    part: Column
+    for part in counts_by_kind:
+        counts.push_range(part, 0, rows)
+    if not all_bits(counts):
+        return filled(rows + 1, 0), Column()
+    kinds: u64 = len(counts_by_kind)
+    starts: Column = Column([0])
+    site_kinds: Column = Column()
+    row: u64
+    kind: u64
+    with cython.nogil:
+        for row in range(rows):
+            for kind in range(kinds):
+                sites: u64 = counts.at(kind * rows + row)
+                if sites > most - site_kinds.size:
+                    fail(b"too-many-sites", row, sites)
+                if sites:
+                    site_kinds.grow_to(site_kinds.size + sites, kind)
+            starts.push(site_kinds.size)
+    return starts, site_kinds
+
+
+def tile(offsets: Column, lengths: Column, section_size: u64, width: u64) -> bool:
+    """Whether the rows cover their section exactly once, in any order.
+
+    Only then does each row's end cancel another's start, leaving the ends of the section.
+    """
+    balance: u64 = mix(0, 0) - mix(section_size, 0)
+    row: u64
+    with cython.nogil:
+        for row in range(offsets.size):
+            balance += mix(offsets.at(row) + lengths.at(row) * width, 0) - mix(offsets.at(row), 0)
+    return not balance

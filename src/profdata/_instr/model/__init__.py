@@ -1,0 +1,1 @@
+"""An instrumentation profile in memory, whatever its version or encoding."""

@@ -1,0 +1,68 @@
+"""An instrumentation profile: tables of records, and what stands beside them."""
+
+from __future__ import annotations
+
+from profdata._base.hints import NamedTuple
+from profdata._core.origin import Origin
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.kinds import Flag, flag_names
+from profdata._instr.model.producers import Producer
+from profdata._labels.model import Labels
+from profdata._native.column import counting
+from profdata._native.names import Names
+
+
+class Trace(NamedTuple):
+    """The name hashes of one run's functions, in the order of their first calls."""
+
+    weight: int
+    functions: tuple[int, ...]
+
+
+class InstrModel(NamedTuple):
+    """As read, records are in file order and may repeat. A merge leaves one sorted table."""
+
+    tables: tuple[Records, ...]
+    """A raw file has one for each module. Runs of one module share their shape columns."""
+    flags: int = 0
+    producers: frozenset[Producer] = frozenset()
+    binary_ids: tuple[bytes, ...] = ()
+    vtable_names: frozenset[bytes] = frozenset()
+    traces: tuple[Trace, ...] = ()
+    trace_stream_size: int = 0
+    """How many traces `traces` is a sample of."""
+    declares_front_end: bool = False
+    labels: Labels = {}
+    origin: Origin | None = None
+
+    def has(self, flag: Flag) -> bool:
+        return bool(self.flags & flag.mask)
+
+    @property
+    def flag_names(self) -> tuple[str, ...]:
+        return flag_names(self.flags)
+
+    @property
+    def function_count(self) -> int:
+        return sum(map(len, self.tables))
+
+    @property
+    def records(self) -> Records:
+        """All records in one table, which is built anew if there are several."""
+        if len(self.tables) == 1:
+            return self.tables[0]
+        joined = Records(self.tables[0].names)
+        for table in self.tables:
+            joined.append(table, counting(len(table)))
+        return joined
+
+    def with_records(self, records: Records) -> InstrModel:
+        return self._replace(tables=(records,))
+
+    def symbols(self) -> Names:
+        """The names that a value or a trace can be spelled with: its functions and vtables."""
+        names = Names()
+        self.records.with_names_in(names)
+        for name in self.vtable_names:
+            names.add(name)
+        return names

@@ -1,0 +1,22 @@
+"""Rows that stand apart in a profile: context-sensitive ones, and those with pseudo counts."""
+
+from profdata._instr.kernels.listing import first_counts, rows_reaching
+from profdata._instr.kernels.records import Records
+from profdata._instr.kernels.survey import rows_by_context_mark
+from profdata._instr.model.kinds import COUNT_LIMIT, IR
+from profdata._native.column import Column, counting
+
+PSEUDO_COUNTS = {COUNT_LIMIT + 1: "warm", COUNT_LIMIT + 2: "hot"}
+
+
+def rows_of_stage(records: Records, flags: int, *, context_sensitive: bool) -> Column:
+    """Only IR instrumentation has two stages; in other hashes, the mark's bit means nothing."""
+    if not flags & IR.mask:
+        return counting(len(records))
+    rows: Column = rows_by_context_mark(records, marked=context_sensitive)
+    return rows
+
+
+def pseudo_rows(records: Records, rows: Column) -> Column:
+    pseudo: Column = rows_reaching(rows, first_counts(records), min(PSEUDO_COUNTS))
+    return pseudo

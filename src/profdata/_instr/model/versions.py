@@ -1,0 +1,42 @@
+"""The versions of the indexed format: who writes each, and what its number tells clang."""
+
+from profdata._core.releases import Release, Releases
+
+INDEXED_WRITERS = {
+    1: Releases(3.5, 3.5),
+    2: Releases(3.6, 3.7),
+    3: Releases(3.8, 3.8),
+    4: Releases(3.9, 5),
+    5: Releases(6, 10),
+    6: Releases(11, 11),
+    7: Releases(12, 14),
+    8: Releases(15, 15),
+    9: Releases(16, 16),
+    10: Releases(17, 17),
+    11: Releases(18, 18),
+    12: Releases(19, 21),
+    13: Releases(22, 22),
+    14: Releases(23, 23),
+}
+
+# Clang hashes a front-end function, and numbers its counters, as the release did that writes the
+# version of the file it is given. These releases changed how.
+MORE_CONSTRUCTS_SINCE = 6
+WHOLE_MD5_SINCE = 11
+LOGICAL_COUNTERS_SINCE = 12
+NARROW_HASHES_SINCE = 22
+# And those that changed IR profiles.
+IR_HASHES_SINCE = 12
+MEMOP_BUCKETS_SINCE = 12
+SEMICOLON_NAMES_SINCE = 18
+# What else a release must have to hold it. Flags and value kinds say so in their own tables.
+SEVERAL_HASHES_SINCE = 3.6
+PSEUDO_COUNTS_SINCE = 16
+BITMAPS_SINCE = 18
+VTABLE_NAMES_SINCE = 19
+UNIFORMITY_SINCE = 23
+
+
+def version_of(release: Release) -> int:
+    """The version that a release writes, which is the highest that it reads."""
+    return next(number for number, writers in INDEXED_WRITERS.items() if writers.include(release))

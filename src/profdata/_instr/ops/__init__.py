@@ -1,0 +1,1 @@
+"""Steps that turn instrumentation profiles into other profiles, or compare them."""

@@ -1,0 +1,156 @@
+"""Fits a profile to the release that will read it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.hints import NamedTuple
+from profdata._core.releases import Release, Target
+from profdata._instr.kernels.records import has_repeated_name
+from profdata._instr.kernels.survey import kinds_in_use, largest_first_counter, rows_by_context_mark
+from profdata._instr.model import kinds, versions
+from profdata._instr.model.kinds import COUNT_LIMIT, FLAGS, VALUE_KINDS, Flag
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.merge import merged_alone
+from profdata._native.column import Column, filled
+
+
+class Feature(NamedTuple):
+    """Something that a profile has. Without `remove`, leaving it out would give wrong counts."""
+
+    meaning: str
+    since: Release
+    remove: Callable[[InstrModel], InstrModel] | None
+
+
+def features_of(model: InstrModel, *, text: bool = False) -> Iterator[Feature]:
+    records = model.records
+    for flag in FLAGS:
+        if model.has(flag):
+            since = flag.directive_since if text and flag.directive else flag.since
+            yield Feature(flag.meaning, since, _FLAG_REMOVERS.get(flag))
+    used = kinds_in_use(records)
+    for number, kind in enumerate(VALUE_KINDS):
+        if used >> number & 1:
+            yield Feature(kind.meaning, kind.since, partial(_without_value_kind, number))
+    if len(records.bitmaps):
+        yield Feature("MC/DC bitmaps", versions.BITMAPS_SINCE, _without_bitmaps)
+    if len(records.uniforms):
+        yield Feature("uniformity bits", versions.UNIFORMITY_SINCE, _without_uniformity)
+    if model.vtable_names:
+        yield Feature("vtable names", versions.VTABLE_NAMES_SINCE, _without_vtable_names)
+    if has_repeated_name(records):
+        yield Feature("several hashes of one name", versions.SEVERAL_HASHES_SINCE, None)
+    # In a profile from before the marks, such a counter is a count that saturated.
+    marks = versions.PSEUDO_COUNTS_SINCE
+    if largest_first_counter(records) > COUNT_LIMIT and not _made_before(model, marks):
+        yield Feature("functions that are only marked hot or warm", marks, _without_pseudo_records)
+
+
+def _made_before(model: InstrModel, release: Release) -> bool:
+    return all(producer.releases.last < release for producer in model.producers)
+
+
+def without_newer_features(model: InstrModel, target: Target, *, text: bool = False) -> InstrModel:
+    newer = [each for each in features_of(model, text=text) if not target.reaches(each.since)]
+    for feature in newer:
+        if feature.remove is None:
+            raise error(
+                "would-miscount",
+                f"cannot write {feature.meaning}: that needs LLVM {feature.since}, "
+                f"and {target.release} would misread the counts",
+            )
+    for meaning, since, remove in newer:
+        if remove and not target.keeps(meaning, since):
+            model = remove(model)
+    return model
+
+
+def warn_of_text_losses(model: InstrModel, target: Target) -> None:
+    """LLVM's text has no spelling for these, and scripts rely on its writing the rest."""
+    lost = [flag.meaning for flag in FLAGS if model.has(flag) and not flag.directive]
+    if len(model.records.uniforms):
+        lost.append("uniformity bits")
+    for meaning in lost:
+        target.warn(Diagnostic("data-dropped", f"dropped the mark of {meaning}: text has none"))
+
+
+def in_conventions_of(model: InstrModel, target: Target) -> InstrModel:
+    """Respell the names and memory operation sizes that changed between releases."""
+    if target.release is None:
+        return model
+    from profdata._instr.ops.rename import renamed, with_values
+
+    if model.has(kinds.IR) and not target.reaches(versions.SEMICOLON_NAMES_SINCE):
+        model = renamed(model, _with_colon, target.warn)
+    new_buckets = target.reaches(versions.MEMOP_BUCKETS_SINCE)
+    all_old = _made_before(model, versions.MEMOP_BUCKETS_SINCE)
+    if new_buckets == all_old and kinds_in_use(model.records) >> kinds.MEMOP_SIZE & 1:
+        bucket = _new_bucket if new_buckets else _old_bucket
+        records = with_values(model.records, {kinds.MEMOP_SIZE}, bucket)
+        model = merged_alone(model.with_records(records), target.warn)
+    return model
+
+
+def _with_colon(name: bytes) -> bytes:
+    file, semicolon, function = name.rpartition(b";")
+    return file + b":" + function if semicolon else name
+
+
+def _old_bucket(size: int) -> int:
+    """Sizes up to 8 are exact, 9 stands for 9 to 8191, and 8192 for the rest."""
+    return min(size, 9) if size < 8192 else 8192
+
+
+def _new_bucket(size: int) -> int:
+    """513 stands for all above 512. 9 is a range in both schemes, so it is never specialised."""
+    return min(size, 513)
+
+
+def _without_flag(flag: Flag, model: InstrModel) -> InstrModel:
+    return model._replace(flags=model.flags & ~flag.mask)
+
+
+def without_contexts(model: InstrModel) -> InstrModel:
+    plain = model.records.select(rows_by_context_mark(model.records, marked=False))
+    return _without_flag(kinds.CONTEXT_SENSITIVE, model.with_records(plain))
+
+
+def _without_traces(model: InstrModel) -> InstrModel:
+    return _without_flag(kinds.TEMPORAL, model._replace(traces=(), trace_stream_size=0))
+
+
+_FLAG_REMOVERS = {kinds.CONTEXT_SENSITIVE: without_contexts, kinds.TEMPORAL: _without_traces}
+
+
+def _without_value_kind(number: int, model: InstrModel) -> InstrModel:
+    from profdata._instr.model.functions import build_records, functions_of
+
+    functions = (
+        function._replace(sites={k: sites for k, sites in function.sites.items() if k != number})
+        for function in functions_of(model.records)
+    )
+    return model.with_records(build_records(functions))
+
+
+def _without_bitmaps(model: InstrModel) -> InstrModel:
+    starts = filled(model.function_count + 1, 0)
+    return model.with_records(model.records.replace(bitmap_starts=starts, bitmaps=Column()))
+
+
+def _without_uniformity(model: InstrModel) -> InstrModel:
+    starts = filled(model.function_count + 1, 0)
+    return model.with_records(model.records.replace(uniform_starts=starts, uniforms=Column()))
+
+
+def _without_vtable_names(model: InstrModel) -> InstrModel:
+    return model._replace(vtable_names=frozenset())
+
+
+def _without_pseudo_records(model: InstrModel) -> InstrModel:
+    records = model.records
+    counters, starts = records.counters, records.counter_starts
+    rows = Column(row for row in range(len(records)) if counters[starts[row]] <= COUNT_LIMIT)
+    return model.with_records(records.select(rows))

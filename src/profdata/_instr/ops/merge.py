@@ -1,0 +1,146 @@
+"""Merges instrumentation profiles, as a fold whose result no grouping of the inputs changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.recent import Recent
+from profdata._base.text import to_text
+from profdata._instr.kernels.adding import Placement, RecordSum
+from profdata._instr.kernels.records import Records, order_hashes
+from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
+from profdata._instr.model.producers import Producer
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.traces import TraceLimits, TraceSample
+from profdata._native.column import Column, counting
+from profdata._native.names import Names
+from profdata._native.sorting import sorted_by_name
+
+_REMEMBERED_ROWS = 250_000
+
+NameOf = Callable[[int], str]
+"""The name of the input at a position."""
+
+
+class InstrSum:
+    """Inputs are added in ascending position. Whatever loses information waits for `finish`."""
+
+    def __init__(self, names: Names | None = None, limits: TraceLimits | None = None) -> None:
+        self._records = RecordSum(Names() if names is None else names, KIND_IS_NAMED)
+        self._traces = TraceSample(limits or TraceLimits())
+        self._flags = 0
+        self._first_of_kind: dict[tuple[int, bool], int] = {}
+        self._producers: set[Producer] = set()
+        self._binary_ids: set[bytes] = set()
+        self._vtable_names: set[bytes] = set()
+        # By the identity of a column that tables of one shape share. The entry keeps it alive.
+        self._placements: Recent[tuple[Column, Placement]] = Recent(_REMEMBERED_ROWS)
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_placements": Recent(_REMEMBERED_ROWS)}
+
+    def add(self, model: InstrModel, weight: int, position: int) -> None:
+        for table in model.tables:
+            self._add_table(table, weight, position)
+        if model.traces:
+            self._traces.add(model, weight, position)
+        self._flags |= model.flags
+        if model.function_count:
+            self._first_of_kind.setdefault((model.flags, model.declares_front_end), position)
+        self._producers |= model.producers
+        self._binary_ids.update(model.binary_ids)
+        self._vtable_names |= model.vtable_names
+
+    def _add_table(self, table: Records, weight: int, position: int) -> None:
+        if not table.recurs:
+            self._records.add(table, weight, position, None)
+            return
+        shape = table.counter_starts
+        _, known = self._placements.take(id(shape)) or (None, None)
+        placement = self._records.add(table, weight, position, known)
+        if placement is not None:
+            self._placements.keep(id(shape), (shape, placement), len(shape))
+
+    def absorb(self, other: InstrSum) -> None:
+        self._records.absorb(other._records)
+        self._traces.absorb(other._traces)
+        self._flags |= other._flags
+        for kind, position in other._first_of_kind.items():
+            self._first_of_kind[kind] = min(position, self._first_of_kind.get(kind, position))
+        self._producers |= other._producers
+        self._binary_ids |= other._binary_ids
+        self._vtable_names |= other._vtable_names
+
+    def finish(self, name_of: NameOf, warn: Warn) -> InstrModel:
+        """The merged profile, sorted by name and hash. The sum is spent afterwards."""
+        flags = self._checked_flags(name_of, warn)
+        total = self._records
+        if clashes := total.clashes():
+            from profdata._instr.ops.clashes import resolve_clashes
+
+            total = resolve_clashes(total, clashes, name_of, warn)
+        records = total.records()
+        for row in _in_name_order(records, Column(total.overflowed_rows())):
+            file = name_of(total.last_input[row])
+            function = to_text(records.names[records.name[row]])
+            warn(Diagnostic("counter-overflow", "counter overflow", file=file, function=function))
+        return InstrModel(
+            tables=(records.select(_in_name_order(records, counting(len(records)))),),
+            flags=flags,
+            producers=frozenset(self._producers),
+            binary_ids=tuple(sorted(self._binary_ids)),
+            vtable_names=frozenset(self._vtable_names),
+            traces=self._traces.traces(),
+            trace_stream_size=self._traces.stream_size,
+        )
+
+    def _checked_flags(self, name_of: NameOf, warn: Warn) -> int:
+        """Only inputs with records have a say: an empty one cannot change what counters mean."""
+        kinds = sorted((position, *kind) for kind, position in self._first_of_kind.items())
+        if not kinds:
+            return self._flags
+        ir = [name_of(position) for position, flags, _ in kinds if flags & IR.mask]
+        front_end = [name_of(position) for position, flags, _ in kinds if not flags & IR.mask]
+        declared = [name_of(position) for position, _, declares in kinds if declares]
+        if ir and declared:
+            raise error(
+                "incompatible-kinds",
+                "Merge IR generated profile with Clang generated profile: "
+                f"this one is marked ':fe', and {ir[0]} has IR instrumentation",
+                file=declared[0],
+            )
+        united = 0
+        for flag in FLAGS:
+            having = [position for position, flags, _ in kinds if flags & flag.mask]
+            lacking = [position for position, flags, _ in kinds if not flags & flag.mask]
+            if flag.changes_counters and having and lacking:
+                raise error(
+                    "incompatible-kinds",
+                    f"cannot merge {flag.meaning} with other counters: "
+                    f"{name_of(having[0])} has it and {name_of(lacking[0])} does not",
+                    hint="the sums would be wrong; build with the same options, or merge each kind "
+                    "on its own",
+                )
+            united |= flag.mask if having else 0
+        if ir and front_end:
+            message = (
+                f"merging front-end instrumentation ({front_end[0]}) with IR instrumentation "
+                f"({ir[0]}); the output is marked as IR"
+            )
+            hint = "coverage and -fprofile-generate profiles are usually merged apart"
+            warn(Diagnostic("mixed-instrumentation", message, hint=hint))
+        return united
+
+
+def _in_name_order(records: Records, rows: Column) -> Column:
+    ordered: Column = sorted_by_name(rows, records.names, records.name)
+    order_hashes(records, ordered)
+    return ordered
+
+
+def merged_alone(model: InstrModel, warn: Warn, name: str = "") -> InstrModel:
+    """The profile with its repeated records added up and all of them sorted; nothing is sampled."""
+    total = InstrSum()
+    total.add(model._replace(traces=()), 1, 0)
+    return model._replace(tables=total.finish(lambda _: name, warn).tables)

@@ -1,0 +1,162 @@
+"""How alike two instrumentation profiles are: the sum over counts of the smaller share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from profdata._base.diagnostics import Warn
+from profdata._instr.kernels.listing import rows_without
+from profdata._instr.kernels.overlap import Comparison, Side, index_functions
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.kinds import VALUE_KINDS
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.selection import pseudo_rows, rows_of_stage
+from profdata._native.column import Column, counting
+
+Outcome = Literal["matched", "idle", "mismatched", "only-in-test", "only-in-base"]
+"""An idle function never ran in the test. A mismatched one has another hash or other counters."""
+
+# In the order of the kernel's numbers.
+_OUTCOMES: tuple[Outcome, ...] = ("matched", "idle", "mismatched", "only-in-test")
+_CHANNELS = 1 + len(VALUE_KINDS)
+_ZEROS = [0.0] * _CHANNELS
+
+
+class Figures(NamedTuple):
+    """For the counters, or for one kind of value. The last three are fractions of one."""
+
+    base_sum: float
+    test_sum: float
+    overlap: float
+    mismatched: float = 0.0
+    """The share of the test's counts in mismatched functions."""
+    only_in_test: float = 0.0
+
+
+class FunctionOverlap(NamedTuple):
+    """Its overlap takes shares of the function's own sums, and is 0 unless it is matched."""
+
+    name: bytes
+    hash: int
+    outcome: Outcome
+    counters: int
+    edges: Figures
+    values: Mapping[int, Figures]
+    """By the number of each value kind that has counts on either side."""
+
+
+class InstrOverlap:
+    """The figures of the whole profiles, and on demand those of each function."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self.base: Records = comparison.base.records
+        self.test: Records = comparison.test.records
+        self._only_in_base: Column = comparison.rows_only_in_base()
+        self.tally: dict[Outcome, int] = dict(zip(_OUTCOMES, comparison.tally, strict=True))
+        self.tally["only-in-base"] = len(self._only_in_base)
+        shares = {outcome: comparison.shares[line] for line, outcome in enumerate(_OUTCOMES)}
+        self.edges, self.values = _by_channel(
+            comparison.base_totals[0],
+            comparison.test_totals[0],
+            shares["matched"],
+            shares["mismatched"],
+            shares["only-in-test"],
+        )
+
+    def outcome(self, row: int) -> Outcome:
+        """For a row of `test`."""
+        outcome: Outcome = _OUTCOMES[self._comparison.outcomes[row]]
+        return outcome
+
+    def function(self, row: int) -> FunctionOverlap:
+        """For a row of `test`."""
+        comparison = self._comparison
+        base_row = comparison.base_rows[row]
+        figures = _by_channel(
+            comparison.base.sums[base_row] if base_row < len(self.base) else _ZEROS,
+            comparison.test.sums[row],
+            comparison.overlaps[row],
+        )
+        return _function(self.test, row, self.outcome(row), *figures)
+
+    def functions(self) -> Iterator[FunctionOverlap]:
+        """Those of the test, then those whose name only the base has."""
+        yield from map(self.function, range(len(self.test)))
+        for row in self._only_in_base:
+            figures = _by_channel(self._comparison.base.sums[row], _ZEROS, _ZEROS)
+            yield _function(self.base, row, "only-in-base", *figures)
+
+
+def _by_channel(*fields: list[float]) -> tuple[Figures, dict[int, Figures]]:
+    channels = zip(*fields, strict=True)
+    edges = Figures(*next(channels))
+    return edges, {kind: Figures(*each) for kind, each in enumerate(channels) if each[0] or each[1]}
+
+
+def _function(
+    records: Records, row: int, outcome: Outcome, edges: Figures, values: dict[int, Figures]
+) -> FunctionOverlap:
+    name = records.names[records.name[row]]
+    counters = records.counter_starts[row + 1] - records.counter_starts[row]
+    return FunctionOverlap(name, records.hash[row], outcome, counters, edges, values)
+
+
+def overlap(
+    base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool = False
+) -> InstrOverlap:
+    """Compares the real counts of one stage, with repeats added up, in the order of names."""
+    base_side, test_side = (
+        Side(real_counts(model, context_sensitive, warn), _CHANNELS, wrap=False)
+        for model in (base, test)
+    )
+    totals = (side.totals(counting(len(side.records))) for side in (base_side, test_side))
+    functions = index_functions(base_side.records)
+    return InstrOverlap(Comparison(base_side, test_side, functions, *totals))
+
+
+def real_counts(model: InstrModel, context_sensitive: bool, warn: Warn) -> Records:
+    records = model.records
+    rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
+    return added_up(records.select(rows_without(rows, pseudo_rows(records, rows))), warn)
+
+
+def added_up(records: Records, warn: Warn) -> Records:
+    from profdata._instr.ops.merge import merged_alone
+
+    return merged_alone(InstrModel((records,)), warn).records
+
+
+def overlap_as_llvm(
+    base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool = False
+) -> tuple[InstrOverlap, list[str]]:
+    """With llvm-profdata's faults, and a list of those that these inputs bring out.
+
+    It takes its totals from one stage, but then scores every record of the test as it is stored.
+    """
+    faults: dict[str, bool] = {}
+    sides, totals = [], []
+    for model in (base, test):
+        records = model.records
+        side = Side(records, _CHANNELS, wrap=True)
+        rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
+        found = {
+            "mixes context-sensitive and other records": len(rows) < len(records),
+            "takes the marks of warm and hot functions for counts": len(pseudo_rows(records, rows)),
+            "lets sums wrap around": side.carried,
+        }
+        faults |= {fault: True for fault, present in found.items() if present}
+        sides.append(side)
+        totals.append(side.totals(rows))
+    base_side, test_side = sides
+    if len(index_functions(test_side.records)) < len(test_side.records):
+        faults["does not add up the test's repeated records"] = True
+    functions = index_functions(base_side.records)
+    if len(functions) < len(base_side.records):
+        base_side = Side(added_up(base_side.records, warn), _CHANNELS, wrap=True)
+        functions = index_functions(base_side.records)
+    comparison = Comparison(base_side, test_side, functions, *totals)
+    if comparison.met_repeated_values():
+        faults["does not add up a site's repeated values"] = True
+    return InstrOverlap(comparison), list(faults)

@@ -1,0 +1,1 @@
+"""Instrumentation profiles as text and JSON for people and scripts."""

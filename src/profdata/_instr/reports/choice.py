@@ -1,0 +1,117 @@
+"""What `show` is asked about an instrumentation profile, and the rows that answer it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from profdata._core.summary import HOT_CUTOFF, Summary
+from profdata._instr.kernels.listing import largest_counts, rows_naming, rows_reaching, rows_without
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.kinds import IR
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.selection import pseudo_rows, rows_of_stage
+from profdata._instr.model.summary import summarise
+from profdata._native.column import Column
+from profdata._native.names import Names
+from profdata._native.sorting import sorted_by_key
+
+Speller = Callable[[bytes], bytes]
+
+
+class Query(NamedTuple):
+    all_functions: bool = False
+    function: bytes = b""
+    context_sensitive: bool = False
+    value_cutoff: int = 0
+    list_below_cutoff: bool = False
+    covered: bool = False
+    top: int = 0
+    hot: bool = False
+    counts: bool = False
+    value_kinds: Sequence[int] = ()
+    """In the order of printing."""
+    detailed_summary: bool = False
+    cutoffs: Sequence[int] = ()
+    binary_ids: bool = False
+    version: bool = False
+    traces: bool = False
+    spell: Speller | None = None
+
+
+def rows_containing(records: Records, rows: Column, text: bytes, spell: Speller | None) -> Column:
+    """Those with `text` in the stored name or in the printed one. No name has the empty text."""
+    if not text:
+        return Column()
+    if spell is None:
+        found: Column = rows_naming(records, rows, text)
+        return found
+    names = ((row, records.names[records.name[row]]) for row in rows)
+    return Column(row for row, name in names if text in name or text in spell(name))
+
+
+class Choice:
+    """Lists of rows, in the file's order, from the stage that the query asks for."""
+
+    def __init__(self, model: InstrModel, query: Query) -> None:
+        self.model = model
+        self.query = query
+        self.records = records = model.records
+        self.rows = rows_of_stage(records, model.flags, context_sensitive=query.context_sensitive)
+        self.largest = largest_counts(records)
+        self.covered = rows_reaching(self.rows, self.largest, 1)
+        self.pseudo = pseudo_rows(records, self.rows)
+        self.counted = rows_without(self.rows, self.pseudo)
+        self.above = rows_reaching(self.counted, self.largest, query.value_cutoff)
+        self.below = rows_without(self.counted, self.above)
+        self.named = self.rows
+        if not query.all_functions:
+            self.named = rows_containing(records, self.rows, query.function, query.spell)
+
+    def hottest_first(self, rows: Column) -> Column:
+        ranked: Column = sorted_by_key(rows, self.largest, descending=True)
+        return ranked
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self._summarise(self.query.cutoffs)
+
+    def _summarise(self, cutoffs: Sequence[int]) -> Summary:
+        both = not self.model.has(IR)
+        marked = self.query.context_sensitive
+        return summarise(
+            self.records, cutoffs, plain=both or not marked, context_sensitive=both or marked
+        )
+
+    @cached_property
+    def true_total(self) -> int:
+        """The summary's total wraps around at 64 bits, as the one stored in profiles does."""
+        if self.summary.max_count * self.summary.counters < 2**64:
+            return self.summary.total
+        counters, starts = self.records.counters.view(), self.records.counter_starts
+        return sum(sum(counters[starts[row] : starts[row + 1]]) for row in self.counted)
+
+    @cached_property
+    def hot_threshold(self) -> int:
+        """From the first of the query's percentiles that reaches the compiler's."""
+        reaching = [each for each in self.summary.percentiles if each.cutoff >= HOT_CUTOFF]
+        return (reaching or self._summarise([HOT_CUTOFF]).percentiles)[0].min_count
+
+    @cached_property
+    def symbols(self) -> Names:
+        """Every name in the file, those that only value sites mention included."""
+        names: Names = self.records.names
+        for name in self.model.vtable_names:
+            names.add(name)
+        return names
+
+    def name(self, row: int) -> bytes:
+        return self._spelled(self.records.names[self.records.name[row]])
+
+    def symbol(self, hashed: int) -> bytes | None:
+        number = self.symbols.number_of(hashed)
+        return None if number is None else self._spelled(self.symbols[number])
+
+    def _spelled(self, name: bytes) -> bytes:
+        return self.query.spell(name) if self.query.spell else name

@@ -1,0 +1,1 @@
+"""Paths, streams, URLs and archives in; whole, atomic output."""

@@ -1,1 +1,0 @@
-"""Compiled loops. A kernel knows no version, file name or message."""

@@ -1,4 +1,0 @@
-from profdata._kernels.checks cimport u64
-from profdata._kernels.sample.table cimport RecordRow, SampleTable
-
-cdef u64 entry_count(SampleTable table, RecordRow record, bint trust_head) except? 0xBADBADBADBADBAD nogil

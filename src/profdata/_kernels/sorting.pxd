@@ -1,4 +1,0 @@
-from profdata._kernels.checks cimport u64
-from profdata._kernels.column cimport Words
-
-cdef int sort_pairs(Words keys, Words items, u64 count) except -1 nogil

@@ -1,0 +1,1 @@
+"""Key-value labels: their stored form, and their rules in a merge."""

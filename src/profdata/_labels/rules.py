@@ -1,0 +1,103 @@
+"""What labels do in a merge: they choose inputs, guard against mixing, and are united."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.hints import NamedTuple
+from profdata._base.text import counted
+from profdata._labels.model import DAMAGED, NEWER, Labels, normalised, replaced
+
+_NAMED_FILES = 5
+_NAMED_GROUPS = 10
+
+
+class LabelRules(NamedTuple):
+    select: Labels = {}
+    """An input is merged if, for each of these keys, it has one of the values."""
+    require_same: tuple[str, ...] = ()
+    drop: bool = False
+    given: Labels = {}
+    """These replace the inputs' values."""
+
+    def selects(self, labels: Labels, warnings: list[Diagnostic]) -> bool:
+        """Raises if the input's `warnings` say that there is no telling."""
+        if not self.select:
+            return True
+        for warning in warnings:
+            if warning.code in (DAMAGED, NEWER) and not labels:
+                warning.hint = "--select cannot tell whether such an input belongs to the merge"
+                raise ProfileError(warning)
+        return all(
+            any(value in labels.get(key, ()) for value in values)
+            for key, values in self.select.items()
+        )
+
+    def none_selected(self, inputs: int) -> ProfileError:
+        wanted = " and ".join(
+            " or ".join(f"{key}={value}" for value in values) for key, values in self.select.items()
+        )
+        return error(
+            "none-selected",
+            f"no profile can be merged: of {counted(inputs, 'input')}, none carries {wanted}",
+            hint="'profdata label FILE' lists a file's labels; raw profiles have none",
+        )
+
+
+class LabelSum:
+    """No order or grouping of the inputs changes the result."""
+
+    def __init__(self) -> None:
+        self._pairs: set[tuple[str, tuple[str, ...]]] = set()
+        # For a key that must be the same, and the values found for it: the inputs' positions.
+        self._carriers: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+
+    def add(self, labels: Labels, position: int, rules: LabelRules) -> None:
+        self._pairs.update(labels.items())
+        for key in set(rules.require_same):
+            self._carriers.setdefault((key, labels.get(key, ())), []).append(position)
+
+    def absorb(self, other: LabelSum) -> None:
+        self._pairs |= other._pairs
+        for pair, positions in other._carriers.items():
+            self._carriers.setdefault(pair, []).extend(positions)
+
+    def finish(self, rules: LabelRules, name_of: Callable[[int], str], warn: Warn) -> Labels:
+        for key in dict.fromkeys(rules.require_same):
+            groups = {
+                values: [name_of(position) for position in sorted(positions)]
+                for (found, values), positions in sorted(self._carriers.items())
+                if found == key
+            }
+            _require_same(key, groups, warn)
+        return replaced({} if rules.drop else normalised(self._pairs), rules.given)
+
+
+def _require_same(key: str, groups: dict[tuple[str, ...], list[str]], warn: Warn) -> None:
+    if len(groups) > 1 or () in groups:
+        # The odd ones out are what the user looks for.
+        rarest_first = sorted(groups.items(), key=lambda group: len(group[1]))
+        found = [f"{_spelled(values)} in {_listed(files)}" for values, files in rarest_first]
+        if len(found) > _NAMED_GROUPS:
+            found[_NAMED_GROUPS:] = [f"and {len(found) - _NAMED_GROUPS:,} more"]
+        verb = "disagree on" if len(groups) > 1 else "lack"
+        raise error(
+            "label-mismatch",
+            f"inputs {verb} the label '{key}': {'; '.join(found)}",
+            hint="'profdata label FILE KEY=VALUE' labels any file but a raw one; "
+            "--select KEY=VALUE merges only the inputs that carry a label",
+        )
+    for values in groups:
+        if len(values) > 1:
+            message = f"every input already mixes values of the label '{key}': {_spelled(values)}"
+            warn(Diagnostic("mixed-label", message))
+
+
+def _spelled(values: tuple[str, ...]) -> str:
+    return " and ".join(f"'{value}'" for value in values) or "missing"
+
+
+def _listed(files: list[str]) -> str:
+    more = len(files) - _NAMED_FILES
+    return ", ".join(files[:_NAMED_FILES]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,1 +1,0 @@
-"""One in-memory form for each family of profiles, whatever its version or encoding."""

@@ -1,1 +1,0 @@
-"""Instrumentation profiles in memory."""

@@ -1,0 +1,1 @@
+"""Compiled building blocks that know no family: cursor, buffer, column, names, sorts."""

@@ -1,0 +1,70 @@
+cimport cython
+from libc.string cimport memcpy, memset, strlen
+
+from profdata._native.checks cimport Bytes, out_of_bounds, u8, u64
+
+
+@cython.final
+cdef class Buffer:
+    cdef u8* data
+    cdef u64 size
+    cdef u64 capacity
+    cdef Py_ssize_t exports
+    # Of a window, a view of the buffer whose bytes it writes to.
+    cdef object borrowed
+
+    cdef int reserve(self, u64 more) except -1 nogil
+    cdef int put_decimal(self, u64 value) except -1 nogil
+    cdef int put_hex(self, u64 value, u64 least_digits) except -1 nogil
+
+    # Room for `count` more bytes, which the caller must fill.
+    cdef inline u8* append_span(self, u64 count) except NULL nogil:
+        if count > self.capacity - self.size:
+            self.reserve(count)
+        self.size += count
+        return self.data + self.size - count
+
+    # One check for a whole loop. The pointer holds until the buffer grows.
+    cdef inline u8* span(self, u64 start, u64 count) except NULL nogil:
+        if start > self.size or count > self.size - start:
+            out_of_bounds(start + count, self.size)
+        return self.data + start
+
+    cdef inline int put_byte(self, u8 value) except -1 nogil:
+        self.append_span(1)[0] = value
+        return 0
+
+    cdef inline int put_bytes(self, Bytes source, u64 count) except -1 nogil:
+        memcpy(self.append_span(count), source, count)
+        return 0
+
+    cdef inline int put_text(self, const char* text) except -1 nogil:
+        return self.put_bytes(<Bytes>text, strlen(text))
+
+    cdef inline int put_repeated(self, u8 value, u64 count) except -1 nogil:
+        memset(self.append_span(count), value, count)
+        return 0
+
+    # Fixed-width integers are little-endian.
+    cdef inline int put_uint(self, u64 value, u64 width) except -1 nogil:
+        store(self.append_span(width), value, width)
+        return 0
+
+    cdef inline int put_u64(self, u64 value) except -1 nogil:
+        return self.put_uint(value, 8)
+
+    cdef inline int patch_uint(self, u64 offset, u64 value, u64 width) except -1 nogil:
+        store(self.span(offset, width), value, width)
+        return 0
+
+    cdef inline int put_uleb(self, u64 value) except -1 nogil:
+        while value >= 0x80:
+            self.put_byte(value & 0x7F | 0x80)
+            value >>= 7
+        return self.put_byte(value)
+
+
+cdef inline void store(u8* target, u64 value, u64 width) noexcept nogil:
+    cdef u64 index
+    for index in range(width):
+        target[index] = value >> 8 * index & 0xFF

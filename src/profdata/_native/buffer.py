@@ -1,0 +1,103 @@
+"""The growable bytes that kernels write to. The checked writers are in buffer.pxd."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.cpython.buffer import PyBuffer_FillInfo
+from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcpy
+from cython.cimports.profdata._native.checks import resized, u8, u64
+from cython.cimports.profdata._native.cursor import Cursor
+
+
+@cython.final
+@cython.no_gc
+@cython.cclass
+class Buffer:
+    """Python adds to it with `write` and `patch`, and takes the result with `view`."""
+
+    def __cinit__(self) -> None:
+        self.data = cython.cast(cython.pointer[u8], resized(cython.NULL, 0, 1))
+        self.size = self.capacity = self.exports = 0
+
+    def __init__(self, initial: bytes | bytearray | memoryview = b"") -> None:
+        self.write(initial)
+
+    def __dealloc__(self) -> None:
+        if self.borrowed is None:
+            free(self.data)
+
+    def reserve(self, more: u64) -> cython.int:
+        if more <= self.capacity - self.size:
+            return 0
+        if self.exports or self.borrowed is not None:
+            with cython.gil:
+                raise BufferError("a buffer cannot grow while it is viewed")
+        capacity: u64 = max(self.size + more, more, 2 * self.capacity + 64)
+        self.data = cython.cast(cython.pointer[u8], resized(self.data, capacity, 1))
+        self.capacity = capacity
+        return 0
+
+    def put_decimal(self, value: u64) -> cython.int:
+        digits: u64 = 1
+        rest: u64 = value // 10
+        while rest:
+            digits += 1
+            rest //= 10
+        self.reserve(digits)
+        index: u64
+        for index in range(digits):
+            self.data[self.size + digits - 1 - index] = ord("0") + value % 10
+            value //= 10
+        self.size += digits
+        return 0
+
+    def put_hex(self, value: u64, least_digits: u64) -> cython.int:
+        alphabet: cython.p_const_char = b"0123456789abcdef"
+        digits: u64 = least_digits
+        while digits < 16 and value >> 4 * digits:
+            digits += 1
+        self.reserve(digits)
+        index: u64
+        for index in range(digits):
+            self.data[self.size + digits - 1 - index] = alphabet[value & 15]
+            value >>= 4
+        self.size += digits
+        return 0
+
+    def write(self, content: bytes | bytearray | memoryview) -> None:
+        source: Cursor = Cursor(content)
+        self.reserve(source.end)
+        memcpy(self.data + self.size, source.data, source.end)
+        self.size += source.end
+
+    def patch(self, offset: u64, content: bytes) -> None:
+        count: u64 = len(content)
+        if offset > self.size or count > self.size - offset:
+            raise IndexError(offset)
+        memcpy(self.data + offset, cython.cast(cython.p_char, content), count)
+
+    def view(self) -> memoryview:
+        return memoryview(self)  # type: ignore[arg-type]
+
+    def window(self) -> Buffer:
+        """Another writer, at the start of the present bytes. Neither can grow while it lives."""
+        window: Buffer = Buffer()
+        window.borrowed = self.view()
+        free(window.data)
+        window.data = self.data
+        window.capacity = self.size
+        return window
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Buffer, (self.view().tobytes(),)
+
+    def __getbuffer__(self, view: cython.pointer[cython.Py_buffer], flags: cython.int) -> None:
+        PyBuffer_FillInfo(view, self, self.data, self.size, 1, flags)
+        self.exports += 1
+
+    def __releasebuffer__(self, view: cython.pointer[cython.Py_buffer]) -> None:
+        self.exports -= 1

@@ -1,0 +1,33 @@
+"""Lets the command, which owns its process, take memory in the cheapest way.
+
+Page faults and address translation are otherwise a third of a merge's time, and more in a virtual
+machine, whose host backs a page at its first use. The library leaves the allocator alone. These
+have no effect but on Linux with glibc.
+"""
+
+import cython
+from cython.cimports.profdata._native.heap import (
+    profdata_fault_in,
+    profdata_give_back,
+    profdata_use_huge_pages,
+)
+
+
+def use_huge_pages() -> None:
+    profdata_use_huge_pages()
+
+
+def fault_in(size: cython.uint) -> None:
+    """Have this much of the heap ready for use. It must end before `give_back` begins."""
+    with cython.nogil:
+        profdata_fault_in(size)
+
+
+def give_back() -> None:
+    """Return the free heap to the system, which then has used pages at hand for a file's cache."""
+    profdata_give_back(False)
+
+
+def give_back_holes() -> None:
+    """Before an allocation that is larger than any hole, so that it does not add to the peak."""
+    profdata_give_back(True)

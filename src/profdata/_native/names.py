@@ -1,0 +1,68 @@
+"""Each name once, found by its hash. Everything else refers to a name by its number here."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.profdata._native.buffer import Buffer
+from cython.cimports.profdata._native.checks import ABSENT, Bytes, u64
+from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._native.md5 import hash_name
+from cython.cimports.profdata._native.pairs import PairIndex
+
+
+@cython.final
+@cython.cclass
+class Names:
+    """Only grows, so numbers stay valid and tables can share one. It may hold unused names."""
+
+    def __init__(self) -> None:
+        self.index = PairIndex()
+        self.text = Buffer()
+        self.starts = Column([0])
+
+    def intern(self, name: Bytes, length: u64) -> u64:
+        return self.intern_hashed(hash_name(name, length), name, length)
+
+    def intern_hashed(self, hashed: u64, name: Bytes, length: u64) -> u64:
+        """The caller vouches for the hash."""
+        number: u64 = self.index.intern(hashed, 0)
+        if number + 1 == self.starts.size:
+            self.text.put_bytes(name, length)
+            self.starts.push(self.text.size)
+        return number
+
+    def adopt(self, other: Names, name: u64) -> u64:
+        """The number here of a name in `other`."""
+        if other is self:
+            return name
+        start: u64 = other.starts.at(name)
+        length: u64 = other.starts.at(name + 1) - start
+        return self.intern_hashed(other.index.first(name), other.text.span(start, length), length)
+
+    def add(self, name: bytes) -> int:
+        return int(self.intern(name, len(name)))
+
+    def number_of(self, hashed: u64) -> int | None:
+        number: u64 = self.index.find(hashed, 0)
+        return None if number == ABSENT else int(number)
+
+    def hash(self, name: u64) -> int:
+        return int(self.index.first(name))
+
+    def __getitem__(self, name: u64) -> bytes:
+        content: bytes = self.text.data[self.starts.at(name) : self.starts.at(name + 1)]
+        return content
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle, (self.index, self.text, self.starts)
+
+
+def _unpickle(index: PairIndex, text: Buffer, starts: Column) -> Names:
+    names: Names = Names()
+    names.index = index
+    names.text = text
+    names.starts = starts
+    return names

@@ -1,0 +1,174 @@
+"""Writes columns as lines of text, from a template that Python gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import cython
+from cython.cimports.profdata._native.buffer import Buffer
+from cython.cimports.profdata._native.checks import ABSENT, Bytes, u64
+from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._sample.kernels.table import write_location
+
+from profdata._native.column import filled
+
+NO_ROW: int = ABSENT
+SHARE_UNITS = cython.declare(u64, 10**12)
+
+
+def gathered(values: Column, rows: Column) -> Column:
+    picked: Column = Column()
+    index: u64
+    for index in range(rows.size):
+        picked.push(values.at(rows.at(index)))
+    return picked
+
+
+def escaped(names: Names, special: bytes, escape: Callable[[bytes], bytes], first: bytes) -> Names:
+    """The names under the same numbers.
+
+    `escape` sees only those that hold a byte of `special` or begin with one of `first`.
+    """
+    places: Column = filled(256, 0)
+    for byte in first:
+        places.put(byte, 1)
+    for byte in special:
+        places.put(byte, 2)
+    result: Names = Names()
+    result.index.make_room(names.index.size)
+    name: u64
+    index: u64
+    for name in range(names.index.size):
+        text: Bytes = names.bytes_of(name)
+        length: u64 = names.length_of(name)
+        found: u64 = 0
+        for index in range(length):
+            found |= places.items[text[index]]
+        if found & 2 or (length and places.items[text[0]]):
+            spelling: bytes = escape(names[name])
+            result.intern_hashed(name, spelling, len(spelling))
+        else:
+            result.intern_hashed(name, text, length)
+    return result
+
+
+@cython.cclass
+class Field:
+    """A decimal number from a column."""
+
+    values: Column
+
+    def __init__(self, values: Column) -> None:
+        self.values = values
+
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        return out.put_decimal(self.values.at(row))
+
+
+@cython.cclass
+class Hexadecimal(Field):
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        return out.put_hex(self.values.at(row), 16)
+
+
+@cython.cclass
+class Location(Field):
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        return write_location(self.values.at(row), out)
+
+
+@cython.cclass
+class Share(Field):
+    """The value's part of `total`, to twelve places."""
+
+    total: cython.double
+
+    def __init__(self, values: Column, total: cython.double) -> None:
+        self.values = values
+        self.total = total or 1
+
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        units: u64 = cython.cast(u64, self.values.at(row) / self.total * SHARE_UNITS + 0.5)
+        out.put_decimal(units // SHARE_UNITS)
+        # The leading 1 keeps the zeros, and becomes the point.
+        point: u64 = out.size
+        out.put_decimal(SHARE_UNITS + units % SHARE_UNITS)
+        return out.patch_uint(point, ord("."), 1)
+
+
+@cython.cclass
+class Text(Field):
+    """The one of `texts` that the value numbers."""
+
+    texts: Names
+
+    def __init__(self, values: Column, texts: Names) -> None:
+        self.values = values
+        self.texts = texts
+
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        return self.texts.write(self.values.at(row), out)
+
+
+@cython.cclass
+class Word(Field):
+    """The one of a few `words` that the value numbers."""
+
+    words: tuple  # type: ignore[type-arg]
+
+    def __init__(self, values: Column, words: Sequence[bytes]) -> None:
+        self.values = values
+        self.words = tuple(words)
+
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        word: bytes = self.words[self.values.at(row)]
+        return out.put_bytes(word, len(word))
+
+
+@cython.cclass
+class Linked(Field):
+    """A template for the row of another table that the value numbers; `null` for NO_ROW."""
+
+    template: tuple  # type: ignore[type-arg]
+
+    def __init__(self, values: Column, template: Sequence[Any]) -> None:
+        self.values = values
+        self.template = tuple(template)
+
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        if self.values.at(row) == ABSENT:
+            return out.put_text(b"null")
+        return write_row(self.template, self.values.at(row), out)
+
+
+@cython.cfunc
+def write_row(template: tuple, row: u64, out: Buffer) -> cython.int:  # type: ignore[type-arg]
+    for part in template:
+        if type(part) is bytes:
+            literal: bytes = part
+            out.put_bytes(literal, len(literal))
+        else:
+            field: Field = part
+            field.write(row, out)
+    return 0
+
+
+def write_rows(template: Sequence[Any], rows: Column, separator: bytes = b"") -> memoryview:
+    """A template is a sequence of fields and of bytes, which stand for themselves."""
+    out: Buffer = Buffer()
+    parts = tuple(template)
+    index: u64
+    for index in range(rows.size):
+        if index:
+            out.put_bytes(separator, len(separator))
+        write_row(parts, rows.at(index), out)
+    return out.view()  # type: ignore[no-any-return]

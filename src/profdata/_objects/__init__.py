@@ -1,0 +1,1 @@
+"""Object files and their debug information."""

@@ -1,1 +1,0 @@
-"""Steps from model to model. None of them sees a file's bytes."""

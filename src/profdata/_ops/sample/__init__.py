@@ -1,1 +1,0 @@
-"""Steps from one sample profile to another."""

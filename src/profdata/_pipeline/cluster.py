@@ -1,0 +1,206 @@
+"""Runs the fold on a Dask cluster: batches of inputs, then a tree of combinations."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import accumulate, groupby
+from typing import Any
+
+from profdata._base.diagnostics import ProfileError, error
+from profdata._base.optional import import_extra
+from profdata._base.version import VERSION
+from profdata._io.inputs import Input
+from profdata._io.storage import DESCRIPTOR_PATHS, is_url, open_stream
+from profdata._pipeline.fold import POSITIONS, FoldOptions, Partial
+from profdata._pipeline.tasks import Batch, Outcome, entry_point, unseen
+from profdata._pipeline.threads import SMALL_FILE, Advance, fold_on_threads
+
+# Each batch decodes the names anew and sends a sum, so there are only enough to even out the load.
+_BATCHES_PER_THREAD = 2
+# This bounds what a dying worker takes with it, and leaves work for those that join later.
+_LARGEST_BATCH = 4 << 30
+_FAN_IN = 4
+_POLL_SECONDS = 0.25
+_PATIENCE_HINT = "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT=10min waits longer"
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of the scheduler at `address`."""
+    distributed = import_extra("distributed", extra="cluster", purpose="merging on a cluster")
+    if not address.strip():
+        # Dask would start a cluster of its own.
+        raise error("bad-option", "the scheduler's address is empty")
+    try:
+        client = distributed.Client(address, set_as_default=False, name="profdata")
+    except Exception as cause:
+        raise error(
+            "scheduler-unreachable",
+            f"cannot reach a Dask scheduler at {address}: {cause}",
+            hint="'dask scheduler' prints its address when it starts, as tcp://HOST:8786",
+        ) from cause
+    try:
+        yield client
+    finally:
+        with suppress(OSError):
+            client.close()
+
+
+def fold_on_cluster(
+    client: Any,
+    inputs: Sequence[Input],
+    options: FoldOptions,
+    threads: int = 0,
+    advance: Advance | None = None,
+) -> Partial:
+    """`threads` is for each batch. What only this process can read is folded here."""
+    here = [number for number, given in enumerate(inputs) if _is_private(given)]
+    there = [number for number, given in enumerate(inputs) if not _is_private(given)]
+    own = fold_on_threads([inputs[number] for number in here], options, threads, advance, here)
+    if not there:
+        return own
+    folder = os.getcwd()
+    with _cluster_errors():
+        batches = [
+            Batch([_seen_from_afar(inputs[n], folder) for n in part], part, options, threads or 1)
+            for part in _divided(there, inputs, sum(client.nthreads().values()))
+        ]
+        outcome: Outcome = pickle.loads(Tasks(client, advance).result(batches))
+    _check_failed_reads(outcome.partial, inputs)
+    _repeat_searches(outcome, options)
+    return outcome.partial.absorb(own)
+
+
+def _is_private(given: Input) -> bool:
+    """Standard input and pipes have no size."""
+    return given.loaded is not None or not given.size or given.name.startswith(DESCRIPTOR_PATHS)
+
+
+def _seen_from_afar(given: Input, folder: str) -> Input:
+    return given if is_url(given.name) else given._replace(path=os.path.join(folder, given.name))
+
+
+def _divided(numbers: list[int], inputs: Sequence[Input], threads: int) -> Iterator[list[int]]:
+    """Runs of neighbours, which often come from one binary, of about equal work."""
+    starts = [0, *accumulate(inputs[number].size + SMALL_FILE for number in numbers)]
+    work = starts.pop()
+    count = max(_BATCHES_PER_THREAD * threads, work // _LARGEST_BATCH + 1)
+    placed = zip(starts, numbers, strict=True)
+    for _, run in groupby(placed, key=lambda pair: pair[0] * count // work):
+        yield [number for _, number in run]
+
+
+class Tasks:
+    """The tasks of one merge. Dask runs again what a dead worker held, and uses one result."""
+
+    def __init__(self, client: Any, advance: Advance | None) -> None:
+        self._client = client
+        self._advance = advance
+        self._entry = entry_point()
+        self._unfinished: list[tuple[Any, Batch]] = []
+
+    def result(self, batches: list[Batch]) -> bytes:
+        root = self._submit_tree(batches)
+        try:
+            self._wait_for(root)
+            result: bytes = root.result()
+            return result
+        finally:
+            for future in (root, *(future for future, _ in self._unfinished)):
+                future.release()
+
+    def _submit_tree(self, batches: list[Batch]) -> Any:
+        if len(batches) == 1:
+            future = self._submit("fold_batch", batches[0].packed())
+            self._unfinished.append((future, batches[0]))
+            return future
+        step = -(-len(batches) // _FAN_IN)
+        parts = [self._submit_tree(batches[at : at + step]) for at in range(0, len(batches), step)]
+        return self._submit("combine", *parts)
+
+    def _submit(self, step: str, *arguments: object) -> Any:
+        # A key of its own, or Dask would answer from what the files held in an earlier merge.
+        key = f"profdata_{step}-{os.urandom(16).hex()}"
+        return self._client.submit(self._entry, VERSION, step, *arguments, key=key)
+
+    def _wait_for(self, root: Any) -> None:
+        import dask.config
+        import dask.utils
+
+        patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+        workers_seen = time.monotonic()
+        while not root.done():
+            with suppress(TimeoutError):
+                root.exception(_POLL_SECONDS)
+            self._note_finished()
+            if root.done() or self._client.nthreads():
+                workers_seen = time.monotonic()
+            elif time.monotonic() - workers_seen > patience:
+                raise error(
+                    "no-workers",
+                    f"the cluster has had no workers for {patience:g} s",
+                    hint=f"start one with 'dask worker ADDRESS'; {_PATIENCE_HINT}",
+                )
+
+    def _note_finished(self) -> None:
+        """Dropping a batch's future lets the cluster free its sum once that is combined."""
+        unfinished = []
+        for future, batch in self._unfinished:
+            if not future.done():
+                unfinished.append((future, batch))
+            elif self._advance:
+                self._advance(len(batch.inputs), sum(each.size for each in batch.inputs), 0)
+        self._unfinished = unfinished
+
+
+@contextmanager
+def _cluster_errors() -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except ProfileError:
+        raise
+    except ImportError as cause:
+        raise error(
+            "worker-version",
+            f"the cluster cannot run profdata {VERSION}: {cause}",
+            hint="install the same version on every worker, and restart them",
+        ) from cause
+    except KilledWorker as cause:
+        raise error(
+            "cluster-failed",
+            f"{cause.allowed_failures + 1} workers died while they ran the same part of the merge",
+            hint="their logs say why; they may need a higher --memory-limit",
+        ) from cause
+    except Exception as cause:
+        message = f"the merge failed on the cluster: {type(cause).__name__}: {cause}"
+        raise error("cluster-failed", message) from cause
+
+
+def _repeat_searches(outcome: Outcome, options: FoldOptions) -> None:
+    """This gives the warnings about each binary once, and shows one that a worker missed."""
+    for build_id, found in sorted(outcome.searches):
+        if options.correlator and options.correlator.finds(build_id) and not found:
+            raise error(
+                "unseen-input",
+                f"a worker cannot see the debug file for build ID {build_id.hex()}",
+                hint="--debug-file-directory must be a path that all machines share",
+            )
+
+
+def _check_failed_reads(total: Partial, inputs: Sequence[Input]) -> None:
+    """A file that opens here and not there is no bad input, and no failure mode leaves it out."""
+    for position, problem in total.warnings:
+        if problem.code not in ("io-error", "missing-extra"):
+            continue
+        given = inputs[position // POSITIONS]
+        try:
+            open_stream(given.name).close()
+        except ProfileError:
+            continue
+        raise unseen(given, "a worker", problem.message)

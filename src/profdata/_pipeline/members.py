@@ -1,0 +1,89 @@
+"""Folds the members of one archive, on several threads if there are some to spare."""
+
+from __future__ import annotations
+
+from functools import partial
+from threading import Lock
+
+from profdata._base.diagnostics import Diagnostic, ProfileError
+from profdata._io.archives import Member
+from profdata._io.contents import Archive, content_of
+from profdata._io.inputs import Input
+from profdata._pipeline.fold import FoldOptions, Partial, Worker
+from profdata._pipeline.threads import SMALL_FILE, Advance, combined, in_parallel
+
+
+class ArchiveFold:
+    """The members are summed apart, and count only once the archive has proved whole.
+
+    A changed bit in a .tar.gz may leave a well-formed profile, and show only in the last bytes.
+    """
+
+    def __init__(
+        self, archive: Archive, given: Input, position: int, advance: Advance | None
+    ) -> None:
+        self._archive = archive
+        self._given = given
+        self._position = position
+        self._advance = advance
+        self._members = enumerate(archive.members, position)
+        self._ahead: list[tuple[int, Member]] = []
+        self._lock = Lock()
+        self._stopped = False
+        self._damage: Diagnostic | None = None
+        self._bytes_done = 0
+
+    def add_to(self, worker: Worker, options: FoldOptions, threads: int) -> None:
+        earlier, worker.partial = worker.partial, Partial()
+        try:
+            total = self._sum(worker, options, threads)
+        finally:
+            self._archive.close()
+        worker.partial = earlier
+        name = self._given.name
+        if self._damage:
+            self._damage.hint = f"none of the files in {name} is merged"
+            worker.add(name, self._damage, 1, self._position)
+        elif total.inputs:
+            earlier.absorb(total)
+        else:
+            worker.add(name, memoryview(b""), 1, self._position)
+            empty = Diagnostic("input-skipped", "the archive holds no files", file=name)
+            earlier.warnings.append((self._position, empty))
+        if self._advance:
+            self._advance(0, self._given.size - self._bytes_done, -1)
+
+    def _sum(self, worker: Worker, options: FoldOptions, threads: int) -> Partial:
+        # The first two tell whether more threads would pay.
+        self._ahead = [placed for placed in (self._take(), self._take()) if placed]
+        if len(self._ahead) < 2 or all(member.size < SMALL_FILE for _, member in self._ahead):
+            threads = 1
+        workers = [worker, *(Worker(options, worker.team) for _ in range(threads - 1))]
+        return combined(in_parallel([partial(self._work, each) for each in workers]))
+
+    def _work(self, worker: Worker) -> Partial:
+        try:
+            for position, member in iter(self._take, None):
+                worker.partial.member_names[position] = member.name
+                worker.add(member.name, content_of(member), self._given.weight, position)
+                if self._advance:
+                    self._advance(1, self._newly_read(), 1)
+        finally:
+            self._stopped = True
+        return worker.partial
+
+    def _take(self) -> tuple[int, Member] | None:
+        with self._lock:
+            if self._ahead:
+                return self._ahead.pop(0)
+            try:
+                return None if self._stopped else next(self._members, None)
+            except ProfileError as problem:
+                self._damage = problem.diagnostic
+                return None
+
+    def _newly_read(self) -> int:
+        with self._lock:
+            before = self._bytes_done
+            self._bytes_done = min(max(before, self._archive.offset()), self._given.size)
+            return self._bytes_done - before

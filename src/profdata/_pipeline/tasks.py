@@ -1,0 +1,101 @@
+"""What the workers of a cluster run.
+
+Arguments and results are pickled bytes. Combining spends a partial result, and Dask may hand one
+value to a task twice; bytes cannot be spent, and the scheduler needs no class of ours to hold them.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import socket
+import zlib
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from profdata._base.diagnostics import ProfileError, error
+from profdata._io import remote
+from profdata._io.inputs import Input
+from profdata._io.storage import is_url
+from profdata._pipeline.fold import FoldOptions, Partial
+from profdata._pipeline.threads import fold_on_threads
+
+
+class Batch(NamedTuple):
+    inputs: Sequence[Input]
+    numbers: Sequence[int]
+    """The inputs' places among all those of the merge."""
+    options: FoldOptions
+    threads: int
+
+    def packed(self) -> bytes:
+        # Paths repeat themselves, and the scheduler keeps them all.
+        return zlib.compress(pickle.dumps(self), 1)
+
+
+class Outcome(NamedTuple):
+    partial: Partial
+    searches: set[tuple[bytes, bool]]
+    """For the binaries to correlate with."""
+
+    def absorb(self, other: Outcome) -> Outcome:
+        return Outcome(self.partial.absorb(other.partial), self.searches | other.searches)
+
+
+def fold_batch(packed: bytes) -> bytes:
+    batch: Batch = pickle.loads(zlib.decompress(packed))
+    # One URL shows whether this worker has the packages and the credentials.
+    urls = [given for given in batch.inputs if not given.path]
+    for given in (*urls[:1], *(given for given in batch.inputs if given.path)):
+        _check_seen(given)
+    partial = fold_on_threads(batch.inputs, batch.options, batch.threads, numbers=batch.numbers)
+    searches = batch.options.correlator.searches() if batch.options.correlator else set()
+    return pickle.dumps(Outcome(partial, searches), pickle.HIGHEST_PROTOCOL)
+
+
+def combine(*outcomes: bytes) -> bytes:
+    total = reduce(Outcome.absorb, map(pickle.loads, outcomes))
+    return pickle.dumps(total, pickle.HIGHEST_PROTOCOL)
+
+
+def _check_seen(given: Input) -> None:
+    """This ends the merge under any failure mode, since the fault is not the input's."""
+    worker = f"the worker on {socket.gethostname()}"
+    try:
+        size = remote.size_of(given.name) if is_url(given.name) else os.stat(given.path).st_size
+    except OSError as cause:
+        raise unseen(given, worker, str(cause.strerror)) from None
+    except ProfileError as problem:
+        raise unseen(given, worker, problem.diagnostic.message) from None
+    if size != given.size:
+        raise unseen(given, worker, f"it has {size} bytes there and {given.size} here")
+
+
+def unseen(given: Input, worker: str, reason: str) -> ProfileError:
+    return error(
+        "unseen-input",
+        f"{worker} cannot see this file: {reason}",
+        file=given.path or given.name,
+        hint="workers read the inputs themselves: use a path that all machines share, "
+        "or a URL that they have credentials for",
+    )
+
+
+def entry_point() -> Callable[..., bytes]:
+    """A local function travels as code, so it runs even where the package is missing or differs."""
+
+    def run(version: str, step: str, *arguments: bytes) -> bytes:
+        from importlib import import_module
+        from socket import gethostname
+
+        try:
+            found = f"profdata {import_module('profdata._base.version').VERSION}"
+        except ImportError:
+            found = "no profdata"
+        if found != f"profdata {version}":
+            raise ImportError(f"the worker on {gethostname()} has {found}")
+        result: bytes = getattr(import_module("profdata._pipeline.tasks"), step)(*arguments)
+        return result
+
+    return run

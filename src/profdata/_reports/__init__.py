@@ -1,1 +1,0 @@
-"""Turns models into text, JSON and viewers' formats."""

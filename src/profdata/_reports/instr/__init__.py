@@ -1,1 +1,0 @@
-"""Reports on instrumentation profiles."""

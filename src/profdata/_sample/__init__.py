@@ -1,0 +1,1 @@
+"""Sample profiles, which AutoFDO and llvm-profgen make from hardware samples."""

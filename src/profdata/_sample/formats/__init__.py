@@ -1,0 +1,1 @@
+"""Every encoding of sample profiles, read and written."""

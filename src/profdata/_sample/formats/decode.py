@@ -1,0 +1,98 @@
+"""From the bytes of any sample encoding to the model."""
+
+from collections.abc import Sequence
+
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.text import to_text
+from profdata._native.column import Column
+from profdata._native.md5 import name_hash
+from profdata._sample.formats.detect import leading_lines, recognise
+from profdata._sample.formats.faults import HASHED_MARK
+from profdata._sample.formats.read_binary import read_binary, read_compact
+from profdata._sample.formats.read_extensible import read_extensible
+from profdata._sample.formats.read_text import read_text
+from profdata._sample.formats.reading import Memory
+from profdata._sample.formats.sections import SectionTable, read_section_table
+from profdata._sample.model.profile import SampleModel
+
+# Fewer than one hash in ten thousand is shorter, and no function's name is such a number.
+_DIGITS_OF_A_HASH = range(16, 21)
+
+
+class SampleDecoder:
+    """For one thread. Its models share their names, and keep no view of the content."""
+
+    def __init__(self) -> None:
+        self._memory = Memory()
+
+    def decode(self, content: memoryview, warn: Warn) -> SampleModel:
+        model = self._read(content, warn, None)
+        _warn_of_spelled_hashes(model, warn)
+        return model
+
+    def decode_functions(
+        self, content: memoryview, wanted: Sequence[bytes], warn: Warn
+    ) -> SampleModel:
+        """Only the functions with these exact names, through the offset table if there is one.
+
+        A name also finds the contexts that end in it. A context may be given with or without
+        its brackets, and a hashed name as itself or as its hash in decimal.
+        """
+        titles = {name[1:-1] if name[:1] + name[-1:] == b"[]" else name for name in wanted}
+        leaves = {*wanted, *(title.rpartition(b" @ ")[2] for title in titles)}
+        hashes = {name_hash(leaf) for leaf in leaves}
+        hashes |= {int(leaf) for leaf in leaves if _spells_hash(leaf, range(1, 21))}
+        model = self._read(content, warn, Column(hashes))
+        named = {name_hash(name) for name in wanted}
+        table = model.table
+        chosen = (
+            index
+            for index in range(len(table))
+            if table.name_hash(index) in named
+            or (table.name_hash(index) in hashes and table.title(index) in titles)
+        )
+        return model.select(chosen)._replace(stored_summary=model.stored_summary)
+
+    def section_table(self, content: memoryview) -> SectionTable | None:
+        """None unless the content is Extensible Binary."""
+        return read_section_table(content) if recognise(content) == "extbinary" else None
+
+    def _read(self, content: memoryview, warn: Warn, wanted: Column | None) -> SampleModel:
+        match recognise(content):
+            case "extbinary":
+                return read_extensible(content, self._memory, warn, wanted)
+            case "compbinary":
+                return read_compact(content, self._memory, wanted)
+            case "binary":
+                return read_binary(content, self._memory)
+            case "text":
+                return read_text(content, self._memory)
+            case "gcc":
+                from profdata._sample.formats.gcc import read_gcc
+
+                return read_gcc(content, self._memory)
+        comments, lines = leading_lines(content, 1)
+        # Text that we wrote without functions is as good an input as the empty file it would be.
+        if not lines and any(comment.startswith(b"# profdata") for comment in comments):
+            return read_text(content, self._memory)
+        cause = "its first line is not 'mangled_name:NUM:NUM'" if lines else "it has no function"
+        raise error("unrecognized", f"Unrecognized sample profile encoding format: {cause}")
+
+
+def _spells_hash(name: bytes, lengths: range) -> bool:
+    return len(name) in lengths and name.isdigit() and int(name) < 2**64
+
+
+def _warn_of_spelled_hashes(model: SampleModel, warn: Warn) -> None:
+    """llvm-profdata writes such a file from a hashed one, and compilers ignore it in silence."""
+    name = model.table.name(0) if len(model.table) else None
+    if isinstance(name, bytes) and _spells_hash(name, _DIGITS_OF_A_HASH):
+        warn(
+            Diagnostic(
+                "hashes-as-names",
+                "the names are hashes spelled in decimal, which no compiler will match",
+                function=to_text(name),
+                hint="convert the hashed original instead, or write this one as text and make "
+                f"'{HASHED_MARK.decode()}' its first line",
+            )
+        )

@@ -1,0 +1,72 @@
+"""Words for what the sample kernels refuse."""
+
+from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._sample.kernels.table import DEPTH_LIMIT, LINE_LIMIT
+
+TRUNCATED = "Truncated profile data"
+MALFORMED = "Malformed sample profile data"
+HASHED_MARK = b"# profdata: names are MD5 hashes"
+SUFFIX_MARK = b"# profdata: hashed names keep their .__uniq. suffixes"
+
+# Reason: code, message. `{}` is the offending number.
+_WORDS = {
+    "truncated": ("truncated", f"{TRUNCATED}: {{part}} needs more bytes than there are"),
+    "bad-compression": ("bad-compression", "Uncompress failure: {part} does not inflate"),
+    "bad-name-index": ("malformed", "Truncated function name table: there is no name {value}"),
+    "bad-context-index": ("malformed", f"{MALFORMED}: there is no context {{value}}"),
+    "empty-context": ("malformed", f"{MALFORMED}: a context has no frames"),
+    "bad-offset": ("malformed", f"{MALFORMED}: no function is at the listed offset {{value}}"),
+    "bad-histogram": ("malformed", f"{MALFORMED}: {{value}} is not the kind for call targets"),
+    "left-over": ("malformed", f"{MALFORMED}: {{value}} bytes are left over in {{part}}"),
+    "number-too-large": ("malformed", f"{MALFORMED}: a number in {{part}} is too large"),
+    "not-a-number": ("malformed", f"{MALFORMED}: expected a number"),
+    "line-too-large": ("malformed", f"{MALFORMED}: line offset {{value}} is above {LINE_LIMIT}"),
+    "discriminator-too-large": (
+        "malformed",
+        f"{MALFORMED}: discriminator {{value}} does not fit 32 bits",
+    ),
+    "too-deep": ("limit-exceeded", f"inlinees are nested more than {DEPTH_LIMIT} deep"),
+    "too-many-repeats": ("limit-exceeded", "functions are repeated more than {value:,} times"),
+    "too-many-lines": ("limit-exceeded", "a profile cannot have more than {value} lines"),
+    "nul-in-text": ("malformed", f"{MALFORMED}: a NUL byte in text"),
+    "lone-cr": ("malformed", f"{MALFORMED}: a line ends in CR alone, not in LF or CRLF"),
+    "bad-header": ("malformed", "Expected 'mangled_name:NUM:NUM'"),
+    "bad-line": ("malformed", "Expected 'NUM[.NUM]: NUM[ mangled_name:NUM]*'"),
+    "bad-metadata": ("malformed", "Expected '!CFGChecksum: NUM', '!Attributes: NUM' or '!Flat'"),
+    "bad-context": ("malformed", "Expected a context such as '[caller:NUM @ callee]'"),
+    "tab-indent": ("malformed", "Expected one space of indentation for each level, not a tab"),
+    "no-indent": ("malformed", "Expected indentation, which says whose line this is"),
+    "numeric-name": ("malformed", "Expected an inlinee's name, not a number"),
+    "not-a-hash": ("malformed", "Expected a hash in decimal, as the file's comment announces"),
+}
+_HINTS = {"numeric-name": f"if the names are hashes, make '{HASHED_MARK.decode()}' the first line"}
+
+
+def binary_error(fault: KernelFault, part: str, offset: int | None = None) -> ProfileError:
+    """`part` is what was being read. `offset` replaces the fault's place in inflated bytes."""
+    code, message = _WORDS[fault.reason]
+    message = message.format(part=part, value=fault.value)
+    return error(code, message, offset=fault.place if offset is None else offset)
+
+
+def text_error(fault: KernelFault, found: str) -> ProfileError:
+    code, message = _WORDS[fault.reason]
+    message = message.format(part="the line", value=fault.value)
+    if message.startswith("Expected"):
+        message += f", found {found}"
+    return error(code, message, line=fault.place, hint=_HINTS.get(fault.reason))
+
+
+class Reading:
+    """A `with` block in which a kernel's fault becomes an error about `part`."""
+
+    def __init__(self, part: str, offset: int | None = None) -> None:
+        self._part = part
+        self._offset = offset
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, fault: BaseException | None, _traceback: object) -> None:
+        if isinstance(fault, KernelFault):
+            raise binary_error(fault, self._part, self._offset) from None

@@ -1,0 +1,61 @@
+"""What the readers of all encodings share."""
+
+from profdata._base.diagnostics import error
+from profdata._base.text import to_text
+from profdata._sample.formats.faults import Reading
+from profdata._sample.kernels.builder import SampleBuilder
+from profdata._sample.kernels.name_cache import NameCache
+from profdata._sample.kernels.read_binary import BinaryReader
+from profdata._sample.kernels.read_text import TextReader, any_bracketed
+from profdata._sample.kernels.table import SampleTable
+from profdata._sample.model.profile import SampleModel
+
+
+class Memory:
+    """What one reader keeps from file to file, since files of one program repeat their names."""
+
+    def __init__(self) -> None:
+        self._caches = {False: NameCache(), True: NameCache()}
+        self._symbol_section = b""
+        self._symbols: tuple[bytes, ...] = ()
+
+    def names(self, *, hashed: bool) -> NameCache:
+        return self._caches[hashed]
+
+    def symbols(self, section: bytes) -> tuple[bytes, ...]:
+        if section != self._symbol_section:
+            self._symbols = tuple(sorted(set(section.split(b"\0")) - {b""}))
+            self._symbol_section = section
+        return self._symbols
+
+
+def settled(reader: BinaryReader) -> SampleTable:
+    """The reader's table, with whatever the file repeats added up."""
+    table: SampleTable = reader.table
+    if not reader.repeats:
+        return table
+    builder = SampleBuilder(table.names, table.hashed)
+    builder.add_table(table)
+    return finished(builder)
+
+
+def with_named_contexts(model: SampleModel, memory: Memory) -> SampleModel:
+    """Up to LLVM 13, a binary file spells each context as one name, in brackets."""
+    if model.hashed or not any_bracketed(model.table):
+        return model
+    builder = SampleBuilder(model.table.names)
+    with Reading("a context"):
+        TextReader(builder, memory.names(hashed=False)).add_as_contexts(model.table)
+    return model._replace(table=finished(builder), contexts=True)
+
+
+def finished(builder: SampleBuilder) -> SampleTable:
+    """The table of one file, whose repeated records must not add up to more than a count holds."""
+    table: SampleTable = builder.finish()
+    if len(builder.overflowed):
+        raise error(
+            "malformed",
+            "Counter overflow: the file repeats a record, and the sum does not fit 64 bits",
+            function=to_text(builder.title(builder.overflowed[0])),
+        )
+    return table

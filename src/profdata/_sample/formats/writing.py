@@ -1,0 +1,46 @@
+"""What the writers of all encodings share."""
+
+from collections.abc import Callable
+from functools import partial
+
+from profdata._base.background import in_background
+from profdata._base.hints import NamedTuple
+from profdata._core.releases import Release
+from profdata._core.summary import Summary
+from profdata._native.column import Column, counting
+from profdata._sample.formats.layouts import Layout
+from profdata._sample.kernels.reshape import ties_reversed
+from profdata._sample.model.profile import SampleModel, summarise
+
+# With fewer functions, a thread costs more than it saves.
+_MANY_FUNCTIONS = 4096
+
+
+class Style(NamedTuple):
+    """The choices that leave the content as it is."""
+
+    release: Release | None = None
+    hash_names: bool = False
+    compress: bool = False
+    split: bool = False
+    vtable_flag: bool = False
+    """Set it even if there are no vtable counts."""
+
+
+def summary_in_background(model: SampleModel, release: Release | None) -> Callable[[], Summary]:
+    """Start on the summary. The function that is returned waits for it."""
+    job = partial(summarise, model, release)
+    return job if len(model.table) < _MANY_FUNCTIONS else in_background(job)
+
+
+def function_order(model: SampleModel, layout: Layout) -> Column:
+    """The indexes of the functions, in the order that the layout's releases write them."""
+    table = model.table
+    if not layout.ties_descending:
+        return counting(len(table))
+    if not model.contexts:
+        order: Column = ties_reversed(table)
+        return order
+    title = table.title if layout.context_flag else model.title
+    indexes = range(len(table))
+    return Column(sorted(indexes, key=lambda at: (table.total(at), title(at)), reverse=True))

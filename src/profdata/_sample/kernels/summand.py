@@ -1,0 +1,79 @@
+"""A sample table on its way through a merge: one input, or the sum of several.
+
+A sum is not yet in a table's order. Its functions are by the numbers of their names and callers,
+and what shares a location is in no particular order.
+
+With checksums, which record wins depends on the order of the inputs, and that is only known at
+the end. So a sum keeps one variant of a record for each checksum. A record without a checksum is
+accepted only before the first that has one, so it has a variant for each input.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.profdata._native.checks import u64
+from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._sample.kernels.order import Order
+from cython.cimports.profdata._sample.kernels.summand import culprit
+from cython.cimports.profdata._sample.kernels.table import (
+    RECORD_WORDS,
+    Range,
+    RecordRow,
+    SampleTable,
+    size_of,
+)
+
+
+@cython.cfunc
+@cython.nogil
+def overflowed_under(total: Summand, row: u64) -> cython.bint:
+    inlinees: Range = total.table.record(row).inlinees
+    inlinee: u64
+    for inlinee in range(inlinees.start, inlinees.stop):
+        if overflowed_under(total, inlinee):
+            return True
+    return total.history(row).overflowed != 0
+
+
+@cython.final
+@cython.auto_pickle(True)
+@cython.cclass
+class Summand:
+    def __init__(
+        self, table: SampleTable, checksums: cython.bint, weight: u64 = 1, position: u64 = 0
+    ) -> None:
+        self.table = table
+        self.checksums = checksums
+        self.weight = weight
+        self.position = position
+        self.histories = Column()
+        self.has_variants = False
+
+    @property
+    def size(self) -> int:
+        return int(self.table.records.size + self.table.lines.size + self.table.tallies.size)
+
+    def settled(self, hashed: cython.bint) -> tuple[SampleTable, list[tuple[int, bytes]]]:
+        """The table of a sum without variants, which is spent afterwards.
+
+        With it come the functions under which a count saturated, each with the input to blame.
+        """
+        self.table.hashed = hashed
+        overflows = []
+        index: u64
+        for index in range(self.table.functions.size):
+            row: u64 = self.table.functions.at(index)
+            if overflowed_under(self, row):
+                overflows.append((culprit(self.history(row)), self.table.title(index)))
+        order: Order = Order(self.table)
+        with cython.nogil:
+            for row in range(self.table.records.size // RECORD_WORDS):
+                record: RecordRow = self.table.record(row)
+                if size_of(record.targets) > 1:
+                    order.settle_tallies(record.targets, True)
+                if size_of(record.vtables) > 1:
+                    order.settle_tallies(record.vtables, False)
+                if size_of(record.inlinees) > 1:
+                    order.settle_inlinees(record.inlinees)
+            order.settle_functions()
+        return self.table, overflows

@@ -1,0 +1,242 @@
+"""Writes the parts that Binary, Compact Binary and Extensible Binary are made of."""
+
+import cython
+from cython.cimports.libc.string import memchr
+from cython.cimports.profdata._native.buffer import Buffer
+from cython.cimports.profdata._native.checks import ABSENT, fail, u64
+from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._sample.kernels.table import (
+    Range,
+    RecordRow,
+    SampleTable,
+    TallyRow,
+    discriminator_of,
+    has_unique_suffix,
+    line_of,
+    size_of,
+)
+
+from profdata._native.column import counting, filled
+from profdata._native.sorting import sorted_by_key, sorted_by_name
+from profdata._sample.kernels.order import ranked_by_context
+from profdata._sample.kernels.survey import used_names
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def put_location(location: u64, out: Buffer) -> cython.int:
+    out.put_uleb(line_of(location))
+    return out.put_uleb(discriminator_of(location))
+
+
+def name_table(table: SampleTable) -> tuple[Column, Column]:
+    """The numbers of the names in use, in the table's order, and each name's index in that list."""
+    names: Names = table.names
+    used: Column = used_names(table)
+    index_of: Column = filled(len(names), ABSENT)
+    index: u64
+    if table.hashed:
+        hashes: Column = Column()
+        for index in range(index_of.size):
+            hashes.push(names.hash_of(index))
+        used = sorted_by_key(used, hashes)
+    else:
+        used = sorted_by_name(used, names, counting(index_of.size))
+    for index in range(used.size):
+        index_of.put(used.at(index), index)
+    return used, index_of
+
+
+@cython.final
+@cython.cclass
+class BinaryWriter:
+    """Methods take `functions` as indexes into the table's, in the order to write them."""
+
+    table: SampleTable
+    vtables: cython.bint
+    used: Column
+    index_of: Column
+    # In a context profile, the functions by context. Each function's key, and its offset.
+    by_context = cython.declare(Column, visibility="readonly")
+    keys: Column
+    offsets: Column
+
+    def __init__(
+        self, table: SampleTable, *, contexts: bool = False, vtables: bool = False
+    ) -> None:
+        self.table = table
+        self.vtables = vtables
+        self.used, self.index_of = name_table(table)
+        self.by_context = ranked_by_context(table) if contexts else Column()
+        self.keys = Column()
+        self.offsets = filled(len(table), 0)
+        index: u64
+        for index in range(table.functions.size):
+            self.keys.push(self.index_of.at(table.function(index).name))
+        for index in range(self.by_context.size):
+            self.keys.put(self.by_context.at(index), index)
+
+    def any_unique_suffix(self) -> bool:
+        index: u64
+        for index in range(self.used.size):
+            if has_unique_suffix(self.table.names, self.used.at(index)):
+                return True
+        return False
+
+    def write_names(self, out: Buffer) -> None:
+        index: u64
+        with cython.nogil:
+            out.put_uleb(self.used.size)
+            for index in range(self.used.size):
+                name: u64 = self.used.at(index)
+                if memchr(self.table.names.bytes_of(name), 0, self.table.names.length_of(name)):
+                    fail(b"unwritable-name", 0, name)
+                self.table.names.write(name, out)
+                out.put_byte(0)
+
+    def write_hashes(self, out: Buffer, fixed_width: cython.bint) -> None:
+        index: u64
+        with cython.nogil:
+            out.put_uleb(self.used.size)
+            for index in range(self.used.size):
+                hashed: u64 = self.table.names.hash_of(self.used.at(index))
+                if fixed_width:
+                    out.put_u64(hashed)
+                else:
+                    out.put_uleb(hashed)
+
+    def write_contexts(self, out: Buffer) -> None:
+        frames: Column = Column()
+        index: u64
+        frame: u64
+        with cython.nogil:
+            out.put_uleb(self.by_context.size)
+            for index in range(self.by_context.size):
+                record: RecordRow = self.table.function(self.by_context.at(index))
+                self.table.context(record.name, record.location, frames)
+                out.put_uleb(frames.size // 2)
+                for frame in range(frames.size // 2):
+                    out.put_uleb(self.index_of.at(frames.at(2 * frame)))
+                    put_location(frames.at(2 * frame + 1), out)
+
+    def write_functions(self, out: Buffer, functions: Column) -> None:
+        """Notes the offsets in `out`, for `write_offsets`."""
+        # Encoding them in the order of their rows, and moving the bytes, spares waits for memory.
+        stored: Column = sorted_by_key(functions, self.table.functions)
+        encoded: Buffer = Buffer()
+        sizes: Column = filled(self.offsets.size, 0)
+        index: u64
+        with cython.nogil:
+            for index in range(stored.size):
+                function: u64 = stored.at(index)
+                self.offsets.put(function, encoded.size)
+                encoded.put_uleb(self.table.function(function).head)
+                encoded.put_uleb(self.keys.at(function))
+                self.write_record(self.table.function(function), encoded)
+                sizes.put(function, encoded.size - self.offsets.at(function))
+            out.reserve(encoded.size)
+            for index in range(functions.size):
+                function = functions.at(index)
+                size: u64 = sizes.at(function)
+                out.put_bytes(encoded.span(self.offsets.at(function), size), size)
+                self.offsets.put(function, out.size - size)
+
+    def write_offsets(self, out: Buffer, functions: Column) -> None:
+        index: u64
+        with cython.nogil:
+            out.put_uleb(functions.size)
+            for index in range(functions.size):
+                out.put_uleb(self.keys.at(functions.at(index)))
+                out.put_uleb(self.offsets.at(functions.at(index)))
+
+    def write_metadata(
+        self, out: Buffer, checksums: cython.bint, attributes: cython.bint, nested: cython.bint
+    ) -> None:
+        index: u64
+        with cython.nogil:
+            for index in range(self.table.functions.size):
+                out.put_uleb(self.keys.at(index))
+                self.write_entry(self.table.function(index), out, checksums, attributes, nested)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def write_record(self, record: RecordRow, out: Buffer) -> cython.int:
+        """From its total on."""
+        out.put_uleb(record.total)
+        out.put_uleb(size_of(record.lines))
+        targets: Range = record.targets
+        row: u64
+        for row in range(record.lines.start, record.lines.stop):
+            location: u64 = self.table.line(row).location
+            put_location(location, out)
+            out.put_uleb(self.table.line(row).count)
+            targets.start = self.write_site(targets, location, out)
+        out.put_uleb(size_of(record.inlinees))
+        for row in range(record.inlinees.start, record.inlinees.stop):
+            inlinee: RecordRow = self.table.record(row)
+            put_location(inlinee.location, out)
+            out.put_uleb(self.index_of.at(inlinee.name))
+            self.write_record(inlinee, out)
+        if self.vtables:
+            self.write_vtables(record.vtables, out)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def write_site(self, tallies: Range, location: u64, out: Buffer) -> u64:
+        """Write the first tallies, as far as they are at `location`. Return where they end."""
+        stop: u64 = self.table.after_site(tallies.start, tallies.stop, location)
+        out.put_uleb(stop - tallies.start)
+        row: u64
+        for row in range(tallies.start, stop):
+            tally: TallyRow = self.table.tally(row)
+            out.put_uleb(self.index_of.at(tally.name))
+            out.put_uleb(tally.count)
+        return stop
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def write_vtables(self, tallies: Range, out: Buffer) -> cython.int:
+        sites: u64 = 0
+        row: u64 = tallies.start
+        while row < tallies.stop:
+            row = self.table.after_site(row, tallies.stop, self.table.tally(row).location)
+            sites += 1
+        out.put_uleb(sites)
+        while tallies.start < tallies.stop:
+            location: u64 = self.table.tally(tallies.start).location
+            put_location(location, out)
+            tallies.start = self.write_site(tallies, location, out)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def write_entry(
+        self,
+        record: RecordRow,
+        out: Buffer,
+        checksums: cython.bint,
+        attributes: cython.bint,
+        nested: cython.bint,
+    ) -> cython.int:
+        if checksums:
+            out.put_uleb(record.checksum)
+        if attributes:
+            out.put_uleb(record.attributes)
+        if not nested:
+            return 0
+        out.put_uleb(size_of(record.inlinees))
+        row: u64
+        for row in range(record.inlinees.start, record.inlinees.stop):
+            inlinee: RecordRow = self.table.record(row)
+            put_location(inlinee.location, out)
+            out.put_uleb(self.index_of.at(inlinee.name))
+            self.write_entry(inlinee, out, checksums, attributes, nested)
+        return 0

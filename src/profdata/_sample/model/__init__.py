@@ -1,0 +1,1 @@
+"""A sample profile in memory, whatever its encoding."""

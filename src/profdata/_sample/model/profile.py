@@ -1,0 +1,99 @@
+"""A sample profile: its rows, and what is true of all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from profdata._base.hints import NamedTuple
+from profdata._core.origin import Origin
+from profdata._core.releases import NEWEST_RELEASE, Release, Releases
+from profdata._core.summary import Summary, cutoffs_for, percentiles
+from profdata._labels.model import Labels
+from profdata._native.column import Column
+from profdata._native.histogram import histogram
+from profdata._sample.kernels.builder import SampleBuilder
+from profdata._sample.kernels.survey import line_counts, same_samples
+from profdata._sample.kernels.table import SampleTable
+
+# Bits of a record's attributes.
+SHOULD_BE_INLINED = 2
+DUPLICATED_INTO_BASE = 4
+
+_SUMMARY_COUNTS_INLINEES = Releases(9)
+_SUMMARY_SKIPS_DUPLICATES = Releases(15)
+
+
+class SampleModel(NamedTuple):
+    table: SampleTable
+    probes: bool = False
+    """Locations are pseudo-probes, and records have checksums."""
+    contexts: bool = False
+    """Each function is a calling context, even one without callers."""
+    flow_sensitive: bool = False
+    preinlined: bool = False
+    """An input was marked so. A record that should be inlined makes an output so as well."""
+    partial: bool = False
+    unique_suffixes: bool = False
+    """The compiler must keep `.__uniq.` suffixes. Names that have one say so without this."""
+    symbols: tuple[bytes, ...] = ()
+    """The functions in the binary, sampled or not; sorted and distinct."""
+    labels: Labels = {}
+    origin: Origin | None = None
+    stored_summary: Summary | None = None
+    """What the file says, which `show` prints. Writers never use it."""
+
+    @property
+    def hashed(self) -> bool:
+        return self.table.hashed
+
+    def title(self, function: int) -> bytes:
+        """A function's name or bracketed context, as the text encoding spells it."""
+        title = self.table.title(function)
+        return b"[%b]" % title if self.contexts else title
+
+    def with_table(self, table: SampleTable) -> SampleModel:
+        return self._replace(table=table, stored_summary=None)
+
+    def select(self, functions: Iterable[int]) -> SampleModel:
+        """Only the top-level functions with these indexes. No rows are copied."""
+        rows = Column(self.table.functions[index] for index in sorted(set(functions)))
+        return self.with_table(self.table.with_functions(rows))
+
+    def same_content(self, other: SampleModel) -> bool:
+        """Equality, whatever the encodings that the two came from."""
+        return self._traits() == other._traits() and same_samples(self.table, other.table)
+
+    def _traits(self) -> tuple[object, ...]:
+        # Names show for themselves whether they have suffixes.
+        suffixes = self.hashed and self.unique_suffixes
+        kind = (self.probes, self.contexts, self.flow_sensitive, self.partial, suffixes)
+        return *kind, self.symbols, dict(self.labels)
+
+
+def summarise(
+    model: SampleModel, release: Release | None = None, cutoffs: Sequence[int] | None = None
+) -> Summary:
+    """The summary as `release` computes it, by default the newest."""
+    table = model.table
+    if model.contexts:
+        by_leaf = SampleBuilder(table.names, table.hashed)
+        by_leaf.add_table(table, by_leaf=True)
+        table = by_leaf.finish()
+    rules = release or NEWEST_RELEASE
+    skipped = DUPLICATED_INTO_BASE if _SUMMARY_SKIPS_DUPLICATES.include(rules) else 0
+    counts, total, max_head = line_counts(table, _SUMMARY_COUNTS_INLINEES.include(rules), skipped)
+    distinct, occurrences = histogram(counts)
+    return Summary(
+        functions=len(table),
+        counters=len(counts),
+        total=total,
+        max_count=distinct[0] if len(distinct) else 0,
+        max_function_count=max_head,
+        max_internal_count=0,
+        percentiles=percentiles(
+            distinct,
+            occurrences,
+            total,
+            cutoffs_for(release) if cutoffs is None else cutoffs,
+        ),
+    )

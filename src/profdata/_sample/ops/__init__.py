@@ -1,0 +1,1 @@
+"""Steps that turn sample profiles into other profiles, or compare them."""

@@ -1,0 +1,27 @@
+"""Folds counts into the low bits of their discriminators."""
+
+from __future__ import annotations
+
+from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._sample.kernels.reshape import Reduction
+from profdata._sample.model.profile import SampleModel
+
+# A flow-sensitive discriminator gains bits in each pass of the compiler.
+BITS_OF_PASSES = {"Base": 8, "Pass1": 14, "Pass2": 20, "Pass3": 26, "PassLast": 32}
+
+
+def narrowed(model: SampleModel, bits: int) -> SampleModel:
+    reduction = Reduction()
+    reduction.discriminator_bits = 2**32 - 2**bits
+    return model.with_table(reduction.apply(model.table))
+
+
+def as_of_pass(model: SampleModel, last_pass: str | None, marked: bool, warn: Warn) -> SampleModel:
+    """As a compiler sees it in that pass. `marked` makes any profile flow-sensitive."""
+    if last_pass is None:
+        return model
+    if model.flow_sensitive or marked:
+        return narrowed(model, BITS_OF_PASSES[last_pass])
+    message = "--fs-discriminator-pass has no effect on a profile that is not flow-sensitive"
+    warn(Diagnostic("idle-option", message, hint="--profile-isfs says that it is"))
+    return model

@@ -1,0 +1,160 @@
+"""The sum of sample profiles. No order or grouping of the steps changes the result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.text import to_text
+from profdata._sample.kernels.adding import Adder
+from profdata._sample.kernels.builder import SampleBuilder
+from profdata._sample.kernels.summand import Summand
+from profdata._sample.kernels.survey import used_names
+from profdata._sample.kernels.table import SampleTable
+from profdata._sample.model.profile import SampleModel
+
+# Inputs may differ in these fields of the model; for each value, the first input is noted.
+_KINDS = ("probes", "contexts", "flow_sensitive")
+# The sum has each of these if any input does.
+_MARKS = (*_KINDS, "preinlined", "partial", "unique_suffixes", "hashed")
+# Adding passes over both sides, so a small sum grows apart until it is worth a large one's pass.
+_SIZE_RATIO = 3
+
+
+class SampleSum:
+    """An input's position is its place among all inputs; the lowest wins where one must."""
+
+    def __init__(self) -> None:
+        # Holds the names and the frames of all the sums, each of which is smaller than the last.
+        self._pool = SampleBuilder()
+        self._sums: list[Summand] = []
+        self._adder = Adder(self._pool)
+        # A lone input needs no adding, so the first waits for a second.
+        self._waiting: tuple[SampleTable, int, int, bool] | None = None
+        self._first: dict[tuple[str, bool], int] = {}
+        self._marks: set[str] = set()
+        self._symbols: set[bytes] = set()
+        self._latest_symbols: tuple[bytes, ...] = ()
+
+    def add(self, model: SampleModel, weight: int, position: int) -> None:
+        self._marks.update(mark for mark in _MARKS if getattr(model, mark))
+        if model.symbols is not self._latest_symbols:
+            self._symbols.update(model.symbols)
+            self._latest_symbols = model.symbols
+        if len(model.table):
+            for kind in _KINDS:
+                self._note((kind, getattr(model, kind)), position)
+            self._add_table(model.table, weight, position, model.probes)
+
+    def absorb(self, other: SampleSum) -> None:
+        """`other` must not be used again."""
+        self._marks |= other._marks
+        self._symbols |= other._symbols
+        for key, position in other._first.items():
+            self._note(key, position)
+        if other._waiting:
+            self._add_table(*other._waiting)
+        self._pool.adopt_suffixed(other._pool)
+        while other._sums:
+            self._stop_waiting()
+            self._push(other._sums.pop())
+
+    def finish(self, name_of: Callable[[int], str], warn: Warn) -> SampleModel:
+        """`name_of` gives the file at a position."""
+        self._check_kinds(name_of, warn)
+        hashed = "hashed" in self._marks
+        suffixes = "unique_suffixes" in self._marks
+        if self._waiting and self._waiting[1] == 1 and self._waiting[0].hashed == hashed:
+            table = self._waiting[0]
+        else:
+            self._stop_waiting()
+            table = _settled(self._total(), hashed, name_of, warn)
+            # Once the names are gone, only the flag can say so.
+            if hashed and self._pool.suffixed and not suffixes:
+                suffixes = not set(self._pool.suffixed).isdisjoint(used_names(table))
+        return SampleModel(
+            table,
+            probes=self._is("probes"),
+            contexts=self._is("contexts"),
+            flow_sensitive=self._is("flow_sensitive"),
+            preinlined="preinlined" in self._marks,
+            partial="partial" in self._marks,
+            unique_suffixes=suffixes,
+            symbols=tuple(sorted(self._symbols)),
+        )
+
+    def _note(self, key: tuple[str, bool], position: int) -> None:
+        self._first[key] = min(position, self._first.get(key, position))
+
+    def _is(self, kind: str) -> bool:
+        """Inputs without functions have a say only when there are no others."""
+        return (kind, True) in self._first if self._first else kind in self._marks
+
+    def _add_table(self, table: SampleTable, weight: int, position: int, probes: bool) -> None:
+        if self._sums or self._waiting:
+            self._stop_waiting()
+            self._push(Summand(table, probes, weight, position))
+        else:
+            self._waiting = table, weight, position, probes
+
+    def _stop_waiting(self) -> None:
+        if self._waiting:
+            table, weight, position, probes = self._waiting
+            self._waiting = None
+            self._push(Summand(table, probes, weight, position))
+
+    def _push(self, summand: Summand) -> None:
+        total = self._adder.add(self._pop_near(summand), summand)
+        while earlier := self._pop_near(total):
+            total = self._adder.add(earlier, total)
+        self._sums.append(total)
+
+    def _pop_near(self, summand: Summand) -> Summand | None:
+        is_near = self._sums and self._sums[-1].size <= _SIZE_RATIO * summand.size
+        return self._sums.pop() if is_near else None
+
+    def _total(self) -> Summand:
+        total = self._sums.pop() if self._sums else self._adder.empty()
+        while self._sums:
+            total = self._adder.add(self._sums.pop(), total)
+        self._adder = Adder(self._pool)  # Frees the old one's spare memory.
+        return total
+
+    def _check_kinds(self, name_of: Callable[[int], str], warn: Warn) -> None:
+        def clash(kind: str, adjective: str) -> str | None:
+            if (kind, True) not in self._first or (kind, False) not in self._first:
+                return None
+            one, other = (name_of(self._first[kind, value]) for value in (True, False))
+            return f"{one} is {adjective}, and {other} is not"
+
+        if files := clash("probes", "probe-based"):
+            message = "cannot merge probe-based profile with non-probe-based profile"
+            raise error("incompatible-kinds", f"{message}: {files}")
+        if files := clash("contexts", "context-sensitive"):
+            raise error(
+                "incompatible-kinds",
+                f"cannot merge CS profile with non-CS profile: {files}",
+                hint="-convert-sample-profile-layout=nest turns contexts into inlinees",
+            )
+        if files := clash("flow_sensitive", "flow-sensitive"):
+            message = f"merging different kinds of discriminators: {files}"
+            hint = "the result is marked flow-sensitive, and some counts may land on other blocks"
+            warn(Diagnostic("mixed-discriminators", message, hint=hint))
+
+
+def _settled(
+    total: Summand, hashed: bool, name_of: Callable[[int], str], warn: Warn
+) -> SampleTable:
+    table: SampleTable
+    losers: list[tuple[int, bytes]] = []
+    if total.has_variants:
+        from profdata._sample.kernels.variants import Replay
+
+        table, overflows, losers = Replay(total, hashed).run()
+    else:
+        table, overflows = total.settled(hashed)
+    problems = {(*loser, "record-mismatch", "Function hash mismatch") for loser in losers}
+    problems.update((*overflow, "counter-overflow", "Counter overflow") for overflow in overflows)
+    for position, title, code, message in sorted(problems):
+        warn(Diagnostic(code, message, file=name_of(position), function=to_text(title)))
+    return table

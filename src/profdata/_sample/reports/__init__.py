@@ -1,0 +1,1 @@
+"""Sample profiles as text and JSON for people and scripts."""

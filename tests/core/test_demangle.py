@@ -1,0 +1,35 @@
+import pytest
+
+from profdata._core.demangle import demangle
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (b"_ZN2ns3fooEi", b"ns::foo(int)"),
+        (b"_ZTV4Base", b"vtable for Base"),
+        (b"dir/\xff.cc;_ZL3barv", b"dir/\xff.cc;bar()"),
+        (b"C:\\a.cc:_ZL3barv.llvm.7", b"C:\\a.cc:bar() (.llvm.7)"),
+        (b"?foo@@YAHH@Z", b"int __cdecl foo(int)"),
+        (b"_RNvCs1234_7mycrate3foo", b"mycrate::foo"),
+        (
+            b"_ZN33_$LT$a..B$u20$as$u20$c..Debug$GT$3fmt17h0123456789abcdefE",
+            b"<a::B as c::Debug>::fmt::h0123456789abcdef",
+        ),
+    ],
+)
+def test_mangled_names(name, expected):
+    assert demangle(name) == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    [b"", b"main", b"f", b"a.c;i", b"my_Z3foov", b"_Zbad", b"_Z1\xffv", b"_Z1f\0", b"-[A b:c:]"],
+)
+def test_other_names_stay(name):
+    assert demangle(name) == name
+
+
+def test_a_name_nested_beyond_the_librarys_stack_stays():
+    name = b"_Z1f" + b"P" * 1_000_000 + b"i"
+    assert demangle(name) == name

@@ -1,0 +1,56 @@
+"""Patterns mean what they mean to llvm-profdata, and fail for the same reasons."""
+
+import pytest
+
+from profdata._core.posix_regex import compile_posix
+from support import llvm_profdata
+from support.instr import counters_of, parse, record
+
+NAMES = [
+    *["main", "main2", "domain", "aa", "aaa", "abab", "d", "a.c;f", "axc;f", "a b", "a_b", "a-b"],
+    *["x]", "x[", "x\\y", "x{", "x{1}", "x^y", "x$", "f(int)", "F*", "größe", "?f@@YAXXZ"],
+]
+VALID = [
+    *["main", "^main$", "^(main|aa)$", ".*main", ".*", ".*a|.*x", "(.*a)\\1", "a.c", r"a\.c"],
+    *["a{3}", "^a{1,2}$", "^(ab){2,}", "a{0}b", "x{", "x{,1}", r"x\{1}", "}", "()", "(^a)+", "x$?"],
+    *["[[:digit:]]", "^[[:lower:]]+$", "[^[:alnum:]_]", "[[:space:][:upper:]]", "[[:punct:]]$"],
+    *["[^[:print:]]", "^[[:xdigit:]]+$", "[^[:graph:]]", "[[:blank:][:cntrl:]]", "^[[:alpha:]]$"],
+    *["[]]", "[^]a-z]", "[[]", r"[\]", r"[\d]", "[a-]b", "[-_]", "[*-.]", "[[.-.]]", "[[=d=]]$"],
+    *["[x^]y", "[:digit:]", "[[:<:]]b", "a[[:>:]]", r"\d", r"\(", "x^y", r"x\$", "gr..", "ö"],
+    *["gr.ß", "[&&~~||]", "[+--]"],
+]
+INVALID = [
+    *["(", "(a", "a)", ")", "a|", "|a", "(a|)", "*a", "a**", "a+?", "^*", "(?i)a", "(?:a)", "{1}"],
+    *["a{2,1}", "a{256}", "a{1", "a{1x}", "[a", "[]", "[z-a]", "[a-c-e]", "[[:word:]]", "a\\"],
+    *[r"\1", r"(a\1)", "[[.ab.]]"],
+]
+
+
+@pytest.fixture(scope="module")
+def profile(tmp_path_factory):
+    path = tmp_path_factory.mktemp("patterns") / "names.proftext"
+    path.write_text("".join(record(name, 1, [1]) for name in NAMES), encoding="utf-8")
+    # LLVM takes a file for text only if it starts with ASCII.
+    path.write_bytes(b"#" * 200 + b"\n" + path.read_bytes())
+    return path
+
+
+@pytest.mark.parametrize("pattern", VALID)
+def test_the_same_names_match(pattern, profile):
+    done = llvm_profdata("22", "merge", "-text", profile, f"-function={pattern}")
+    expression = compile_posix(pattern.encode())
+    found = {name for name in NAMES if expression.search(name.encode())}
+    assert found == set(counters_of(parse(done.stdout.decode())))
+
+
+@pytest.mark.parametrize("pattern", INVALID)
+def test_the_same_patterns_are_refused(pattern, profile):
+    done = llvm_profdata("22", "merge", "-text", profile, f"-function={pattern}", status=1)
+    with pytest.raises(ValueError) as refusal:
+        compile_posix(pattern.encode())
+    assert done.stderr.decode() == f"error: {refusal.value}\n"
+
+
+def test_endless_nesting_is_refused():
+    with pytest.raises(ValueError, match="nested too deeply"):
+        compile_posix(b"(" * 5000 + b"a" + b")" * 5000)

@@ -1,0 +1,100 @@
+"""What a reader remembers of earlier files must never show in what it makes of a later one."""
+
+import struct
+import zlib
+
+import pytest
+
+from profdata._base.diagnostics import KernelFault, ProfileError
+from profdata._base.teamwork import Teamwork
+from profdata._instr.formats.raw.names import NameReader
+from profdata._instr.model.functions import functions_of
+from profdata._native.cursor import Cursor
+from profdata._native.names import Names
+from profdata._pipeline.decode import Decoder
+from support.instr import INSTR, MANIFEST
+from support.sample import uleb
+
+RAW = [row["file"] for row in MANIFEST if row["format"] == "raw"]
+
+
+def outcome(decoder, content):
+    said = []
+    try:
+        model = decoder.decode(memoryview(content), "file", said.append)
+    except ProfileError as problem:
+        return problem.diagnostic
+    return list(functions_of(model.records)), model[1:], said
+
+
+@pytest.mark.parametrize("name", RAW)
+def test_a_further_run_reads_as_the_first(name):
+    content = (INSTR / name).read_bytes()
+    decoder = Decoder()
+    first, *further = (outcome(decoder, content) for _ in range(3))
+    assert further == [first, first]
+    assert outcome(decoder, content * 2) == outcome(Decoder(), content * 2)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "raw/v10-clang22-vtable.profraw",
+        "raw/v10-clang22-build-id.profraw",
+        "raw/v10-clang22-temporal.profraw",
+        "raw/v11-clang23-mcdc.profraw",
+        "raw/v07-clang13-i386-ir.profraw",
+        "raw/v08-clang14-s390x-ir.profraw",
+        "historic/v02-clang3.8-shared.profraw",
+    ],
+)
+def test_no_changed_or_missing_byte_hides_behind_a_remembered_run(name):
+    whole = (INSTR / name).read_bytes()
+    for offset in range(len(whole)):
+        changed = whole[:offset] + bytes([whole[offset] ^ 1]) + whole[offset + 1 :]
+        for content in (changed, whole[: offset + 1]):
+            decoder = Decoder()
+            outcome(decoder, whole)
+            assert outcome(decoder, content) == outcome(Decoder(), content), offset
+
+
+def chunk(plain):
+    packed = zlib.compress(plain, 0)
+    return uleb(len(plain), len(packed)) + packed
+
+
+def names_in(reader, section):
+    chunks = reader.begin_profile(Cursor(section))
+    return [[reader.pool.names[number] for number in numbers] for numbers in chunks]
+
+
+def test_chunks_of_one_size_and_checksum_are_told_apart():
+    first, second = b"bbb\x01" + b"z" * 20, b"c`c\x01" + b"z" * 20
+    assert chunk(first)[-16:] == chunk(second)[-16:]
+    reader = NameReader(Names(), Teamwork())
+    expected = [text.split(b"\x01") for text in (first, second, first)]
+    assert names_in(reader, chunk(first) + chunk(second) + chunk(first)) == expected
+
+
+def test_very_many_chunks_with_one_ending_are_refused():
+    section = b"".join(uleb(1, 20) + struct.pack("<I", n) + b"x" * 16 for n in range(100_000))
+    with pytest.raises(KernelFault, match="bad-compression"):
+        names_in(NameReader(Names(), Teamwork()), section)
+
+
+def test_a_chunk_beside_a_damaged_one_is_read_when_it_comes_again():
+    reader = NameReader(Names(), Teamwork())
+    with pytest.raises(ProfileError, match="states 9 bytes where 0 remain"):
+        names_in(reader, chunk(b"f") + uleb(9, 0))
+    assert names_in(reader, chunk(b"g") + chunk(b"f")) == [[b"g"], [b"f"]]
+
+
+def test_a_count_that_nears_the_limit_saturates_in_a_further_run(merge):
+    whole = (INSTR / "raw/v10-clang22-fe.profraw").read_bytes()
+    ids, records = struct.unpack_from("<2Q", whole, 16)
+    first_counter = 128 + ids + 64 * records
+    huge = merge.folder / "huge"
+    huge.write_bytes(whole[:first_counter] + struct.pack("<Q", 2**63) + whole[first_counter + 8 :])
+    found = merge.records("-j=1", "--failure-mode=warn", huge, huge, huge)
+    assert max(max(counters) for counters, _, _ in found.values()) == 2**64 - 3
+    assert "counter overflow" in merge.messages
