@@ -9,7 +9,7 @@ KERNELS := $(wildcard $(foreach folder,_native */kernels,src/profdata/$(folder)/
 build: .venv/built
 	$(BIN)/python -m compileall -q src
 
-# Installing compiles every kernel, so it is done only when pyproject.toml has changed.
+# Installing is slower than compiling what changed, so it waits for a change to pyproject.toml.
 .venv/built: pyproject.toml $(KERNELS)
 	$(if $(filter pyproject.toml,$?),$(INSTALL),$(BIN)/python setup.py --quiet build_ext --inplace)
 	touch $@
@@ -20,7 +20,7 @@ $(PIP) 'pip>=25.2' 'setuptools>=77' 'Cython>=3.1'
 $(PIP) --no-build-isolation --editable .
 endef
 
-# The packages of one extra. Asking pip for '.[extra]' would compile everything again.
+# The packages of one extra. Asking pip for '.[extra]' would build the project again.
 .venv/extra-%: pyproject.toml | .venv/built
 	$(BIN)/python -c 'import sys, tomllib; project = tomllib.load(sys.stdin.buffer)["project"]; \
 	print(*project["optional-dependencies"]["$*"], sep="\n")' < $< > $@.txt

@@ -1,41 +1,90 @@
-"""Compiles the kernels. Everything else about the package is in pyproject.toml."""
+"""Compiles the kernels. Everything else about the package is in pyproject.toml.
 
+Each folder of kernels becomes one library for Python's stable ABI, which holds a module for each
+of the folder's files. `profdata/_base/libraries.py` finds the modules in it.
+"""
+
+import hashlib
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
+PACKAGE = Path("src/profdata")
 DIRECTIVES = {
     "language_level": 3,
     "binding": False,
     "auto_pickle": False,
     "cdivision": True,
 }
+STABLE_ABI = [("Py_LIMITED_API", "0x030B0000")]
 # Debug information doubles the build time; a CFLAGS that asks for it still gets it.
 QUICK_BUILD = [] if os.name == "nt" or "-g" in os.environ.get("CFLAGS", "").split() else ["-g0"]
 # Where worker processes are not forked, each would run this file again.
 TRANSLATORS = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
 
-kernels = [
-    Extension(
-        ".".join(source.relative_to("src").with_suffix("").parts),
-        [source.as_posix()],
-        extra_compile_args=QUICK_BUILD,
-    )
-    for folder in ("_native", "*/kernels")
-    for source in sorted(Path("src/profdata").glob(f"{folder}/*.py"))
-    if source.stem != "__init__"
-]
 
-setup(
-    ext_modules=cythonize(
-        kernels,
+def dotted(path: Path) -> str:
+    return ".".join(path.relative_to("src").with_suffix("").parts)
+
+
+def libraries() -> list[Extension]:
+    kernels = cythonize(
+        [
+            Extension(dotted(source), [source.as_posix()])
+            for folder in ("_native", "*/kernels")
+            for source in sorted(PACKAGE.glob(f"{folder}/*.py"))
+            if source.stem != "__init__"
+        ],
         build_dir="build/cython",
         include_path=["src"],
         compiler_directives=DIRECTIVES,
         nthreads=TRANSLATORS,
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+        cache="CYTHON_CACHE_DIR" in os.environ,
+    )
+    sources: dict[str, list[str]] = {}
+    for kernel in kernels:
+        sources.setdefault(kernel.name.rpartition(".")[0], []).extend(kernel.sources)
+    return [
+        Extension(f"{package}._library", files, py_limited_api=True)
+        for package, files in sources.items()
+    ]
+
+
+class BuildLibraries(build_ext):
+    """Compiles only the kernels that changed, on all cores. setuptools would redo a library."""
+
+    def build_extensions(self) -> None:
+        settings = repr((sys.version, self.plat_name, getattr(self.compiler, "compiler_so", None)))
+        self.object_folder = f"build/objects/{hashlib.sha256(settings.encode()).hexdigest()[:12]}"
+        if not getattr(self.compiler, "initialized", True):
+            self.compiler.initialize(self.plat_name)
+        sources = [source for library in self.extensions for source in library.sources]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            objects = dict(zip(sources, pool.map(self.compile_if_changed, sources), strict=True))
+        for library in self.extensions:
+            self.compiler.link_shared_object(
+                [objects[source] for source in library.sources],
+                self.get_ext_fullpath(library.name),
+                libraries=self.get_libraries(library),
+                build_temp=self.object_folder,
+            )
+
+    def compile_if_changed(self, source: str) -> str:
+        [compiled] = self.compiler.object_filenames([source], output_dir=self.object_folder)
+        if not os.path.exists(compiled) or os.path.getmtime(compiled) < os.path.getmtime(source):
+            self.compiler.compile(
+                [source], self.object_folder, macros=STABLE_ABI, extra_postargs=QUICK_BUILD
+            )
+        return compiled
+
+
+setup(
+    ext_modules=libraries(),
+    cmdclass={"build_ext": BuildLibraries},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

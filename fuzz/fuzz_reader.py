@@ -7,12 +7,13 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["profdata._formats"]):
-    import profdata._formats
+READERS = ["profdata._instr.formats", "profdata._sample.formats", "profdata._indexed"]
 
+with atheris.instrument_imports(include=READERS):
     # The readers load on first use, which would be too late for the instrumentation.
-    for module in pkgutil.walk_packages(profdata._formats.__path__, "profdata._formats."):
-        importlib.import_module(module.name)
+    for package in map(importlib.import_module, READERS):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)
     from readers import reader_of, seeds
 
     from support.damage import merge_and_write

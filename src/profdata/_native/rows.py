@@ -7,10 +7,9 @@ from typing import Any
 
 import cython
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import ABSENT, Bytes, u64
+from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
-from cython.cimports.profdata._sample.kernels.table import write_location
 
 from profdata._native.column import filled
 
@@ -77,9 +76,16 @@ class Hexadecimal(Field):
 
 @cython.cclass
 class Location(Field):
+    """A line in the upper 32 bits, then `.` and the lower 32 bits unless they are 0: `12.3`."""
+
     @cython.cfunc
     def write(self, row: u64, out: Buffer) -> cython.int:
-        return write_location(self.values.at(row), out)
+        location: u64 = self.values.at(row)
+        out.put_decimal(location >> 32)
+        if location & U32_MAX:
+            out.put_byte(ord("."))
+            out.put_decimal(location & U32_MAX)
+        return 0
 
 
 @cython.cclass

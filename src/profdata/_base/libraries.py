@@ -1,0 +1,33 @@
+"""Imports kernels from the native library of their folder.
+
+setup.py links all the kernels of a folder into one library. Python expects a file for each
+compiled module, so it has to be told where these are.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ExtensionFileLoader, ModuleSpec
+
+_LIBRARY_FILE = "_library.pyd" if os.name == "nt" else "_library.abi3.so"
+
+
+class _KernelFinder:
+    def __init__(self) -> None:
+        self.libraries: dict[str, str] = {}
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        library = self.libraries.get(name.rpartition(".")[0])
+        if library is None:
+            return None
+        return ModuleSpec(name, ExtensionFileLoader(name, library), origin=library)
+
+
+_finder = _KernelFinder()
+sys.meta_path.insert(0, _finder)
+
+
+def use_library(package: str, package_file: str) -> None:
+    """From now on, import each module of `package` from the library beside its `__init__.py`."""
+    _finder.libraries[package] = os.path.join(os.path.dirname(package_file), _LIBRARY_FILE)
