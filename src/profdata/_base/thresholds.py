@@ -1,0 +1,21 @@
+"""The sizes at which the code takes another path for the sake of speed or memory.
+
+No result depends on them. Code reads them as `thresholds.NAME` when it runs, so that the tests can
+set them all to zero and reach, with small files, the paths that large inputs take. Limits past
+which an input is refused do not belong here.
+"""
+
+SMALL_FILE_BYTES = 64 << 10
+"""Smaller files are mostly Python's work, so threads would only compete for the GIL."""
+
+NAMES_SORTED_ON_TWO_THREADS = 10_000
+"""From this many names on, each of two threads sorts a part of them."""
+
+RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
+"""From this many functions on, a second thread computes the summary and writes some records."""
+
+PREFAULTED_INPUT_BYTES = 200 << 10
+"""For a first input of this size, a second thread prepares the heap while the command imports."""
+
+HEAP_TRIMMED_INPUT_BYTES = 8 << 20
+"""Reading inputs of this size leaves holes in the heap that are worth giving back."""

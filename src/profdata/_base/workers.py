@@ -1,0 +1,173 @@
+"""The only place that starts threads.
+
+A command makes one `Workers` from `-j` and passes it down. Kernels release the GIL, so the threads
+really run side by side. However deeply the steps nest, no more than `count` threads exist at once:
+a job that finds no thread free runs on the thread that asks for its result.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from threading import BoundedSemaphore, Condition, Thread
+
+from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# `map` works this many items for each thread ahead of its reader, which bounds its memory.
+_AHEAD_PER_THREAD = 2
+
+
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
+class Workers:
+    """The calling thread, and up to `count - 1` others."""
+
+    def __init__(self, requested: int = 0) -> None:
+        self.requested = requested
+        """The user's `-j`; 0 leaves the choice to us."""
+        self.count = requested or usable_cores()
+        self._free = BoundedSemaphore(self.count - 1)
+
+    def start(self, job: Callable[[], _Result]) -> Callable[[], _Result]:
+        """Begin the job. Call what is returned, once, for the job's result or its exception."""
+        return self._start_thread(job) or job
+
+    def run_all(self, jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
+        """The results of the jobs, in order. The first job runs on the calling thread."""
+        others = [self.start(job) for job in jobs[1:]]
+        return [result() for result in (*jobs[:1], *others)]
+
+    def map(
+        self, function: Callable[[_Item], _Result], items: Iterable[_Item]
+    ) -> Iterator[_Result]:
+        """As the built-in `map`, but the other threads work a few items ahead of the reader."""
+        if self.count == 1:
+            yield from map(function, items)
+            return
+        jobs = (partial(function, item) for item in items)
+        queue = _OrderedQueue(jobs, _AHEAD_PER_THREAD * self.count)
+        threads = [self._start_thread(queue.help) for _ in range(self.count - 1)]
+        try:
+            while outcome := queue.next_outcome():
+                yield outcome()
+        finally:
+            queue.close()
+        for join in filter(None, threads):
+            join()
+
+    def _start_thread(self, job: Callable[[], _Result]) -> Callable[[], _Result] | None:
+        """None if all threads are busy, or the system allows no more."""
+        if not self._free.acquire(blocking=False):
+            return None
+        outcome: list[Callable[[], _Result]] = []
+
+        def run() -> None:
+            outcome.append(_outcome_of(job))
+            self._free.release()
+
+        def result() -> _Result:
+            thread.join()
+            return outcome[0]()
+
+        thread = Thread(target=run, daemon=True)
+        try:
+            thread.start()
+        except RuntimeError:
+            self._free.release()
+            return None
+        return result
+
+
+ONE_THREAD = Workers(1)
+"""For callers that want all the work done on their own thread."""
+
+
+def start_timer(job: Callable[[], None]) -> Callable[[], None]:
+    """Run a job that mostly sleeps, such as redrawing a progress bar. It does not count for `-j`.
+
+    The function that is returned waits for the job to end.
+    """
+    return Workers(2)._start_thread(job) or (lambda: None)
+
+
+def _outcome_of(job: Callable[[], _Result]) -> Callable[[], _Result]:
+    """Run the job now. The function that is returned gives its result or raises its exception."""
+    try:
+        result = job()
+    except Exception as failure:
+        return partial(_raise, failure)
+    return lambda: result
+
+
+def _raise(failure: Exception) -> NoReturn:
+    raise failure
+
+
+class _OrderedQueue(Generic[_Result]):
+    """Hands out jobs to any thread, and their outcomes to one reader in the order of the jobs."""
+
+    def __init__(self, jobs: Iterator[Callable[[], _Result]], most_ahead: int) -> None:
+        self._jobs = jobs
+        self._most_ahead = most_ahead
+        self._changed = Condition()
+        self._outcomes: dict[int, Callable[[], _Result]] = {}
+        self._taken = self._given = 0
+        self._is_closed = False
+
+    def help(self) -> None:
+        """Run jobs until none is left."""
+        while self._run_one(lambda: self._is_closed):
+            pass
+
+    def next_outcome(self) -> Callable[[], _Result] | None:
+        """The reader runs jobs too while it waits. None after the last."""
+        while self._run_one(self._can_answer):
+            pass
+        with self._changed:
+            self._given += 1
+            self._changed.notify_all()
+            return self._outcomes.pop(self._given - 1, None)
+
+    def close(self) -> None:
+        """Start no more jobs."""
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+
+    def _can_answer(self) -> bool:
+        return self._given in self._outcomes or (self._is_closed and self._given == self._taken)
+
+    def _has_room(self) -> bool:
+        return not self._is_closed and self._taken - self._given < self._most_ahead
+
+    def _run_one(self, is_done: Callable[[], bool]) -> bool:
+        """Wait for room and run the next job. False, without running one, once `is_done()`."""
+        with self._changed:
+            self._changed.wait_for(lambda: is_done() or self._has_room())
+            if is_done():
+                return False
+            try:
+                job = next(self._jobs)
+            except StopIteration:
+                self.close()
+                return True
+            except Exception as failure:
+                job = partial(_raise, failure)
+            place = self._taken
+            self._taken += 1
+        outcome = _outcome_of(job)
+        with self._changed:
+            self._outcomes[place] = outcome
+            self._changed.notify_all()
+        return True
