@@ -1,44 +1,76 @@
 """What a plain merge needs of `typing` at run time.
 
-Importing `typing`, and compiling a constructor for each named tuple, would slow every small merge.
-Modules on that path import these from here, and all other hints only for the type checker.
+Importing `typing`, and compiling a constructor for each named tuple, would make a small merge take
+almost half as long again. So all modules import these names from here, and those that a plain
+merge loads import any other hint only for the type checker.
 """
 
-__all__ = ["TYPE_CHECKING", "NamedTuple", "public"]
+__all__ = ["TYPE_CHECKING", "Generic", "NamedTuple", "Protocol", "TypeVar", "public"]
 
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from typing import NamedTuple
+    from typing import Generic, NamedTuple, Protocol, TypeVar
     from typing import final as public  # Any decorator that leaves the type as it is.
 else:
     from collections import namedtuple
     from operator import itemgetter
 
+    class Generic:
+        """Type arguments matter only to the type checker."""
+
+        __slots__ = ()
+
+        def __class_getitem__(cls, arguments):
+            return cls
+
+    Protocol = Generic
+
+    def TypeVar(name, *constraints, **variance):
+        return name
+
     class _Fields(tuple):
-        """What we use of a named tuple. The type checker sees to the arguments."""
+        """What we use of a named tuple. It refuses the same arguments as the real one."""
 
         __slots__ = ()
 
         def __new__(cls, *values, **named):
-            if len(values) < len(cls._fields):
-                named = cls._field_defaults | named
-                values += tuple(map(named.__getitem__, cls._fields[len(values) :]))
+            if named or len(values) != len(cls._fields):
+                values = cls._completed(values, named)
             return tuple.__new__(cls, values)
+
+        @classmethod
+        def _completed(cls, values, named):
+            if len(values) > len(cls._fields):
+                raise TypeError(f"{cls.__name__}() takes {len(cls._fields)} arguments at most")
+            for field in cls._fields[len(values) :]:
+                if field not in named and field not in cls._field_defaults:
+                    raise TypeError(f"{cls.__name__}() is missing the argument '{field}'")
+                values += (named.pop(field, cls._field_defaults.get(field)),)
+            if named:
+                raise TypeError(f"{cls.__name__}() got unknown or repeated arguments: {[*named]}")
+            return values
 
         def __getnewargs__(self):
             return tuple(self)
 
+        def __repr__(self):
+            fields = (f"{field}={value!r}" for field, value in self._asdict().items())
+            return f"{type(self).__name__}({', '.join(fields)})"
+
         def _replace(self, **changes):
-            return tuple.__new__(type(self), map(changes.get, self._fields, self))
+            changed = tuple.__new__(type(self), map(changes.pop, self._fields, self))
+            if changes:
+                raise ValueError(f"Got unexpected field names: {[*changes]}")
+            return changed
 
         def _asdict(self):
             return dict(zip(self._fields, self, strict=True))
 
     class _Maker(type):
         def __new__(cls, name, bases, body):
-            made = type(name, (_Fields,), body | {"__slots__": ()})
-            made._fields = tuple(made.__annotations__)
+            made = type(name, (_Fields, Generic), body | {"__slots__": ()})
+            made._fields = made.__match_args__ = tuple(made.__annotations__)
             made._field_defaults = {field: body[field] for field in made._fields if field in body}
             for index, field in enumerate(made._fields):
                 setattr(made, field, property(itemgetter(index)))
