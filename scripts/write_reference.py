@@ -1,9 +1,12 @@
-"""Writes the option tables of docs/command-line.md from the table that the parser uses."""
+"""Writes the generated parts of the docs from the tables of options and of codes."""
 
 from pathlib import Path
 
-from profdata._cli.help import reference
+from profdata._base import codes
+from profdata._cli import help
 
-page = Path(__file__).resolve().parent.parent / "docs" / "command-line.md"
-introduction, mark, _ = page.read_text(encoding="utf-8").partition("-->\n\n")
-page.write_text(introduction + mark + reference(), encoding="utf-8")
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+
+for name, table in {"command-line.md": help, "troubleshooting.md": codes}.items():
+    introduction, mark, _ = (DOCS / name).read_text(encoding="utf-8").partition("-->\n\n")
+    (DOCS / name).write_text(introduction + mark + table.reference(), encoding="utf-8")

@@ -3,18 +3,21 @@ import re
 
 import pytest
 
-from profdata._cli.help import reference
+from profdata._base import codes
+from profdata._cli import help
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_option_tables_are_current():
-    assert (ROOT / "docs/command-line.md").read_text().endswith(reference()), "run make docs"
+@pytest.mark.parametrize(("page", "table"), [("command-line", help), ("troubleshooting", codes)])
+def test_the_generated_tables_are_current(page, table):
+    assert (ROOT / f"docs/{page}.md").read_text().endswith(table.reference()), "run make docs"
 
 
-def test_troubleshooting_lists_the_codes_in_the_source_and_no_others():
-    trees = [ast.parse(path.read_text()) for path in (ROOT / "src").rglob("*.py")]
+def test_the_table_has_the_codes_in_the_source_and_no_others():
+    sources = [path for path in (ROOT / "src").rglob("*.py") if path.name != "codes.py"]
+    trees = [ast.parse(path.read_text()) for path in sources]
     nodes = [node for tree in trees for node in ast.walk(tree)]
     raised = {
         node.args[0].value
@@ -23,8 +26,7 @@ def test_troubleshooting_lists_the_codes_in_the_source_and_no_others():
         and getattr(node.func, "id", None) in ("error", "Diagnostic")
         and isinstance(node.args[0], ast.Constant)
     }
-    page = (ROOT / "docs/troubleshooting.md").read_text().partition("## Reading")[2]
-    listed = set(re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE))
+    listed = {name for group in codes.CODES.values() for name in group}
     assert raised <= listed
     assert listed <= {node.value for node in nodes if isinstance(node, ast.Constant)}
 

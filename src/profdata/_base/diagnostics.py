@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from profdata._base.hints import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Final
+
 
 class Diagnostic:
     """A problem and its place. `code` is stable; the wording of `message` and `hint` is not."""
@@ -21,13 +26,13 @@ class Diagnostic:
         function: str | None = None,
         hint: str | None = None,
     ) -> None:
-        self.code = code
-        self.message = message
-        self.file = file
-        self.offset = offset
-        self.line = line
-        self.function = function
-        self.hint = hint
+        self.code: Final = code
+        self.message: Final = message
+        self.file: Final = file
+        self.offset: Final = offset
+        self.line: Final = line
+        self.function: Final = function
+        self.hint: Final = hint
 
     def __str__(self) -> str:
         # LLVM's `FILE: FUNCTION: REASON` comes first, because scripts match on it.
@@ -50,6 +55,25 @@ class Diagnostic:
         return hash((self.code, self.message))
 
 
+def amended(
+    diagnostic: Diagnostic,
+    *,
+    message: str | None = None,
+    file: str | None = None,
+    hint: str | None = None,
+) -> Diagnostic:
+    """A copy with the given fields replaced. A diagnostic itself is never changed."""
+    return Diagnostic(
+        diagnostic.code,
+        diagnostic.message if message is None else message,
+        file=diagnostic.file if file is None else file,
+        offset=diagnostic.offset,
+        line=diagnostic.line,
+        function=diagnostic.function,
+        hint=diagnostic.hint if hint is None else hint,
+    )
+
+
 class ProfileError(Exception):
     """A profile cannot be read, merged or written. `diagnostic` says where and why."""
 
@@ -59,6 +83,7 @@ class ProfileError(Exception):
 
 
 Warn = Callable[[Diagnostic], None]
+"""Receives each warning. The library never prints one itself."""
 
 
 def error(
@@ -71,10 +96,32 @@ def error(
     function: str | None = None,
     hint: str | None = None,
 ) -> ProfileError:
-    """The exception to raise. Readers leave `file` to whoever opened it."""
+    """The exception to raise. Readers leave `file` to the `InFile` around them."""
     return ProfileError(
         Diagnostic(code, message, file=file, offset=offset, line=line, function=function, hint=hint)
     )
+
+
+class InFile:
+    """The one place where a diagnostic learns its file, unless it names one already.
+
+    with InFile(name, warn) as warn_of_file:
+        model = read(content, warn_of_file)
+    """
+
+    def __init__(self, file: str, warn: Warn = lambda warning: None) -> None:
+        self._file = file
+        self._warn = warn
+
+    def __enter__(self) -> Warn:
+        return self._warn_of_file
+
+    def __exit__(self, kind: object, problem: BaseException | None, traceback: object) -> None:
+        if isinstance(problem, ProfileError) and not problem.diagnostic.file:
+            raise ProfileError(amended(problem.diagnostic, file=self._file)) from problem.__cause__
+
+    def _warn_of_file(self, warning: Diagnostic) -> None:
+        self._warn(warning if warning.file else amended(warning, file=self._file))
 
 
 class KernelFault(Exception):

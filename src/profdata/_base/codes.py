@@ -1,0 +1,341 @@
+"""Every code that a diagnostic can have. `make docs` writes the troubleshooting page from this.
+
+A code that has been released keeps its meaning. The text is Markdown, with links as in `docs/`.
+"""
+
+from profdata._base.hints import NamedTuple
+
+
+class Code(NamedTuple):
+    """What a message with this code means, and what the user can do about it."""
+
+    cause: str
+    remedy: str = ""
+
+
+CODES: dict[str, dict[str, Code]] = {
+    "Reading": {
+        "truncated": Code(
+            "The file ends early: its program was killed, or the disk was full",
+            "`--failure-mode=all`; continuous mode (`%c`) survives a kill",
+        ),
+        "malformed": Code(
+            "The content contradicts itself at the given place",
+            "Make the file again; give each process its own file (`%p` or `%m`)",
+        ),
+        "bad-compression": Code(
+            "A compressed section does not inflate",
+            "Make the file again",
+        ),
+        "excessive-count": Code(
+            "A raw counter is above 2^56, most likely overwritten memory",
+            "`--failure-mode=all` leaves the file out, `warn` merges it",
+        ),
+        "unrecognized": Code(
+            "The file is no profile",
+            "Keep other files out of an input directory, or `--failure-mode=all`",
+        ),
+        "empty": Code(
+            "The file has no bytes, because its program never reached its exit. A merge skips it",
+            "Let the program exit normally, or use continuous mode (`%c`)",
+        ),
+        "not-utf8": Code(
+            "A text file is UTF-16, or otherwise not UTF-8",
+            "Save it as UTF-8",
+        ),
+        "unknown-version": Code(
+            "The version is newer than profdata, or damaged",
+            "Update profdata",
+        ),
+        "unknown-feature": Code(
+            "The same, of a flag, directive, section or value kind",
+            "Update profdata",
+        ),
+        "memprof": Code(
+            "A memory profile",
+            "Use that release's llvm-profdata",
+        ),
+        "wrong-family": Code(
+            "`-instr` or `-sample` names the other family, or `diff` or `overlap` got one of each",
+            "Leave the option out; compare profiles of one family",
+        ),
+        "limit-exceeded": Code(
+            "A profile is nested or inflates beyond any real one",
+            "The file is damaged",
+        ),
+        "values-missing": Code(
+            "The counters are whole, and the value profiles were never written",
+            "None is needed for coverage; for PGO, run without `%c`",
+        ),
+        "mixed-compilers": Code(
+            "The executable links objects of several compilers; it was recovered",
+            "See [mixed executables](mixed-executables.md)",
+        ),
+        "mixed-compilers-unreadable": Code(
+            "The same, but no single reading fits",
+            "Build with compilers of one raw version, or use shared libraries",
+        ),
+        "counts-left-out": Code(
+            "Some counters belong to no record",
+            "See [correlation](correlation.md#counts-that-no-record-describes)",
+        ),
+        "hashes-as-names": Code(
+            "A stock tool turned hashed names into decimal strings",
+            "See [Compact Binary](compact-binary.md)",
+        ),
+        "hashed-contexts": Code(
+            "LLVM 12 or 13 hashed whole contexts, whose frames are gone",
+            "Convert the unhashed profile",
+        ),
+        "io-error": Code(
+            "The system refused to read or write",
+            "As the message says",
+        ),
+        "bad-archive": Code(
+            "An archive is damaged, or holds a link",
+            "Pack it again",
+        ),
+        "out-of-memory": Code(
+            "Memory ran out",
+            "Fewer threads (`-j`), since each holds a sum",
+        ),
+    },
+    "Merging": {
+        "bad-inputs": Code(
+            "Inputs could not be read; the warnings before it say why",
+            "`--failure-mode=all`",
+        ),
+        "inputs-left-out": Code(
+            "The merge went on without them",
+        ),
+        "no-inputs": Code(
+            "No file was named, or the list or directory is empty",
+            "Check `LLVM_PROFILE_FILE`",
+        ),
+        "input-skipped": Code(
+            "A directory holds the output or an unfinished one, or an archive is empty",
+            "Name the output as an input to keep a running total",
+        ),
+        "bad-weight": Code(
+            "A weight is not an integer of 1 or more",
+            "Write `1,NAME` for a name with a comma",
+        ),
+        "mixed-families": Code(
+            "Sample and instrumentation inputs",
+            "Merge them apart",
+        ),
+        "incompatible-kinds": Code(
+            "The inputs' counters mean different things, or only some have contexts or probes",
+            "Build with the same options, or merge each kind apart",
+        ),
+        "mixed-instrumentation": Code(
+            "Front-end and IR inputs, or modules of one program",
+            "Merge coverage and PGO profiles apart",
+        ),
+        "mixed-discriminators": Code(
+            "Flow-sensitive and plain sample inputs",
+            "Collect them from the same kind of build",
+        ),
+        "record-mismatch": Code(
+            "One function has different shapes or checksums; the first is kept",
+            "Remove the profiles of older builds",
+        ),
+        "counter-overflow": Code(
+            "A sum reached the limit and stays there",
+            "Use smaller weights",
+        ),
+        "bad-option": Code(
+            "The options contradict each other or the input",
+            "As the message says",
+        ),
+        "idle-option": Code(
+            "The option has no effect on this input, or beside the others",
+            "Leave it out",
+        ),
+    },
+    "Writing": {
+        "would-lose-data": Code(
+            "The release or encoding cannot hold some content",
+            "`--allow-loss`, or a later release",
+        ),
+        "data-dropped": Code(
+            "That content was dropped",
+        ),
+        "would-miscount": Code(
+            "The release would misread the counts",
+            "Collect the profile with that compiler",
+        ),
+        "release-unknown": Code(
+            "The input does not say which clang made it",
+            "For `-fprofile-instr-use`, pass [`--llvm`](releases.md)",
+        ),
+        "hashes-unusable": Code(
+            "Clang will not match some hashes at this version",
+            "None is needed for coverage; for PGO, merge each compiler's profiles apart",
+        ),
+        "hashed-names": Code(
+            "Names are needed, and the profile has only hashes",
+            "Use an encoding and release that hold hashes",
+        ),
+        "unwritable-name": Code(
+            "A name would read back as something else",
+            "Use the default encoding",
+        ),
+        "too-large": Code(
+            "Nothing fits in `--output-size-limit`",
+            "Raise it",
+        ),
+    },
+    "Labels": {
+        "damaged-labels": Code(
+            "The label block is damaged; the counts are read",
+            "Set the labels again",
+        ),
+        "newer-labels": Code(
+            "A later profdata wrote the block",
+            "Update profdata",
+        ),
+        "bad-labels": Code(
+            "The `--labels-from` file is no flat mapping",
+            "See [labels](labels.md)",
+        ),
+        "label-mismatch": Code(
+            "Inputs disagree on a `--require-same` key, or lack it",
+            "`--select` one value",
+        ),
+        "mixed-label": Code(
+            "All inputs carry several values of that key",
+            "They were mixed in an earlier merge",
+        ),
+        "none-selected": Code(
+            "No input carries the `--select` label",
+            "`info` lists the labels",
+        ),
+        "no-place-for-labels": Code(
+            "A raw or compressed file cannot be labelled",
+            "`merge --label`",
+        ),
+        "no-such-label": Code(
+            "`--remove` names an absent key",
+        ),
+    },
+    "Correlation": {
+        "needs-binary": Code(
+            "The raw file has only counters",
+            "`--debug-info` or `--binary-file`",
+        ),
+        "binary-mismatch": Code(
+            "No given binary wrote this profile",
+            "Give the very build that ran",
+        ),
+        "bad-binary": Code(
+            "The binary is damaged, stripped, or built without correlation",
+            "Give the unstripped one",
+        ),
+        "unsupported-binary": Code(
+            "It is Mach-O or COFF",
+            "Correlate with llvm-profdata first",
+        ),
+        "bad-probe": Code(
+            "A function's debug information is incomplete",
+            "Build with `-g`",
+        ),
+    },
+    "Transforms and reports": {
+        "bad-pattern": Code(
+            "A `--function` pattern is no regular expression",
+            "See [transforms](transforms.md)",
+        ),
+        "literal-escape": Code(
+            r"A pattern has an escape such as `\d`, which POSIX takes as a letter",
+            "Write `[0-9]`",
+        ),
+        "bad-remapping": Code(
+            "A line of the remapping file is not `OLD NEW`",
+        ),
+        "remapped-twice": Code(
+            "The file renames one name twice",
+            "Keep one line",
+        ),
+        "ambiguous-function": Code(
+            "Several static functions match one sampled name",
+            "Build with `-funique-internal-linkage-names`",
+        ),
+        "hash-mismatch": Code(
+            "Contexts of one function have different checksums",
+            "Remove the profiles of older builds",
+        ),
+        "too-deep": Code(
+            "A context is too deep to nest",
+            "`--sample-merge-cold-context`",
+        ),
+        "no-traces": Code(
+            "`order` needs temporal traces",
+            "See [ordering](transforms.md#order-functions-for-the-linker)",
+        ),
+        "unnamed-functions": Code(
+            "A trace names functions that the profile lacks",
+            "Merge without filters",
+        ),
+        "no-such-function": Code(
+            "`show --function` found nothing",
+            "Sample names must match whole",
+        ),
+        "no-counts": Code(
+            "`overlap`, `diff` or `export` was given a profile with no counts",
+            "Leave out `--cs` unless the profile is context-sensitive",
+        ),
+        "marked-functions": Code(
+            "`export` left out functions that have a warm or hot mark in place of counts",
+            "`--format=csv` lists them",
+        ),
+        "distorted-overlap": Code(
+            "LLVM's figures are wrong for this profile; the warning has the true ones",
+            "See [show and overlap](show-and-overlap.md)",
+        ),
+        "total-overflow": Code(
+            "The printed total wrapped, as LLVM's does",
+        ),
+        "sum-overflow": Code(
+            "The same, in `overlap` of samples. In `diff` and CSV, a count stops at 64 bits "
+            "instead",
+        ),
+    },
+    "Clusters and URLs": {
+        "missing-extra": Code(
+            "Dask or fsspec is not installed",
+            "Install the extra `cluster` or `remote`",
+        ),
+        "scheduler-unreachable": Code(
+            "No scheduler answers at the address",
+            "See [cluster](cluster.md)",
+        ),
+        "no-workers": Code(
+            "The cluster has no workers",
+            "Start some",
+        ),
+        "worker-version": Code(
+            "A worker has another profdata, or none",
+            "Install the same version everywhere",
+        ),
+        "unseen-input": Code(
+            "A worker cannot see a file",
+            "Use a shared file system or URLs",
+        ),
+        "cluster-failed": Code(
+            "Workers keep dying, or the scheduler went away",
+            "Read the workers' logs",
+        ),
+    },
+}
+"""For each heading of the troubleshooting page, its codes."""
+
+
+def reference() -> str:
+    """The generated part of docs/troubleshooting.md."""
+    lines = []
+    for heading, codes in CODES.items():
+        lines += [f"## {heading}", "", "| Code | Cause | Remedy |", "|---|---|---|"]
+        lines += [f"| `{name}` | {code.cause} | {code.remedy} |" for name, code in codes.items()]
+        lines.append("")
+    return "\n".join(lines)
