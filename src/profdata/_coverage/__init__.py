@@ -1,0 +1,1 @@
+"""Source coverage: the mappings in binaries, joined with the counters of profiles."""
