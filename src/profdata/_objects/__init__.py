@@ -1,1 +1,1 @@
-"""Object files and their debug information."""
+"""Object files and their debug information. `opening` is the way in."""

@@ -1,0 +1,1 @@
+"""A reader for each format of object file, and for static libraries."""
