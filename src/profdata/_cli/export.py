@@ -9,8 +9,8 @@ from profdata._cli.show import refuse_to_overwrite, speller
 from profdata._cli.stages import warn_of_missing_stage
 from profdata._cli.syntax import Arguments, UsageError
 from profdata._compare import export
-from profdata._compare.census import census_with_lines, warn_if_saturated
-from profdata._compare.kernels.census import Census
+from profdata._compare.function_table import table_with_lines, warn_if_saturated
+from profdata._compare.kernels.function_table import FunctionTable
 from profdata._instr.model.profile import InstrModel
 from profdata._io.storage import write_file
 from profdata._pipeline.reading import read_stored
@@ -23,17 +23,17 @@ def run(arguments: Arguments, console: Console) -> None:
     console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
     if arguments.cs:
         warn_of_missing_stage(model, name, console)
-    census = census_with_lines(model, console.warn, context_sensitive=arguments.cs)
+    table = table_with_lines(model, console.warn, context_sensitive=arguments.cs)
     respell = speller(arguments)
     if arguments.format == "csv":
-        warn_if_saturated(census, name, console.warn)
-        write_report(arguments.output, *export.csv(census, model, respell))
+        warn_if_saturated(table, name, console.warn)
+        write_report(arguments.output, *export.csv(table, model, respell))
         return
-    _warn_of_missing_stacks(census, name, console.warn)
+    _warn_of_missing_stacks(table, name, console.warn)
     if arguments.format == "folded":
-        parts = export.folded(census, respell)
+        parts = export.folded(table, respell)
     else:
-        parts = export.pprof(census, model, respell, console.warn, allow_loss=arguments.allow_loss)
+        parts = export.pprof(table, model, respell, console.warn, allow_loss=arguments.allow_loss)
     write_file(arguments.output, *parts)
 
 
@@ -48,9 +48,9 @@ def _check(arguments: Arguments) -> None:
     refuse_to_overwrite(arguments)
 
 
-def _warn_of_missing_stacks(census: Census, name: str, warn: Warn) -> None:
-    if marked := len(census) - census.mark.tolist().count(0):
+def _warn_of_missing_stacks(table: FunctionTable, name: str, warn: Warn) -> None:
+    if marked := len(table) - table.mark.tolist().count(0):
         message = f"left out {counted(marked, 'function')} with a warm or hot mark for counts"
         warn(Diagnostic("marked-functions", message, file=name, hint="--format=csv lists them"))
-    if not census.total:
+    if not table.total:
         warn(Diagnostic("no-counts", "no counts, so there are no stacks", file=name))

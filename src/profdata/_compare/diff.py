@@ -5,9 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._compare.census import hottest_first, marked_records, tree_for, warn_if_saturated
-from profdata._compare.kernels.census import CallTree, Census
+from profdata._compare.function_table import (
+    hottest_first,
+    marked_records,
+    tree_for,
+    warn_if_saturated,
+)
 from profdata._compare.kernels.changes import Changes
+from profdata._compare.kernels.function_table import CallTree, FunctionTable
 from profdata._instr.model.kinds import FLAGS, IR, kind_names
 from profdata._instr.model.profile import InstrModel
 from profdata._labels.model import Labels
@@ -38,7 +43,7 @@ _MEANING_OF_COUNTERS = IR.mask | sum(flag.mask for flag in FLAGS if flag.changes
 class Side(NamedTuple):
     file: str
     labels: Labels
-    census: Census
+    table: FunctionTable
 
 
 class Diff(NamedTuple):
@@ -55,7 +60,7 @@ class Diff(NamedTuple):
 
     @property
     def tree(self) -> CallTree:
-        tree: CallTree = self.base.census.tree
+        tree: CallTree = self.base.table.tree
         return tree
 
     @property
@@ -73,7 +78,7 @@ def diff(
     base: Model, test: Model, files: tuple[str, str], warn: Warn, *, context_sensitive: bool = False
 ) -> Diff:
     tree = tree_for(base, test)
-    before, after = Census(tree, keep_lines=False), Census(tree, keep_lines=False)
+    before, after = FunctionTable(tree, keep_lines=False), FunctionTable(tree, keep_lines=False)
     if isinstance(base, InstrModel) and isinstance(test, InstrModel):
         similarity = _count_records(base, before, test, after, context_sensitive, warn)
     else:
@@ -81,8 +86,8 @@ def diff(
         similarity = _count_samples(base, before, test, after, warn)
     sides = Side(files[0], base.labels, before), Side(files[1], test.labels, after)
     for side in sides:
-        warn_if_saturated(side.census, side.file, warn)
-        if not side.census.total:
+        warn_if_saturated(side.table, side.file, warn)
+        if not side.table.total:
             warn(Diagnostic("no-counts", "no counts, so the similarity is 0", file=side.file))
     changes = Changes(before, after, hottest_first(before), hottest_first(after))
     return Diff(
@@ -102,16 +107,21 @@ def _falling(keys: Column) -> Column:
 
 
 def _count_records(
-    base: InstrModel, before: Census, test: InstrModel, after: Census, staged: bool, warn: Warn
+    base: InstrModel,
+    before: FunctionTable,
+    test: InstrModel,
+    after: FunctionTable,
+    staged: bool,
+    warn: Warn,
 ) -> float:
     from profdata._instr.ops.overlap import overlap
 
     base, test = base.with_records(base.records), test.with_records(test.records)
     _warn_of_other_kind(base, test, warn)
     found = overlap(base, test, warn, context_sensitive=staged)
-    for model, counted, census in ((base, found.base, before), (test, found.test, after)):
-        census.add_records(counted)
-        census.add_records(marked_records(model, staged, warn))
+    for model, counted, table in ((base, found.base, before), (test, found.test, after)):
+        table.add_records(counted)
+        table.add_records(marked_records(model, staged, warn))
     return found.edges.overlap
 
 
@@ -126,15 +136,15 @@ def _warn_of_other_kind(base: InstrModel, test: InstrModel, warn: Warn) -> None:
 
 
 def _count_samples(
-    base: SampleModel, before: Census, test: SampleModel, after: Census, warn: Warn
+    base: SampleModel, before: FunctionTable, test: SampleModel, after: FunctionTable, warn: Warn
 ) -> float:
     from profdata._sample.ops.overlap import overlap_samples
 
     similarity = overlap_samples(base, test, warn).similarity
     # Symbols come first, because they can spell out the hashes in either table.
-    for model, census in ((base, before), (test, after)):
+    for model, table in ((base, before), (test, after)):
         for symbol in model.symbols:
-            census.add_symbol(symbol)
+            table.add_symbol(symbol)
     before.add_table(base.table)
     after.add_table(test.table)
     return similarity

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 
 from profdata._base.text import to_text
-from profdata._compare.census import MARKS
 from profdata._compare.diff import KINDS, Diff, Side
-from profdata._compare.kernels.census import Census
+from profdata._compare.function_table import MARKS
+from profdata._compare.kernels.function_table import FunctionTable
 from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
 from profdata._native.column import Column, counting
 from profdata._native.names import Names
@@ -62,7 +62,7 @@ def _first(rows: Column, top: int | None) -> Column:
 
 
 def _side(side: Side) -> dict[str, object]:
-    return {"file": side.file, "functions": len(side.census), "count": sum(side.census.count)}
+    return {"file": side.file, "functions": len(side.table), "count": sum(side.table.count)}
 
 
 def _strings(texts: Names) -> Text:
@@ -85,42 +85,42 @@ def _function(diff: Diff, respell: Respell) -> _Template:
         b"\n{",
         *_title(diff, b"name", changes.node, respell),
         Word(changes.kind, [b',"change":"%b","base":' % kind.encode() for kind in KINDS]),
-        Linked(changes.base_row, _figures(diff.base.census, diff.has_hashes)),
+        Linked(changes.base_row, _figures(diff.base.table, diff.has_hashes)),
         b',"test":',
-        Linked(changes.test_row, _figures(diff.test.census, diff.has_hashes)),
+        Linked(changes.test_row, _figures(diff.test.table, diff.has_hashes)),
         b"}",
     ]
 
 
-def _figures(census: Census, has_hashes: bool) -> _Template:
-    hashed: _Template = [b'{"hash":"0x', Hexadecimal(census.hash), b'","count":']
+def _figures(table: FunctionTable, has_hashes: bool) -> _Template:
+    hashed: _Template = [b'{"hash":"0x', Hexadecimal(table.hash), b'","count":']
     endings = [b',"mark":"%b"}' % mark.encode() if mark else b"}" for mark in MARKS]
     return [
         *(hashed if has_hashes else [b'{"count":']),
-        Field(census.count),
+        Field(table.count),
         b',"share":',
-        Share(census.count, census.total),
-        Word(census.mark, endings),
+        Share(table.count, table.total),
+        Word(table.mark, endings),
     ]
 
 
 def _call_site(diff: Diff, respell: Respell) -> _Template:
-    test, rows = diff.test.census, diff.changes.test_site
+    test, rows = diff.test.table, diff.changes.test_site
     return [
         b"\n{",
         *_title(diff, b"function", gathered(test.site_node, rows), respell),
         b',"site":"',
         Location(gathered(test.site_location, rows)),
         b'","base":',
-        *_target(diff, diff.base.census, diff.changes.base_site, respell),
+        *_target(diff, diff.base.table, diff.changes.base_site, respell),
         b',"test":',
         *_target(diff, test, rows, respell),
         b"}",
     ]
 
 
-def _target(diff: Diff, census: Census, rows: Column, respell: Respell) -> _Template:
-    names = [diff.tree.names[name] for name in gathered(census.site_target, rows)]
+def _target(diff: Diff, table: FunctionTable, rows: Column, respell: Respell) -> _Template:
+    names = [diff.tree.names[name] for name in gathered(table.site_target, rows)]
     spellings = [{"target": to_text(name)} for name in names]
     if respell:
         for spelling, name in zip(spellings, names, strict=True):
@@ -128,8 +128,8 @@ def _target(diff: Diff, census: Census, rows: Column, respell: Respell) -> _Temp
     return [
         Word(counting(len(rows)), [_dumped(spelling)[:-1] for spelling in spellings]),
         b',"count":',
-        Field(gathered(census.site_count, rows)),
+        Field(gathered(table.site_count, rows)),
         b',"calls":',
-        Field(gathered(census.site_calls, rows)),
+        Field(gathered(table.site_calls, rows)),
         b"}",
     ]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from profdata._base.text import counted, printable, to_text
-from profdata._compare.census import MARKS
 from profdata._compare.diff import KINDS, Diff, Side
-from profdata._compare.kernels.census import Census
+from profdata._compare.function_table import MARKS
+from profdata._compare.kernels.function_table import FunctionTable
 from profdata._core.spelling import Respell
 from profdata._native.column import Column
 from profdata._native.rows import NO_ROW
@@ -76,8 +76,8 @@ def _heading(diff: Diff, screen: Screen) -> Iterator[str]:
 
 
 def _size(diff: Diff, side: Side) -> str:
-    total = counted(sum(side.census.count), "count" if diff.family == "instr" else "sample")
-    return f"{counted(len(side.census), 'function')}, {total}"
+    total = counted(sum(side.table.count), "count" if diff.family == "instr" else "sample")
+    return f"{counted(len(side.table), 'function')}, {total}"
 
 
 def _labels(diff: Diff, screen: Screen) -> Iterator[str]:
@@ -123,25 +123,25 @@ def _shown_places(diff: Diff, top: int | None) -> list[int]:
     return sorted(places)
 
 
-def _share(census: Census, row: int) -> float | None:
+def _share(table: FunctionTable, row: int) -> float | None:
     """None for a function that has a mark in place of counts."""
     if row == NO_ROW:
         return 0.0
-    return None if census.mark[row] else float(census.count[row] / (census.total or 1))
+    return None if table.mark[row] else float(table.count[row] / (table.total or 1))
 
 
-def _share_text(census: Census, row: int) -> str:
-    share = _share(census, row)
+def _share_text(table: FunctionTable, row: int) -> str:
+    share = _share(table, row)
     if share is None:
-        return str(MARKS[census.mark[row]])
+        return str(MARKS[table.mark[row]])
     if not share:
         return "-" if row == NO_ROW else "0"
     return f"{share:.2%}" if share >= 0.00005 else "<0.01%"
 
 
 def _change(diff: Diff, row: int) -> float:
-    base = _share(diff.base.census, diff.changes.base_row[row])
-    test = _share(diff.test.census, diff.changes.test_row[row])
+    base = _share(diff.base.table, diff.changes.base_row[row])
+    test = _share(diff.test.table, diff.changes.test_row[row])
     return 0.0 if base is None or test is None else test - base
 
 
@@ -161,8 +161,8 @@ def _functions(diff: Diff, top: int | None, respell: Respell, screen: Screen) ->
     yield screen.paint(f"{heading}function", _DIM)
     for row in rows:
         kind, change = KINDS[changes.kind[row]], _change(diff, row)
-        base = _share_text(diff.base.census, changes.base_row[row])
-        test = _share_text(diff.test.census, changes.test_row[row])
+        base = _share_text(diff.base.table, changes.base_row[row])
+        test = _share_text(diff.test.table, changes.test_row[row])
         moved = f"{change * 100:+7.2f} " if change else f"{'':8}"
         if screen.width:
             moved += _bar(abs(change) / largest, _CHANGE_BAR) + " "
@@ -177,7 +177,7 @@ def _call_sites(diff: Diff, top: int, respell: Respell, screen: Screen) -> Itera
     if len(diff.site_ranking):
         title = screen.paint("Call sites whose top target changed:", _BOLD)
         yield f"{title} {len(diff.site_ranking):,}"
-    base, test = diff.base.census, diff.test.census
+    base, test = diff.base.table, diff.test.table
     for site in diff.site_ranking.view()[:top]:
         base_row, test_row = diff.changes.base_site[site], diff.changes.test_site[site]
         line, discriminator = divmod(test.site_location[test_row], 2**32)
@@ -189,7 +189,7 @@ def _call_sites(diff: Diff, top: int, respell: Respell, screen: Screen) -> Itera
         yield _target("now", test, test_row, respell, screen)
 
 
-def _target(when: str, census: Census, row: int, respell: Respell, screen: Screen) -> str:
-    name = census.tree.names[census.site_target[row]]
-    start = f"    {when} {census.site_count[row] / census.site_calls[row]:4.0%}  "
+def _target(when: str, table: FunctionTable, row: int, respell: Respell, screen: Screen) -> str:
+    name = table.tree.names[table.site_target[row]]
+    start = f"    {when} {table.site_count[row] / table.site_calls[row]:4.0%}  "
     return start + screen.fit(printable(to_text(respell(name) if respell else name)), len(start))

@@ -6,8 +6,8 @@ import zlib
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import printable, to_text
-from profdata._compare.census import MARKS, hottest_first
-from profdata._compare.kernels.census import Census
+from profdata._compare.function_table import MARKS, hottest_first
+from profdata._compare.kernels.function_table import FunctionTable
 from profdata._compare.kernels.stacks import Folded, Pprof
 from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
 from profdata._native.column import counting
@@ -33,13 +33,13 @@ def _unicode(name: bytes) -> bytes:
     return name.decode("utf-8", "backslashreplace").encode()
 
 
-def folded(census: Census, respell: Respell) -> Parts:
+def folded(table: FunctionTable, respell: Respell) -> Parts:
     def frame(name: bytes) -> bytes:
         return _frame(respell(name) if respell else name)
 
     first = _EVERY_BYTE if respell else b"#"
-    frames = escaped(census.tree.names, NOT_PLAIN_ASCII + b"; ", frame, first)
-    return [Folded(frames).write(census)]
+    frames = escaped(table.tree.names, NOT_PLAIN_ASCII + b"; ", frame, first)
+    return [Folded(frames).write(table)]
 
 
 def _frame(name: bytes) -> bytes:
@@ -55,22 +55,22 @@ def _frame(name: bytes) -> bytes:
     return text.encode()
 
 
-def csv(census: Census, model: Model, respell: Respell) -> Parts:
-    rows = hottest_first(census)
-    titles = _cells(census.tree.titles(census.node, respell))
+def csv(table: FunctionTable, model: Model, respell: Respell) -> Parts:
+    rows = hottest_first(table)
+    titles = _cells(table.tree.titles(table.node, respell))
     columns: dict[str, list[bytes | Field]] = {
-        "function": [Text(counting(len(census)), titles)],
-        "count": [Field(census.count)],
-        "share": [Share(census.count, census.total)],
-        "max_count": [Field(census.peak)],
-        "hash": [b"0x", Hexadecimal(census.hash)],
+        "function": [Text(counting(len(table)), titles)],
+        "count": [Field(table.count)],
+        "share": [Share(table.count, table.total)],
+        "max_count": [Field(table.peak)],
+        "hash": [b"0x", Hexadecimal(table.hash)],
     }
     if isinstance(model, SampleModel):
-        columns |= {"total": [Field(census.stored_total)], "head": [Field(census.head)]}
+        columns |= {"total": [Field(table.stored_total)], "head": [Field(table.head)]}
         columns |= {} if model.probes else {"hash": []}
     else:
         marks = [(mark or "").encode() for mark in MARKS]
-        columns |= {"counters": [Field(census.counters)], "mark": [Word(census.mark, marks)]}
+        columns |= {"counters": [Field(table.counters)], "mark": [Word(table.mark, marks)]}
     template = [part for cell in columns.values() for part in (b",", *cell)]
     return [f"{','.join(columns)}\r\n".encode(), write_rows([*template[1:], b"\r\n"], rows)]
 
@@ -95,9 +95,11 @@ def _looks_numeric(text: str) -> bool:
     return text[:1].isdigit() and all(char.isdigit() or char in "eE.,:/%+-" for char in text)
 
 
-def pprof(census: Census, model: Model, respell: Respell, warn: Warn, *, allow_loss: bool) -> Parts:
+def pprof(
+    table: FunctionTable, model: Model, respell: Respell, warn: Warn, *, allow_loss: bool
+) -> Parts:
     comments = [f"{key}={value}" for key, values in model.labels.items() for value in values]
-    shift = _excess_bits(census)
+    shift = _excess_bits(table)
     if shift:
         problem = "the counts add up to more than pprof's signed 64 bits hold"
         if not allow_loss:
@@ -105,17 +107,17 @@ def pprof(census: Census, model: Model, respell: Respell, warn: Warn, *, allow_l
             raise error("would-lose-data", problem, hint=hint)
         warn(Diagnostic("data-dropped", f"{problem}, so each is divided by {2**shift}"))
         comments.append(f"Each count is divided by {2**shift}.")
-    names = escaped(census.tree.names, bytes(range(0x80, 0x100)), _unicode, b"")
+    names = escaped(table.tree.names, bytes(range(0x80, 0x100)), _unicode, b"")
     measure = b"samples" if isinstance(model, SampleModel) else b"counts"
-    writer = Pprof(census.tree, names, respell)
-    parts = writer.write(census, measure, [comment.encode() for comment in comments], shift)
+    writer = Pprof(table.tree, names, respell)
+    parts = writer.write(table, measure, [comment.encode() for comment in comments], shift)
     packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=_GZIP)
     return [*map(packer.compress, parts), packer.flush()]
 
 
-def _excess_bits(census: Census) -> int:
+def _excess_bits(table: FunctionTable) -> int:
     """pprof adds all the samples up, so it is their sum that must fit."""
-    if census.total < 2 ** (_PPROF_BITS - 1):
+    if table.total < 2 ** (_PPROF_BITS - 1):
         return 0
-    total: int = sum(census.line_count)
+    total: int = sum(table.line_count)
     return max(total.bit_length() - _PPROF_BITS, 0)

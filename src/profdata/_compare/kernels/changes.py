@@ -1,4 +1,4 @@
-"""Pairs the functions and call sites of two censuses that share a tree, and says what changed."""
+"""Pairs the functions and call sites of two function tables, and says what changed."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ RANK_SCALE = cython.declare(cython.double, 2.0**62)
 @cython.final
 @cython.cclass
 class Side:
-    """The columns of a census, and for each function its partner on the other side or ABSENT."""
+    """The columns of a function table, and each function's partner in the other, or ABSENT."""
 
     node: Column
     hash: Column
@@ -45,18 +45,18 @@ class Side:
     total: cython.double
     partner: Column
 
-    def __init__(self, census: Any) -> None:
-        self.node = census.node
-        self.hash = census.hash
-        self.count = census.count
-        self.counters = census.counters
-        self.mark = census.mark
-        self.knows = census.knows
-        self.site_function = census.site_function
-        self.site_node = census.site_node
-        self.site_location = census.site_location
-        self.site_target = census.site_target
-        self.total = census.total
+    def __init__(self, table: Any) -> None:
+        self.node = table.node
+        self.hash = table.hash
+        self.count = table.count
+        self.counters = table.counters
+        self.mark = table.mark
+        self.knows = table.knows
+        self.site_function = table.site_function
+        self.site_node = table.site_node
+        self.site_location = table.site_location
+        self.site_target = table.site_target
+        self.total = table.total
         self.partner = filled(self.node.size, ABSENT)
 
     @cython.cfunc
@@ -99,7 +99,7 @@ class Changes:
     # Grows with the change in share, and is 0 only if nothing changed.
     weight = cython.declare(Column, visibility="readonly")
     tally = cython.declare(Column, visibility="readonly")
-    # For each call site whose top target changed, its row in each census.
+    # For each call site whose top target changed, its row in each function table.
     base_site = cython.declare(Column, visibility="readonly")
     test_site = cython.declare(Column, visibility="readonly")
     base: Side

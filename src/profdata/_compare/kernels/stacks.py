@@ -1,4 +1,4 @@
-"""Writes the lines of a census as stacks: folded text, or the messages of pprof's profile.proto."""
+"""Writes the lines of a function table as stacks: folded text, or pprof's profile.proto."""
 
 from __future__ import annotations
 
@@ -40,12 +40,12 @@ class Folded:
         self.chain = Column()
         self.out = Buffer()
 
-    def write(self, census: Any) -> memoryview:
+    def write(self, table: Any) -> memoryview:
         """A stack whose sum passes 64 bits gets further lines, so that no count is lost."""
-        parents: Column = census.tree.parent
-        name_of: Column = census.tree.name
-        nodes: Column = census.line_node
-        counts: Column = census.line_count
+        parents: Column = table.tree.parent
+        name_of: Column = table.tree.name
+        nodes: Column = table.line_node
+        counts: Column = table.line_count
         stack_of: Column = Column([0])
         sums: Column = filled(parents.size, 0)
         index: u64
@@ -145,7 +145,7 @@ class Pprof:
         self.add_string(b"", 0)
 
     def write(
-        self, census: Any, measure: bytes, comments: Sequence[bytes], shift: u64
+        self, table: Any, measure: bytes, comments: Sequence[bytes], shift: u64
     ) -> list[memoryview]:
         """The parts of the message. Each count loses its last `shift` bits."""
         header: Buffer = Buffer()
@@ -155,7 +155,7 @@ class Pprof:
         comment: bytes
         for comment in comments:
             put_number(header, COMMENT, self.add_string(comment, len(comment)))
-        samples = self.samples(census.line_node, census.line_location, census.line_count, shift)
+        samples = self.samples(table.line_node, table.line_location, table.line_count, shift)
         parts = (header, samples, self.locations, self.functions, self.strings)
         return [part.view() for part in parts]
 

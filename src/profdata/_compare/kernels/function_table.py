@@ -108,7 +108,7 @@ class CallTree:
 
 @cython.final
 @cython.cclass
-class Census:
+class FunctionTable:
     """One profile. With `keep_lines` it lists the lines, and otherwise the call sites."""
 
     tree = cython.declare(CallTree, visibility="readonly")

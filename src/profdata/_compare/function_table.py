@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._compare.kernels.census import CallTree, Census
+from profdata._compare.kernels.function_table import CallTree, FunctionTable
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.selection import pseudo_rows, rows_of_stage
@@ -14,7 +14,7 @@ from profdata._pipeline.families import Model
 from profdata._sample.model.profile import SampleModel
 
 MARKS = (None, "warm", "hot")
-"""By the numbers in `Census.mark`."""
+"""By the numbers in `FunctionTable.mark`."""
 
 
 def tree_for(*models: Model) -> CallTree:
@@ -37,24 +37,24 @@ def marked_records(model: InstrModel, context_sensitive: bool, warn: Warn) -> Re
     return added_up(records.select(pseudo_rows(records, rows)), warn)
 
 
-def census_with_lines(model: Model, warn: Warn, *, context_sensitive: bool = False) -> Census:
-    census = Census(tree_for(model), keep_lines=True)
+def table_with_lines(model: Model, warn: Warn, *, context_sensitive: bool = False) -> FunctionTable:
+    table = FunctionTable(tree_for(model), keep_lines=True)
     if isinstance(model, SampleModel):
-        census.add_table(model.table)
+        table.add_table(model.table)
     else:
         model = model.with_records(model.records)
-        census.add_records(real_counts(model, context_sensitive, warn))
-        census.add_records(marked_records(model, context_sensitive, warn))
-    return census
+        table.add_records(real_counts(model, context_sensitive, warn))
+        table.add_records(marked_records(model, context_sensitive, warn))
+    return table
 
 
-def hottest_first(census: Census) -> Column:
-    rows: Column = sorted_by_key(counting(len(census)), census.count, descending=True)
+def hottest_first(table: FunctionTable) -> Column:
+    rows: Column = sorted_by_key(counting(len(table)), table.count, descending=True)
     return rows
 
 
-def warn_if_saturated(census: Census, file: str, warn: Warn) -> None:
-    if census.saturated:
+def warn_if_saturated(table: FunctionTable, file: str, warn: Warn) -> None:
+    if table.saturated:
         message = (
             "a function's counts add up to more than 64 bits hold; "
             "its count stops there, and shares are of the counts as shown"
