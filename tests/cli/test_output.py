@@ -1,15 +1,21 @@
 """Whatever happens during the write, the old output stays whole."""
 
+import errno
 import os
 import pty
 import resource
 import signal
+import socket
 import stat
 import subprocess
 import sys
+import time
 
 import pytest
 
+from profdata import ProfileError
+from profdata._io import names
+from profdata._io.output import Output, OutputFolder, write_file
 from support import PROFDATA, profdata, run
 from support.instr import INSTR, record
 
@@ -140,3 +146,115 @@ def test_a_terminal_gets_neither_binary_nor_control_characters(name, tmp_path):
     os.close(terminal)
     assert statuses == [1, 0]
     assert b"a\\x1b[2Jb" in shown
+
+
+@pytest.mark.parametrize("words", [["merge"], ["show", "--all-functions"]])
+def test_unbuffered_standard_output_is_whole_or_an_error(words, output):
+    with output.open("wb") as file:
+        done = subprocess.run(
+            [PROFDATA, *words, SOURCE],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            stdout=file,
+            stderr=subprocess.PIPE,
+        )
+    assert (done.returncode, done.stderr) == (1, b"error: -: File too large [io-error]\n")
+
+
+@pytest.mark.parametrize("given", [("-", "-"), ("/dev/stdin", "/dev/stdout")])
+def test_a_non_blocking_socket_is_waited_for(given):
+    text = "".join(record(f"f{number}", 1, [number]) for number in range(20_000)).encode()
+    ours, theirs = socket.socketpair()
+    theirs.setblocking(False)
+    command = [PROFDATA, "merge", given[0], "-o", given[1]]
+    with ours, subprocess.Popen(command, stdin=theirs, stdout=theirs) as process:
+        theirs.close()
+        ours.sendall(text[:-1000])
+        time.sleep(0.1)
+        ours.sendall(text[-1000:])
+        ours.shutdown(socket.SHUT_WR)
+        ours.recv(1, socket.MSG_PEEK)
+        time.sleep(0.1)
+        with ours.makefile("rb") as received:
+            assert received.read() == profdata("merge", "-", stdin=text).stdout
+    assert process.returncode == 0
+
+
+def test_a_file_is_replaced_under_any_path_that_leads_to_it(output, monkeypatch):
+    monkeypatch.chdir(output.parent)
+    write_file("/proc/self/cwd/out", b"longer")
+    assert output.read_bytes() == b"longer"
+    with output.open("rb") as held:
+        write_file(f"/dev/fd/{held.fileno()}", b"new")
+        assert held.read() == b"new"
+
+
+def refusing(number):
+    def refuse(*_):
+        raise OSError(number, os.strerror(number))
+
+    return refuse
+
+
+@pytest.mark.parametrize("content", [b"", b"n", b"new and longer"])
+@pytest.mark.parametrize("obstacle", ["bind mount", "closed folder"])
+def test_a_file_that_cannot_be_replaced_is_written_in_place(obstacle, content, output, monkeypatch):
+    if obstacle == "bind mount":
+        monkeypatch.setattr(os, "replace", refusing(errno.EBUSY))
+    else:
+        monkeypatch.setattr("profdata._io.output._create", refusing(errno.EACCES))
+    inode = output.stat().st_ino
+    write_file(str(output), content[:2], content[2:])
+    assert (output.read_bytes(), output.stat().st_ino) == (content, inode)
+    assert os.listdir(output.parent) == ["out"]
+
+
+@pytest.mark.parametrize("old", [b"old", b"old" * 100_000], ids=len)
+def test_writing_in_place_reserves_the_space_first(old, output):
+    output.write_bytes(old)
+    with output.open("rb") as held:
+        done = subprocess.run(
+            [PROFDATA, "merge", SOURCE, "-o", f"/dev/fd/{held.fileno()}"],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+            pass_fds=[held.fileno()],
+            capture_output=True,
+        )
+    assert (done.returncode, output.read_bytes()) == (1, old)
+    assert b"File too large" in done.stderr
+
+
+def test_windows_waits_for_a_reader_and_then_says_so(output, monkeypatch):
+    monkeypatch.setattr(names, "WINDOWS", True)
+    pauses, replace = [], os.replace
+    monkeypatch.setattr(os, "replace", refusing(errno.EACCES))
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    with pytest.raises(ProfileError, match="while another program has it open"):
+        write_file(str(output), b"new")
+    assert (os.listdir(output.parent), output.read_bytes()) == (["out"], b"old")
+    assert 1 < sum(pauses) < 5
+    monkeypatch.setattr(time, "sleep", lambda _: monkeypatch.setattr(os, "replace", replace))
+    write_file(str(output), b"new")
+    assert output.read_bytes() == b"new"
+
+
+def test_a_streamed_output_shows_only_when_it_is_whole(output):
+    with pytest.raises(ZeroDivisionError), Output(str(output)) as stream:
+        stream.write(b"half")
+        raise ZeroDivisionError
+    with Output(str(output)) as stream:
+        stream.write(b"n", b"e")
+        stream.write(memoryview(b"w"))
+        assert output.read_bytes() == b"old"
+    assert (os.listdir(output.parent), output.read_bytes()) == (["out"], b"new")
+
+
+def test_pages_stay_inside_their_folder(output):
+    folder = OutputFolder(str(output.with_name("html")))
+    folder.write("src/a.html", b"page")
+    assert (output.with_name("html") / "src/a.html").read_bytes() == b"page"
+    for page in ("../out", str(output)):
+        with pytest.raises(ProfileError, match="would lie outside"):
+            folder.write(page, b"page")
+    with pytest.raises(ProfileError, match="Not a directory"):
+        OutputFolder(str(output))
+    assert output.read_bytes() == b"old"

@@ -1,5 +1,6 @@
 """Compressed files and archives merge as the files in them do, or not at all."""
 
+import bz2
 import gzip
 import io
 import lzma
@@ -8,12 +9,13 @@ import tracemalloc
 import zipfile
 
 import pytest
+import zstandard
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, ProfileError
-from profdata._io import contents
-from profdata._io.contents import profiles_of
+from profdata._io.contents import profiles_of, read_file
 from profdata._io.inputs import Input, expand
-from profdata._io.storage import read_file
+from profdata._io.packing import HEAD_SIZE
 from profdata._pipeline import members
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.threads import fold_on_threads
@@ -28,10 +30,13 @@ RUNS = {
 
 
 def tar_of(files, **options):
+    """`files` may be pairs, to repeat a name. A text in place of bytes is a hard link's target."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w", **options) as tar:
-        for name, content in files.items():
+        for name, content in files.items() if isinstance(files, dict) else files:
             header = tarfile.TarInfo(name)
+            if isinstance(content, str):
+                header.type, header.linkname, content = tarfile.LNKTYPE, content, b""
             header.size = len(content)
             tar.addfile(header, io.BytesIO(content))
     return packed.getvalue()
@@ -49,11 +54,17 @@ def counts(*values):
     return {f"{n}.proftext": record("f", 1, [value]).encode() for n, value in enumerate(values)}
 
 
+CHECKED_ZSTD = zstandard.ZstdCompressor(write_checksum=True)
 PACKERS = {
     "tar": tar_of,
     "gnu tar": lambda files: tar_of(files, format=tarfile.GNU_FORMAT),
     "tar.gz": lambda files: gzip.compress(tar_of(files)),
     "tar.xz": lambda files: lzma.compress(tar_of(files)),
+    "tar.bz2": lambda files: bz2.compress(tar_of(files)),
+    "tar.zst": lambda files: CHECKED_ZSTD.compress(tar_of(files)),
+    "padded xz": lambda files: lzma.compress(tar_of(files)) + bytes(100_000),
+    "padded zst": lambda files: zstandard.compress(tar_of(files)) + bytes(777),
+    "pzstd": lambda files: b"P*M\x18\4\0\0\0size" + zstandard.compress(tar_of(files)),
     "zip": zip_of,
     "stored zip": lambda files: zip_of(files, zipfile.ZIP_STORED),
     "zip.gz": lambda files: gzip.compress(zip_of(files)),
@@ -84,7 +95,7 @@ def put(tmp_path):
 def size(request, monkeypatch):
     """Large files are streamed, and their members shared among threads."""
     if request.param == "large":
-        monkeypatch.setattr(contents, "_READ_AT_ONCE", 0)
+        monkeypatch.setattr(thresholds, "READ_AT_ONCE_BYTES", 0)
         monkeypatch.setattr(members, "SMALL_FILE", 0)
 
 
@@ -96,7 +107,9 @@ def test_an_archive_merges_as_its_files(packing, size, merge, put):
     assert not merge.messages
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, lzma.compress, bytes])
+@pytest.mark.parametrize(
+    "compress", [gzip.compress, lzma.compress, bz2.compress, zstandard.compress, bytes]
+)
 def test_a_compressed_file_merges_and_reads_as_its_content(compress, size, merge, put):
     run = RUNS["a.profraw"]
     packed = put("misnamed.tar", compress(run[:100]) + compress(run[100:]))
@@ -155,7 +168,9 @@ DAMAGED = {
     "cut zip": (zip_of(counts(1, 10))[:-30], "index is cut off"),
     "joined zips": (zip_of(counts(1)) + zip_of(counts(10)), "does not list all"),
     "cut inner tar": (zip_of(counts(5) | {"inner": WHOLE_TAR[:1024]}), "cut short"),
-    "zstd": (b"\x28\xb5\x2f\xfd" + bytes(20), "zstd compression is not supported"),
+    "cut zstd": (CHECKED_ZSTD.compress(counts(1)["0.proftext"])[:-2], "cut short"),
+    "cut bzip2": (bz2.compress(WHOLE_TAR)[:-2], "cut short"),
+    "second bzip2 stream": (bz2.compress(counts(1)["0.proftext"]) + b"BZh9?" * 9, "cannot unpack"),
 }
 
 
@@ -171,7 +186,7 @@ def test_a_damaged_archive_adds_nothing(damage, size, merge, put):
         assert counters_of(merged) == {"f": [1000]}
 
 
-@pytest.mark.parametrize("packing", ["tar.gz", "tar.xz", "stored zip"])
+@pytest.mark.parametrize("packing", ["tar.gz", "tar.xz", "tar.zst", "stored zip"])
 def test_no_cut_or_changed_byte_passes_unnoticed(packing):
     files = counts(1, 10)
     whole = PACKERS[packing](files)
@@ -183,16 +198,62 @@ def test_no_cut_or_changed_byte_passes_unnoticed(packing):
             assert noticed or list(map(bytes, found)) == list(files.values()), at
 
 
-def test_links_are_not_silently_missed(merge, tmp_path, put):
+def test_symbolic_links_are_not_silently_missed(merge, tmp_path, put):
     first = put("runs/a", counts(1)["0.proftext"])
-    first.with_name("b").hardlink_to(first)
+    first.with_name("b").symlink_to("a")
     with tarfile.open(tmp_path / "runs.tar", "w") as tar:
         tar.add(first.parent, ".")
     assert "runs.tar/b: cannot unpack: this is a link" in merge.error(tmp_path / "runs.tar")
 
 
+ONE, TEN, HUNDRED = counts(1, 10, 100).values()
+AS_UNPACKED = {
+    "replaced": ([("a", ONE), ("b", TEN), ("./a", HUNDRED)], 110),
+    "damaged, then replaced": ([("a", ONE[:-2]), ("a", TEN)], 10),
+    "hard links": ([("a", ONE), ("b", "a"), ("c", TEN), ("d", "./b")], 13),
+    "link to itself": ([("a", ONE), ("a", "a")], 1),
+    "link replaces": ([("a", ONE), ("b", TEN), ("b", "a")], 2),
+    "target replaced": ([("a", ONE), ("b", "a"), ("a", TEN)], 11),
+    "inner tars": ([("t", tar_of([("a", ONE), ("a", TEN)])), ("u", "t"), ("a", ONE)], 21),
+}
+
+
+@pytest.mark.parametrize("case", AS_UNPACKED)
+def test_a_tar_counts_as_the_files_that_unpacking_leaves(case, size, merge, put):
+    entries, total = AS_UNPACKED[case]
+    archive = put("runs.tgz", gzip.compress(tar_of(entries)))
+    assert counters_of(merge.records(archive, "-j=2")) == {"f": [total]}
+    assert not merge.messages
+    found = [bytes(content) for _, content in profiles_of(Input(str(archive)))]
+    assert sum(int(content.split()[-1]) for content in found) == total
+
+
+def test_a_long_tar_is_read_twice_from_a_file_and_refused_from_a_pipe(size, merge, put):
+    archive = tar_of([("a", ONE), ("b", b"#" * HEAD_SIZE + b"\n" + TEN), ("a", HUNDRED)])
+    assert counters_of(merge.records(put("runs.tar", archive))) == {"f": [110]}
+    refused = profdata("merge", "-", stdin=archive, status=1)
+    assert b"a later 'a' replaces one that was already read" in refused.stderr
+
+
+def test_the_last_of_a_zip_s_entries_wins_under_either_slash(merge, put):
+    archive = put("runs.zip", zip_of({"dir\\": b"", "dir/a": ONE, "dir\\a": TEN}))
+    assert [name for name, _ in profiles_of(Input(str(archive)))] == [f"{archive}/dir/a"]
+    assert counters_of(merge.records(archive)) == {"f": [10]}
+
+
+@pytest.mark.parametrize("empty", [tar_of({}), bytes(1024), gzip.compress(tar_of({}))], ids=len)
+def test_a_shard_without_profiles_is_no_damage(empty, merge, put):
+    inner = put("artifact.zip", zip_of({"shard.tar": empty, "a": TEN}))
+    assert counters_of(merge.records(put("shard", empty), inner)) == {"f": [10]}
+    assert "starts with zeros" in merge.error(put("run.profraw", bytes(1024)))
+
+
 def test_folders_and_macos_attributes_are_no_inputs(merge, put):
-    extras = {"dir/": b"", "__MACOSX/._0.proftext": b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X"}
+    extras = {
+        "dir/": b"",
+        "dir/.DS_Store": b"\0\0\0\1Bud1",
+        "__MACOSX/._0.proftext": b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X",
+    }
     assert counters_of(merge.records(put("runs.zip", zip_of(extras | counts(4))))) == {"f": [4]}
     assert not merge.messages
 
@@ -215,8 +276,8 @@ def test_one_profile_is_read_only_from_an_archive_of_one(put):
         read_file(str(put("two.zip", zip_of(counts(1, 2)))))
 
 
-def test_reading_a_tar_takes_no_more_memory_for_more_members(put, monkeypatch):
-    monkeypatch.setattr(contents, "_READ_AT_ONCE", 0)
+def test_reading_a_tar_keeps_only_the_names_of_its_members(put, monkeypatch):
+    monkeypatch.setattr(thresholds, "READ_AT_ONCE_BYTES", 0)
 
     def peak(count):
         (given,) = expand([Input(str(put("runs.tar", tar_of(counts(*range(count))))))], print)
@@ -227,7 +288,7 @@ def test_reading_a_tar_takes_no_more_memory_for_more_members(put, monkeypatch):
         finally:
             tracemalloc.stop()
 
-    assert peak(800) < peak(200) + 50_000
+    assert peak(1700) < peak(1100) + 600 * 200
 
 
 @pytest.mark.parametrize("packing", ["tar.gz", "zip"])

@@ -8,7 +8,7 @@ import pytest
 
 from profdata._base.teamwork import Teamwork
 from profdata._io.inputs import Input, PackedInputs
-from profdata._native.files import Reader
+from profdata._io.streams import Reader
 from support.instr import INSTR
 
 

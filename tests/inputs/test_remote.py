@@ -5,18 +5,20 @@ import io
 import os
 import sys
 import tarfile
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 
 import pytest
 
 import profdata as api
+from profdata._base import thresholds
 from profdata._cli.main import main
-from profdata._io import contents
-from profdata._io.storage import write_file
+from profdata._io.output import write_file
 from support import profdata, require, tool
 from support.instr import INSTR, Merger, counters_of, parse, record
-from support.servers import Cluster, s3_server, wait_until
+from support.servers import HOST, Cluster, s3_server, wait_until
 
 RAW = INSTR / "raw" / "v10-clang22-ir.profraw"
 
@@ -85,7 +87,7 @@ def test_a_prefix_is_a_directory(s3, url, merge):
 @pytest.mark.parametrize("streamed", [False, True])
 def test_archives_are_read_from_a_bucket(streamed, s3, url, merge, monkeypatch):
     if streamed:
-        monkeypatch.setattr(contents, "_READ_AT_ONCE", 0)
+        monkeypatch.setattr(thresholds, "READ_AT_ONCE_BYTES", 0)
     zipped, tarred = io.BytesIO(), io.BytesIO()
     with zipfile.ZipFile(zipped, "w") as first, tarfile.open(None, "w:gz", tarred) as second:
         first.write(RAW, "run")
@@ -160,3 +162,93 @@ def test_only_file_urls_work_without_the_extra(merge, monkeypatch):
     assert merge(f"file://{RAW}") == merge(RAW)
     assert "'remote' extra" in merge.error("s3://bucket/run/")
     assert "'remote' extra" in merge.error(RAW, "-o", "s3://bucket/out")
+
+
+def test_a_key_may_hold_two_colons(s3, url, merge):
+    s3.pipe_file(f"{url}/tests::parse", count(7))
+    assert counters_of(merge.records(url, f"{url}/tests::parse")) == {"f": [14]}
+
+
+def test_a_final_slash_means_the_folder_beside_an_object_of_that_name(s3, url, merge, monkeypatch):
+    s3.pipe({f"{url}/run/a": count(1), f"{url}/file": count(10)})
+    assert f"{url}/file/: Not a directory" in merge.error(f"{url}/file/")
+    # Amazon's store can hold both `run` and `run/a`; the server of these tests cannot.
+    monkeypatch.setattr(type(s3)(), "info", lambda *_: {"type": "file", "size": 9})
+    assert counters_of(merge.records(f"{url}/run/")) == {"f": [1]}
+
+
+def test_a_remote_folder_that_cannot_be_listed_is_not_passed_over(merge, tmp_path, monkeypatch):
+    require(find_spec("fsspec"), "the 'remote' extra")
+    closed = tmp_path / "runs" / "sub" / "closed"
+    closed.mkdir(parents=True)
+    closed.with_name("a").write_bytes(count(1))
+
+    def refuse_closed(path, scandir=os.scandir):
+        if str(path).endswith("closed"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse_closed)
+    url = f"local://{tmp_path.as_posix()}/runs"
+    assert f"{url}/sub/closed: Permission denied" in merge.error(url)
+    assert counters_of(merge.records(url, "--failure-mode=all")) == {"f": [1]}
+
+
+@pytest.fixture
+def web():
+    """A server without range requests. `pages` maps exact request targets to their answers."""
+    require(find_spec("aiohttp"), "the 'remote' extra")
+    pages = {}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            page = pages.get(self.path)
+            self.send_response(403 if page is None else 302 if isinstance(page, str) else 200)
+            if isinstance(page, str):
+                self.send_header("Location", page)
+            body = page if isinstance(page, bytes) else b""
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"{HOST}:{server.server_port}", pages
+        server.shutdown()
+
+
+def test_a_url_is_sent_as_it_was_given(web, merge):
+    host, pages = web
+    signed = "/a%2Fb/x::y?credential=k%2F2026%3A&sig=%7e"
+    pages.update({signed: count(5), "/moved": signed, "/with%20space": count(1)})
+    urls = (f"http://{host}{target}" for target in (signed, "/moved", "/with space"))
+    assert counters_of(merge.records(*urls)) == {"f": [11]}
+
+
+def test_a_large_download_needs_no_range_requests(web, merge, monkeypatch):
+    host, pages = web
+    monkeypatch.setattr(thresholds, "READ_AT_ONCE_BYTES", 0)
+    pages["/large"] = count(1) + b"#" * (11 << 20) + b"\n" + count(10)
+    assert counters_of(merge.records(f"http://{host}/large")) == {"f": [11]}
+
+
+def test_messages_keep_a_url_s_secrets_and_name_the_refusal(web, merge, capsys):
+    host, pages = web
+    pages["/cut?token=hush"] = RAW.read_bytes()[:99]
+    refused, cut = (f"http://me:hush@{host}/{page}?token=hush" for page in ("closed", "cut"))
+    messages = merge.error(refused)
+    assert f"http://***@{host}/closed?***: the server answered 403 Forbidden" in messages
+    assert "No such file" not in messages
+    messages += merge.error(cut) + merge.error(RAW, "-o", refused)
+    for command in ("info",):
+        assert main([command, cut]) == 1
+        messages += "".join(capsys.readouterr())
+    with pytest.raises(api.ProfileError) as raised:
+        api.read(refused)
+    assert "hush" not in messages + str(raised.value)

@@ -112,6 +112,10 @@ CODES: dict[str, dict[str, Code]] = {
             "No file was named, or the list or directory is empty",
             "Check `LLVM_PROFILE_FILE`",
         ),
+        "no-match": Code(
+            "A pattern, a filter or a remapping file matches nothing",
+            "Check its spelling",
+        ),
         "input-skipped": Code(
             "A directory holds the output or an unfinished one, or an archive is empty",
             "Name the output as an input to keep a running total",

@@ -8,6 +8,9 @@ which an input is refused do not belong here.
 SMALL_FILE_BYTES = 64 << 10
 """Smaller files are mostly Python's work, so threads would only compete for the GIL."""
 
+READ_AT_ONCE_BYTES = 16 << 20
+"""A larger file may be an archive that does not fit in memory, so its start is looked at first."""
+
 NAMES_SORTED_ON_TWO_THREADS = 10_000
 """From this many names on, each of two threads sorts a part of them."""
 

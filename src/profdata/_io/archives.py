@@ -1,175 +1,168 @@
-"""Opens compressed files, and walks tar and zip archives in one pass."""
+"""Walks tar and zip archives, and finds the files that unpacking them to a disk would leave."""
 
 from __future__ import annotations
 
-import gzip
 import io
-import lzma
+import posixpath
 import stat
 import tarfile
 import zipfile
-import zlib
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO, NamedTuple, Self, cast
+from typing import IO, Self
 
-from profdata._base.diagnostics import Diagnostic, ProfileError, error
-from profdata._io.packing import HEAD_SIZE, packing_of
+from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, error
+from profdata._io.choice import APPLE_DOUBLE_MAGIC, NameChoice, is_desktop_file
+from profdata._io.compression import Unpacked, unpacking
+from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, packing_of
 
-
-def _open_xz(stream: IO[bytes]) -> lzma.LZMAFile:
-    file = lzma.LZMAFile(stream)  # noqa: SIM115
-    # Otherwise a damaged second stream passes for the end of the file.
-    file._buffer.raw._trailing_error = ()  # type: ignore[attr-defined]
-    return file
-
-
-_OPENERS: dict[str | None, Callable[..., object]] = {"gzip": gzip.open, "xz": _open_xz}
-# CI systems put a .tar.gz into a zip. An archive that holds itself must end somewhere.
-_MOST_LAYERS = 8
 _TAR_READ_SIZE = 64 << 10
 _ZIP_INDEX_ENTRY = b"PK\x01\x02"
-# macOS stores a file's attributes in a member `._NAME` beside it.
-_APPLE_DOUBLE = b"\x00\x05\x16\x07"
-# zipfile refuses encryption and unknown methods with RuntimeError, and bad offsets with ValueError.
-_FAULTS = (
-    OSError,
-    OverflowError,
-    RuntimeError,
-    ValueError,
-    lzma.LZMAError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+_UNPACK_FIRST = "save the archive to a file, which can be read twice"
+
+_Place = tuple[int, ...]
+"""Of an archive within others: its number among the entries of each of them."""
 
 
-class Member(NamedTuple):
-    name: str
-    size: int
-    """As the archive lists it."""
-    read: Callable[[], bytes]
-    """May run on another thread. Its ProfileError concerns this member alone."""
+class Walker:
+    """Walks one archive, and those inside it, as often as it takes.
 
+    A tar has no index, so only a later entry shows that a member is replaced, or has a hard link
+    and so counts twice. Most tars have neither, and are read once. For the others, `is_outdated`
+    is set, and the next walk gives the right members.
+    """
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except EOFError:
-        raise error("truncated", "cannot unpack: the file is cut short", file=name) from None
-    except _FAULTS as cause:
-        if isinstance(cause, OSError) and cause.errno:
-            raise error("io-error", cause.strerror or str(cause), file=name) from None
-        raise error("bad-archive", f"cannot unpack: {cause}", file=name) from None
+    def __init__(
+        self, choice: NameChoice | None, typed: int, check: HeadCheck | None, *, can_repeat: bool
+    ) -> None:
+        self.is_outdated = False
+        self._choice = choice
+        self._typed = typed
+        self._check = check
+        self._can_repeat = can_repeat
+        # For each such tar, and each of its entries that counts: the paths that it ends up under.
+        self._corrections: dict[_Place, dict[int, list[str]]] = {}
 
+    def members(self, archive: Unpacked, place: _Place = ()) -> Iterator[Member]:
+        """The files in stored order. A checksum may cover all, so trust none if this raises."""
+        with unpacking(archive.name):
+            walk = self._tar_members if archive.archive == "tar" else self._zip_members
+            yield from walk(archive, place)
 
-class _Peeked:
-    """A stream whose first bytes are known, and still to be read."""
+    def _tar_members(self, archive: Unpacked, place: _Place) -> Iterator[Member]:
+        corrected = self._corrections.get(place)
+        entry_of: dict[str, int] = {}
+        is_changed = corrected is not None
+        for number, (header, file) in enumerate(_tar_entries(archive)):
+            path = _plain_path(header.name)
+            linked = entry_of.get(_plain_path(header.linkname)) if header.islnk() else None
+            # GNU tar stores a file that it is given twice as a link to itself.
+            if linked is not None and linked == entry_of.get(path):
+                continue
+            if path in entry_of and self._takes(archive, path):
+                if not self._can_repeat:
+                    message = f"cannot unpack: a later '{path}' replaces one that was already read"
+                    raise error("bad-archive", message, file=archive.name, hint=_UNPACK_FIRST)
+                is_changed = True
+            if linked is not None and self._can_repeat:
+                entry_of[path] = linked
+                is_changed = is_changed or self._takes(archive, path)
+                continue
+            entry_of[path] = number
+            paths = [path] if corrected is None else corrected.get(number, [])
+            if names := [_name_of(archive, each) for each in paths if self._takes(archive, each)]:
+                yield from self._tar_entry(header, file, names, archive.layers, (*place, number))
+        if is_changed:
+            self._correct(place, entry_of)
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self.head = self._unread = stream.read(HEAD_SIZE)
-        self._stream = stream
+    def _correct(self, place: _Place, entry_of: dict[str, int]) -> None:
+        paths: dict[int, list[str]] = {}
+        for path, number in entry_of.items():
+            paths.setdefault(number, []).append(path)
+        if paths != self._corrections.get(place):
+            self._corrections[place] = paths
+            self.is_outdated = True
 
-    def read(self, size: int = -1) -> bytes:
-        start = self._unread if size < 0 else self._unread[:size]
-        self._unread = self._unread[len(start) :]
-        return start + self._stream.read(size if size < 0 else size - len(start))
+    def _tar_entry(
+        self,
+        header: tarfile.TarInfo,
+        file: IO[bytes] | None,
+        names: list[str],
+        layers: int,
+        place: _Place,
+    ) -> Iterator[Member]:
+        """The bytes are taken out now, since the tar moves on while another thread decodes them."""
+        if file is None:
+            hint = _UNPACK_FIRST if header.islnk() and not self._can_repeat else None
+            yield from (_link(name, hint) for name in names)
+            return
+        content = file.read(HEAD_SIZE)
+        if header.size > HEAD_SIZE:
+            if self._check and not packing_of(content):
+                try:
+                    with InFile(names[0]):
+                        self._check(content)
+                except ProfileError as problem:
+                    yield from (_unreadable(name, problem.diagnostic) for name in names)
+                    return
+            content += file.read()
+        for name in names:
+            yield from self._inside(name, header.size, partial(io.BytesIO, content), layers, place)
 
-
-class Unpacked:
-    """What a stream holds once it is decompressed: one file, or an archive of them."""
-
-    def __init__(self, stream: IO[bytes], name: str, layers: int = 0) -> None:
-        self.name = name
-        self._stream = stream
-        self._layers = layers + 1
-        with _reading(name):
-            self._content = _Peeked(stream)
-            while opener := _OPENERS.get(packing_of(self._content.head)):
-                self._content = _Peeked(cast("IO[bytes]", opener(self._content)))
-                self._layers += 1
-                self._check_depth()
-        self._check_depth()
-        self._packing = packing_of(self._content.head)
-        self.is_archive = self._packing in ("tar", "zip")
-        if self._packing and not self.is_archive:
-            message = f"cannot unpack: {self._packing} compression is not supported"
-            raise error("bad-archive", message, file=name, hint="use gzip or xz")
-
-    def _check_depth(self) -> None:
-        if self._layers > _MOST_LAYERS:
-            message = f"cannot unpack: it is packed more than {_MOST_LAYERS} times over"
-            raise error("bad-archive", message, file=self.name)
-
-    def read(self) -> bytes:
-        with _reading(self.name):
-            return self._content.read()
-
-    def members(self) -> Generator[Member, None, None]:
-        """The files in stored order, those of inner archives included.
-
-        A checksum may cover all of them, so none is to be trusted if this raises.
-        """
-        with _reading(self.name):
-            yield from self._tar_members() if self._packing == "tar" else self._zip_members()
-
-    def _tar_members(self) -> Iterator[Member]:
-        source = cast("IO[bytes]", self._content)
-        tar = tarfile.open(None, "r|", source, _TAR_READ_SIZE, tarinfo=_StrictHeader)  # noqa: SIM115
-        while header := tar.next():
-            # tarfile remembers every header, for a random access that a stream does not have.
-            tar.members.clear()  # type: ignore[attr-defined]
-            if header.issym() or header.islnk():
-                yield self._link(header.name)
-            elif file := tar.extractfile(header):
-                content = partial(io.BytesIO, file.read())
-                yield from self._members_of(header.name, header.size, content)
-        # Reading to the end also makes the decompressor compare its checksum.
-        while rest := tar.fileobj.read(_TAR_READ_SIZE):
-            if rest.strip(b"\0"):
-                raise tarfile.ReadError("data follows the mark that ends the archive")
-
-    def _zip_members(self) -> Iterator[Member]:
+    def _zip_members(self, archive: Unpacked, place: _Place) -> Iterator[Member]:
         # A zip's index is at its end, and only a file can go there and back cheaply.
-        in_place = self._layers == 1 and self._stream.seekable()
+        in_place = archive.layers == 1 and archive.stored.seekable()
         try:
-            archive = zipfile.ZipFile(self._stream if in_place else io.BytesIO(self.read()))
+            zipped = zipfile.ZipFile(archive.stored if in_place else io.BytesIO(archive.read()))
         except zipfile.BadZipFile as cause:
             raise zipfile.BadZipFile(f"the zip's index is cut off or damaged ({cause})") from None
-        _check_index(archive)
-        for entry in archive.infolist():
+        _check_index(zipped)
+        for number, (path, entry) in enumerate(_zip_entries(zipped).items()):
+            if not self._takes(archive, path):
+                continue
+            name = _name_of(archive, path)
             if stat.S_ISLNK(entry.external_attr >> 16):
-                yield self._link(entry.filename)
-            elif entry.file_size or not entry.filename.endswith("/"):
-                opener = partial(archive.open, entry)
-                yield from self._members_of(entry.filename, entry.file_size, opener)
+                yield _link(name)
+            else:
+                size, opener = entry.file_size, partial(zipped.open, entry)
+                yield from self._inside(name, size, opener, archive.layers, (*place, number))
 
-    def _members_of(self, path: str, size: int, open_: Callable[[], IO[bytes]]) -> Iterator[Member]:
-        name = self._name_of(path)
+    def _inside(
+        self, name: str, size: int, opener: Callable[[], IO[bytes]], layers: int, place: _Place
+    ) -> Iterator[Member]:
+        """The member itself, or its members if it is an archive."""
         try:
-            with _reading(name):
-                inner = Unpacked(open_(), name, self._layers)
+            with unpacking(name):
+                inner = Unpacked(opener(), name, layers)
         except ProfileError as problem:
-            yield Member(name, size, partial(_fail, problem.diagnostic))
+            yield _unreadable(name, problem.diagnostic)
             return
-        if inner.is_archive:
-            yield from inner.members()
-        elif not inner._content.head.startswith(_APPLE_DOUBLE):
-            yield Member(name, size, inner.read)
+        if inner.archive:
+            yield from self.members(inner, place)
+        elif not inner.content.head.startswith(APPLE_DOUBLE_MAGIC):
+            yield Member(name, size, partial(inner.read, self._check))
 
-    def _link(self, path: str) -> Member:
-        problem = Diagnostic(
-            "bad-archive",
-            "cannot unpack: this is a link, and links in an archive are not followed",
-            file=self._name_of(path),
-            hint="tar stores the files themselves with --dereference --hard-dereference",
-        )
-        return Member(self._name_of(path), 0, partial(_fail, problem))
+    def _takes(self, archive: Unpacked, path: str) -> bool:
+        if is_desktop_file(posixpath.basename(path)):
+            return False
+        return not self._choice or self._choice.takes(_name_of(archive, path), self._typed)
 
-    def _name_of(self, path: str) -> str:
-        return f"{self.name}/{path.removeprefix('./').lstrip('/')}"
+
+def _tar_entries(archive: Unpacked) -> Iterator[tuple[tarfile.TarInfo, IO[bytes] | None]]:
+    """Each regular file with its content, and each link with None."""
+    source = archive.content.as_file()
+    tar = tarfile.open(None, "r|", source, _TAR_READ_SIZE, tarinfo=_StrictHeader, encoding="utf-8")  # noqa: SIM115
+    while header := tar.next():
+        # tarfile remembers every header, for a random access that a stream does not have.
+        tar.members.clear()  # type: ignore[attr-defined]
+        if header.issym() or header.islnk():
+            yield header, None
+        elif file := tar.extractfile(header):
+            yield header, file
+    # Reading to the end also makes the decompressor compare its checksum.
+    while rest := tar.fileobj.read(_TAR_READ_SIZE):
+        if rest.strip(b"\0"):
+            raise tarfile.ReadError("data follows the mark that ends the archive")
 
 
 class _StrictHeader(tarfile.TarInfo):
@@ -185,6 +178,21 @@ class _StrictHeader(tarfile.TarInfo):
             raise EOFError from None
 
 
+def _zip_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """The last entry for each file's path."""
+    entries: dict[str, zipfile.ZipInfo] = {}
+    for entry in archive.infolist():
+        # PowerShell's Compress-Archive writes backslashes.
+        stored = entry.filename.replace("\\", "/")
+        if entry.file_size or not stored.endswith("/"):
+            if earlier := entries.get(path := _plain_path(stored)):
+                # Opening compares the name with its second copy, in case the index is damaged.
+                archive.open(earlier).close()
+                archive.open(entry).close()
+            entries[path] = entry
+    return entries
+
+
 def _check_index(archive: zipfile.ZipFile) -> None:
     """zipfile silently misses members of joined zips, and those that a wrong length swallows."""
     entries = archive.infolist()
@@ -193,22 +201,23 @@ def _check_index(archive: zipfile.ZipFile) -> None:
         raise zipfile.BadZipFile("the zip's index does not list all that the file holds")
 
 
-def _fail(problem: Diagnostic) -> bytes:
-    raise ProfileError(problem)
+def _plain_path(stored: str) -> str:
+    """One spelling for `./a`, `/a` and `a`, which all unpack to the same file."""
+    return posixpath.normpath(stored.lstrip("/"))
 
 
-def only_file(content: bytes, name: str) -> bytes:
-    """The decompressed content, or the member of an archive that has just one."""
-    unpacked = Unpacked(io.BytesIO(content), name)
-    if not unpacked.is_archive:
-        return unpacked.read()
-    members = unpacked.members()
-    first = next(members, None)
-    if first is None or next(members, None):
-        raise error(
-            "bad-archive",
-            f"one profile is wanted, and the archive holds {'several' if first else 'no'} files",
-            file=name,
-            hint="'profdata merge' makes one profile of an archive" if first else None,
-        )
-    return first.read()
+def _name_of(archive: Unpacked, path: str) -> str:
+    return f"{archive.name}/{path}"
+
+
+def _link(name: str, hint: str | None = None) -> Member:
+    message = "cannot unpack: this is a link that cannot be followed"
+    hint = hint or "tar stores the files themselves with --dereference --hard-dereference"
+    return _unreadable(name, Diagnostic("bad-archive", message, file=name, hint=hint))
+
+
+def _unreadable(name: str, problem: Diagnostic) -> Member:
+    def read() -> bytes:
+        raise ProfileError(problem)
+
+    return Member(name, 0, read)

@@ -1,113 +1,212 @@
-"""Gets the bytes of the profiles that an input holds: one, or an archive's many."""
+"""Gets the bytes of the files that an input holds: one, or an archive's many."""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from profdata._base.diagnostics import Diagnostic, ProfileError
+from profdata._base import thresholds
+from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, amended, error
 from profdata._base.hints import TYPE_CHECKING
+from profdata._io import remote
 from profdata._io.inputs import Input
-from profdata._io.packing import HEAD_SIZE, packing_of
-from profdata._io.storage import file_error, is_url, open_stream, read_as_stored
-from profdata._native.files import Reader
-from profdata._pipeline.families import Model
+from profdata._io.names import file_error, is_url, without_file_scheme, without_secrets
+from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, is_empty_tar, packing_of
+from profdata._io.streams import Reader, open_stream
 
 if TYPE_CHECKING:
-    from typing import IO, TypeAlias
+    from typing import IO, Any, TypeAlias
 
-    from profdata._io.archives import Member, Unpacked
+    from profdata._io.compression import Unpacked
 
-Content: TypeAlias = "memoryview | Model | Diagnostic"
-"""A profile's bytes, the profile itself, or why it cannot be had."""
-
-# A larger file may be an archive that does not fit in memory, so its head is looked at first.
-_READ_AT_ONCE = 16 << 20
+Content: TypeAlias = "memoryview | Diagnostic | Any"
+"""A file's bytes, why they cannot be had, or the profile that the caller put into the input."""
 
 
 class Archive:
-    """An open archive, to be read once and closed."""
+    """An open archive. Whoever is given one closes it."""
 
-    def __init__(self, stream: IO[bytes], unpacked: Unpacked) -> None:
-        self._stream = stream
-        self.members = unpacked.members()
+    def __init__(
+        self,
+        first: Unpacked,
+        given: Input,
+        check: HeadCheck | None,
+        reopen: Callable[[], IO[bytes]] | None,
+    ) -> None:
+        from profdata._io.archives import Walker
+
+        self._unpacked = first
+        self._reopen = reopen
+        self._is_walked = False
+        typed = given.typed or len(given.name)
+        self._walker = Walker(given.choice, typed, check, can_repeat=reopen is not None)
+
+    def walk(self) -> Iterator[Member]:
+        """One pass. If `is_outdated` afterwards, forget its members and walk again."""
+        if self._is_walked and self._reopen:
+            self.close()
+            self._unpacked = _unpacked(self._reopen(), self._unpacked.name)
+        self._is_walked = True
+        self._walker.is_outdated = False
+        yield from self._walker.members(self._unpacked)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the last pass found that a member which it gave is replaced, or linked to."""
+        return self._walker.is_outdated
+
+    @property
+    def members(self) -> Iterator[Member]:
+        """Only the members that count. This takes one more pass than `walk` mostly does."""
+        try:
+            while self._reopen and (self.is_outdated or not self._is_walked):
+                for _ in self.walk():
+                    pass
+        except ProfileError:
+            pass  # The last pass meets the same damage, after the members that come before it.
+        yield from self.walk()
+        if self.is_outdated:
+            raise error("io-error", "the file changed while it was read", file=self._unpacked.name)
 
     def offset(self) -> int:
-        return self._stream.tell() if self._stream.seekable() else 0
+        """How much of the stored file this pass has read, or 0 if that is not known."""
+        stored = self._unpacked.stored
+        return stored.tell() if stored.seekable() else 0
 
     def close(self) -> None:
-        self._stream.close()
+        self._unpacked.stored.close()
 
 
-def open_input(given: Input, reader: Reader) -> Content | Archive:
-    """Bytes hold until the reader's next use."""
-    if not (given.loaded is None or isinstance(given.loaded, bytes)):
-        return given.loaded
+def open_input(
+    given: Input, reader: Reader | None = None, check: HeadCheck | None = None
+) -> Content | Archive:
+    """The input's content, or its open archive. Bytes hold until the reader's next use.
+
+    `check` sees the start of each large file, so that a stray core dump is not loaded.
+    """
+    name, _, size, loaded, path, _, _ = given
+    if not (loaded is None or isinstance(loaded, bytes)):
+        return loaded
+    location = path or name
     try:
-        source = _source_of(given, reader) if given.loaded is None else memoryview(given.loaded)
-        if isinstance(source, memoryview):
-            return _unpack(io.BytesIO(source), given.name) if packing_of(source) else source
-        return _unpack(source, given.name)
-    except ProfileError as problem:
-        if problem.diagnostic.file == given.path:
-            problem.diagnostic.file = given.name
-        return problem.diagnostic
-
-
-def _source_of(given: Input, reader: Reader) -> memoryview | IO[bytes]:
-    path = given.path or given.name
-    is_small = 0 < given.size <= _READ_AT_ONCE
-    if is_url(path):
-        return memoryview(read_as_stored(path)) if is_small else open_stream(path)
-    try:
-        if is_small:
-            return reader.read(path, given.size)
-        return _local_source(open_stream(path), path, given.size, reader)
+        if loaded is not None:
+            content = memoryview(loaded)
+        elif not 0 < size <= thresholds.READ_AT_ONCE_BYTES:
+            return _open_large(given, reader, check)
+        elif is_url(location):
+            content = memoryview(remote.read(location))
+        else:
+            content = (reader or Reader()).read(location, size)
+        return _open_loaded(content, given, check)
     except OSError as cause:
-        raise file_error(cause, path) from None
+        return file_error(cause, name).diagnostic
+    except ProfileError as problem:
+        is_own = problem.diagnostic.file in (None, location)
+        return amended(problem.diagnostic, file=name) if is_own else problem.diagnostic
 
 
-def _local_source(
-    stream: io.BufferedReader, path: str, size: int, reader: Reader
-) -> memoryview | IO[bytes]:
+def _open_loaded(
+    content: memoryview, given: Input, check: HeadCheck | None
+) -> memoryview | Archive:
+    if not (packing_of(content) or is_empty_tar(content, given.name)):
+        return content
+    stored = bytes(content)
+    return _open_packed(io.BytesIO(stored), given, check, lambda: io.BytesIO(stored))
+
+
+def _open_large(
+    given: Input, reader: Reader | None, check: HeadCheck | None
+) -> memoryview | Archive:
+    """For a file that may not fit in memory, or whose size is not known."""
+    location = given.location
+    stream = open_stream(location)
     try:
-        head = stream.peek(HEAD_SIZE)
-    except OSError:
+        head = stream.read(HEAD_SIZE)
+        if len(head) < HEAD_SIZE:
+            stream.close()
+            return _open_loaded(memoryview(head), given, check)
+        packing = packing_of(head)
+        reopen = partial(open_stream, location, seeking=packing == "zip")
+        if is_url(location) and packing == "zip":
+            stream.close()
+            return _open_packed(reopen(), given, check, reopen)
+        if not stream.seekable():
+            resumed = io.BufferedReader(_Resumed(head, stream))
+            return _open_packed(resumed, given, check, reopen if is_url(location) else None)
+        if packing or is_url(location):
+            stream.seek(0)
+            return _open_packed(stream, given, check, reopen)
+        with stream:
+            if check:
+                check(head)
+            if reader and given.size:
+                return reader.read(location, given.size)
+            # Reading through the buffer would copy the whole file to put its start in front.
+            stream.raw.seek(0)
+            return memoryview(stream.raw.readall())
+    except BaseException:
         stream.close()
         raise
-    # A pipe may give its head in pieces, which only unpacking waits for.
-    if packing_of(head) or 0 < len(head) < HEAD_SIZE:
-        return stream
-    with stream:
-        return reader.read(path, size) if size else memoryview(stream.read())
 
 
-def _unpack(stream: IO[bytes], name: str) -> memoryview | Archive:
-    from profdata._io.archives import Unpacked
+class _Resumed(io.RawIOBase):
+    """A pipe or a download, with the bytes that were taken from it put back in front."""
 
-    archive = None
+    def __init__(self, head: bytes, rest: Any) -> None:
+        self._head = io.BytesIO(head)
+        self._rest = rest
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or int(self._rest.readinto(buffer))
+
+    def readable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._rest.close()
+        super().close()
+
+
+def _unpacked(stream: IO[bytes], name: str) -> Unpacked:
+    from profdata._io.compression import Unpacked
+
     try:
-        unpacked = Unpacked(stream, name)
-        archive = Archive(stream, unpacked) if unpacked.is_archive else None
-        return archive or memoryview(unpacked.read())
-    finally:
-        if not archive:
-            stream.close()
+        return Unpacked(stream, name)
+    except BaseException:
+        stream.close()
+        raise
+
+
+def _open_packed(
+    stream: IO[bytes],
+    given: Input,
+    check: HeadCheck | None,
+    reopen: Callable[[], IO[bytes]] | None,
+) -> memoryview | Archive:
+    content = _unpacked(stream, given.name)
+    if content.archive:
+        return Archive(content, given, check, reopen)
+    with stream:
+        return memoryview(content.read(check))
 
 
 def content_of(member: Member) -> memoryview | Diagnostic:
+    """The member's bytes, or why they cannot be had."""
     try:
         return memoryview(member.read())
     except ProfileError as problem:
         return problem.diagnostic
 
 
-def profiles_of(given: Input, reader: Reader | None = None) -> Iterator[tuple[str, Content]]:
-    """The name and content of each profile. Bytes hold until the next is asked for.
+def profiles_of(
+    given: Input, reader: Reader | None = None, check: HeadCheck | None = None
+) -> Iterator[tuple[str, Content]]:
+    """The name and content of each file. Bytes hold until the next is asked for.
 
     Damage to an archive as a whole comes last, under the archive's name.
     """
-    opened = open_input(given, reader or Reader())
+    opened = open_input(given, reader, check)
     if not isinstance(opened, Archive):
         yield given.name, opened
         return
@@ -118,3 +217,40 @@ def profiles_of(given: Input, reader: Reader | None = None) -> Iterator[tuple[st
         yield given.name, problem.diagnostic
     finally:
         opened.close()
+
+
+def read_file(name: str, check: HeadCheck | None = None) -> bytes:
+    """The content of a path, a URL or `-`: decompressed, or the only member of an archive."""
+    return _only_file(Input(without_secrets(name), path=without_file_scheme(name)), check)
+
+
+def unpacked(content: bytes, name: str) -> bytes:
+    """As `read_file`, for bytes that are already in memory."""
+    return _only_file(Input(name, loaded=content), None)
+
+
+def _only_file(given: Input, check: HeadCheck | None) -> bytes:
+    found = None
+    for _, content in profiles_of(given, check=check):
+        if isinstance(content, Diagnostic):
+            raise ProfileError(content)
+        if found is not None:
+            raise _not_one_file(given, "several")
+        found = content.obj
+    if found is None:
+        raise _not_one_file(given, "no")
+    return bytes(found)
+
+
+def _not_one_file(given: Input, count: str) -> ProfileError:
+    message = f"one file is wanted, and the archive holds {count} files"
+    return error("bad-archive", message, file=given.name)
+
+
+def read_text(name: str) -> str:
+    """A list, a response file or the like. Bytes that are not UTF-8 survive, as in file names."""
+    with InFile(without_secrets(name)):
+        text = read_file(name).decode("utf-8-sig", "surrogateescape")
+        if "\0" in text:
+            raise error("not-utf8", "the file is not UTF-8 text (it holds NUL bytes)")
+        return text

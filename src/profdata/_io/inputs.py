@@ -1,4 +1,4 @@
-"""Turns the paths and URLs that a user gives into the list of files to merge."""
+"""Turns the paths and URLs that a user gives into the list of files to read."""
 
 from __future__ import annotations
 
@@ -7,130 +7,229 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 
-from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import NamedTuple
-from profdata._io.storage import (
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._io import remote
+from profdata._io.choice import APPLE_DOUBLE_MAGIC, NameChoice, is_desktop_file
+from profdata._io.names import (
     STANDARD_STREAM,
     TEMPORARY_SUFFIX,
     file_error,
+    identity,
     is_url,
     without_file_scheme,
+    without_secrets,
 )
+from profdata._io.streams import first_bytes
 from profdata._native.column import Column
-from profdata._pipeline.families import Model
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_ROW = 4
 
 
 class Input(NamedTuple):
-    """A file, unless its content or its model is already in memory."""
+    """A file to read, unless `loaded` has it already."""
 
     name: str
+    """For messages. `expand` takes a URL's secrets out of it."""
     weight: int = 1
     size: int = 0
     """0 if it is not known, as for a pipe."""
-    loaded: bytes | Model | None = None
+    loaded: Any = None
+    """The file's bytes, a Diagnostic of why it cannot be read, or a profile of the caller's."""
     path: str = ""
     """Where to read it, if `name` does not lead there from the process that does."""
+    choice: NameChoice | None = None
+    """Chooses among the members, if the file is an archive."""
+    typed: int = 0
+    """For a file that was found in a folder, how many characters of `name` are the folder's."""
+
+    @property
+    def location(self) -> str:
+        """The path or URL to open."""
+        return self.path or self.name
 
 
 class PackedInputs(Sequence[Input]):
-    """Takes little more than the text of the names, which is all that a merge keeps of a file.
+    """Takes little more memory than the text of the names, so that a million files are cheap.
 
-    It holds inputs as they are given, without a `path`, and takes no slices.
+    All inputs get the same `choice`. It takes no slices.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, choice: NameChoice | None = None) -> None:
+        self._choice = choice
         self._text = bytearray()
-        # For each input: where its name starts, its weight and its size. Then where the text ends.
+        # For each input: where its location starts, its weight, its size and `typed`.
+        # The last number is where the text ends.
         self._rows = Column([0])
-        self._loaded: dict[int, bytes | Model] = {}
+        self._loaded: dict[int, object] = {}
 
     def extend(self, inputs: Iterable[Input]) -> None:
-        for given in inputs:
-            if given.loaded is not None:
-                self._loaded[len(self)] = given.loaded
-            self._text += given.name.encode("utf-8", "surrogatepass")
-            self._rows.extend((given.weight, given.size, len(self._text)))
+        for name, weight, size, loaded, path, _, typed in inputs:
+            if loaded is not None:
+                self._loaded[len(self)] = loaded
+            self._text += (path or name).encode("utf-8", "surrogatepass")
+            self._rows.extend((weight, size, typed, len(self._text)))
 
     def __len__(self) -> int:
-        return len(self._rows) // 3
+        return len(self._rows) // _ROW
 
     def __getitem__(self, index: int) -> Input:  # type: ignore[override]
         index += len(self) if index < 0 else 0
-        rows, at = self._rows, 3 * index
-        start, weight, size, end = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
-        name = self._text[start:end].decode("utf-8", "surrogatepass")
-        return Input(name, weight, size, self._loaded.get(index), "")
+        rows, at = self._rows, _ROW * index
+        location = self._text[rows[at] : rows[at + _ROW]].decode("utf-8", "surrogatepass")
+        name = without_secrets(location) if "://" in location else location
+        path = "" if name == location else location
+        loaded = self._loaded.get(index)
+        return Input(name, rows[at + 1], rows[at + 2], loaded, path, self._choice, rows[at + 3])
 
 
-def expand(given: Iterable[Input], warn: Warn, *, output: str | None = None) -> Sequence[Input]:
-    """A directory stands for the files below it, except `output`. A missing path is fatal."""
+def expand(
+    given: Iterable[Input],
+    warn: Warn,
+    *,
+    output: str | None = None,
+    choice: NameChoice | None = None,
+) -> Sequence[Input]:
+    """A folder stands for the files below it that `choice` takes, except `output`.
+
+    A missing path is fatal. A subfolder that cannot be listed is an input that cannot be read.
+    """
     output = output and without_file_scheme(output)
     if output and is_url(output):
-        from profdata._io.remote import check_output
-
-        check_output(output)
-    skipped = os.stat(output) if output and os.path.isfile(output) else None
-    inputs = PackedInputs()
+        remote.check_output(output)
+    listing = _Listing(output, choice, warn)
+    inputs = PackedInputs(choice)
     for each in given:
-        name = without_file_scheme(each.name)
+        name = without_file_scheme(each.location)
         if each.loaded is not None or name == STANDARD_STREAM:
             inputs.extend([each])
         elif is_url(name):
-            inputs.extend(_remote_files(name, each.weight, output, warn))
+            inputs.extend(listing.remote_files(name, each.weight))
         else:
-            inputs.extend(_local_files(name, each.weight, skipped, warn))
+            inputs.extend(listing.local_files(name, each.weight))
     return inputs
 
 
-def _local_files(
-    name: str, weight: int, output: os.stat_result | None, warn: Warn
-) -> Iterator[Input]:
-    try:
-        status = os.stat(name)
-        if not stat.S_ISDIR(status.st_mode):
-            yield Input(name, weight, status.st_size if stat.S_ISREG(status.st_mode) else 0)
-            return
-        for path, found in _files_below(name, [status]):
-            if _is_wanted(path, bool(output and os.path.samestat(found, output)), warn):
-                yield Input(path, weight, found.st_size)
-    except OSError as cause:
-        raise file_error(cause, cause.filename or name) from None
+def is_same_file(name: str, other: str) -> bool:
+    """Whether two paths or URLs, in any spelling, name one regular file."""
+    name, other = without_file_scheme(name), without_file_scheme(other)
+    if found := _local_identity(name):
+        return found == _local_identity(other)
+    return is_url(name) and is_url(other) and remote.is_same(name, other)
 
 
-def _remote_files(url: str, weight: int, output: str | None, warn: Warn) -> Iterator[Input]:
-    from profdata._io import remote
-
-    if (size := remote.size_of(url)) is not None:
-        yield Input(url, weight, size)
-        return
-    for found, size in remote.files_below(url):
-        if _is_wanted(found, bool(output and remote.is_same(found, output)), warn):
-            yield Input(found, weight, size)
+def refuse_to_overwrite(inputs: Iterable[str], output: str) -> None:
+    """A report must not replace a file that it describes."""
+    for name in inputs if output != STANDARD_STREAM else ():
+        if is_same_file("/dev/stdin" if name == STANDARD_STREAM else name, output):
+            message = "Input file name cannot be the same as the output file name!"
+            raise error("bad-option", message, file=without_secrets(name))
 
 
-def _is_wanted(path: str, is_output: bool, warn: Warn) -> bool:
-    if is_output:
-        reason = "it is the output of this merge; name it as an input to add to it"
-    elif path.endswith(TEMPORARY_SUFFIX):
-        reason = "it is the unfinished output of a merge"
-    else:
-        return True
-    warn(Diagnostic("input-skipped", f"left out: {reason}", file=path))
-    return False
+def _local_identity(name: str) -> object:
+    """None unless the name leads to a regular file of this machine."""
+    path = remote.local_path(name) if is_url(name) else name
+    return identity(path, os.stat(path)) if path and os.path.isfile(path) else None
 
 
-def _files_below(folder: str, above: list[os.stat_result]) -> Iterator[tuple[str, os.stat_result]]:
-    """In order of name, so that the same record wins a clash on every file system."""
-    prefix = os.path.join(folder, "")
-    for name in sorted(os.listdir(folder)):
+class _Listing:
+    """Finds the files that each name stands for."""
+
+    def __init__(self, output: str | None, choice: NameChoice | None, warn: Warn) -> None:
+        self._output = None if output == STANDARD_STREAM else output
+        self._output_identity = self._output and _local_identity(self._output)
+        self._choice = choice
+        self._warn = warn
+
+    def local_files(self, name: str, weight: int) -> Iterator[Input]:
         try:
-            status = os.stat(prefix + name)
+            status = os.stat(name)
+            if not stat.S_ISDIR(status.st_mode):
+                size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+                yield Input(name, weight, size, None, "", None, 0)
+                return
+            for path, base_name, found in _files_below(name, status):
+                if isinstance(found, OSError):
+                    yield from self._unlisted(path, len(name), file_error(found, path).diagnostic)
+                    continue
+                output = self._output_identity
+                is_output = bool(output) and identity(path, found) == output
+                if self._takes(path, base_name, len(name), is_output):
+                    yield Input(path, weight, found.st_size, None, "", None, len(name))
         except OSError as cause:
-            # A link that dangles or loops is no file.
-            if cause.errno in (errno.ENOENT, errno.ELOOP):
+            raise file_error(cause, name) from None
+        except UnicodeEncodeError:
+            raise error("io-error", "no file can have this name", file=name) from None
+
+    def remote_files(self, url: str, weight: int) -> Iterator[Input]:
+        if (own_size := remote.size_of(url)) is not None:
+            yield Input(url, weight, own_size)
+            return
+        typed = len(without_secrets(url))
+        for found, size in remote.files_below(url):
+            if isinstance(size, Diagnostic):
+                yield from self._unlisted(found, typed, size)
                 continue
-            raise
-        if stat.S_ISREG(status.st_mode):
-            yield prefix + name, status
-        elif stat.S_ISDIR(status.st_mode) and not any(os.path.samestat(status, up) for up in above):
-            yield from _files_below(prefix + name, [*above, status])
+            is_output = bool(self._output and is_same_file(found, self._output))
+            if self._takes(found, found.rpartition("/")[2], typed, is_output):
+                yield Input(found, weight, size, None, "", None, typed)
+
+    def _unlisted(self, folder: str, typed: int, problem: Diagnostic) -> Iterator[Input]:
+        """There is no telling what the folder holds, so only `exclude` can leave it out."""
+        if not self._choice or self._choice.takes(without_secrets(folder), typed, is_folder=True):
+            yield Input(folder, loaded=problem)
+
+    def _takes(self, location: str, base_name: str, typed: int, is_output: bool) -> bool:
+        if is_desktop_file(base_name) or (base_name[:2] == "._" and _is_apple_double(location)):
+            return False
+        if self._choice and not self._choice.takes(without_secrets(location), typed):
+            return False
+        if is_output:
+            reason = "it is the output of this merge; name it as an input to add to it"
+        elif base_name.endswith(TEMPORARY_SUFFIX):
+            reason = "it is the unfinished output of a merge"
+        else:
+            return True
+        name = without_secrets(location)
+        self._warn(Diagnostic("input-skipped", f"left out: {reason}", file=name))
+        return False
+
+
+def _is_apple_double(location: str) -> bool:
+    try:
+        return first_bytes(location, len(APPLE_DOUBLE_MAGIC)) == APPLE_DOUBLE_MAGIC
+    except ProfileError:
+        return False  # Reading it as an input will report this.
+
+
+def _files_below(
+    top: str, status: os.stat_result
+) -> Iterator[tuple[str, str, os.stat_result | OSError]]:
+    """The path, own name and status of each file, or the error of what cannot be looked at.
+
+    They come in order of name, so that the same record wins a clash on every file system.
+    """
+    open_folders = [(os.path.join(top, ""), identity(top, status), iter(sorted(os.listdir(top))))]
+    while open_folders:
+        prefix, _, entries = open_folders[-1]
+        for name in entries:
+            path = prefix + name
+            try:
+                status = os.stat(path)
+                if stat.S_ISREG(status.st_mode):
+                    yield path, name, status
+                elif stat.S_ISDIR(status.st_mode):
+                    folder = identity(path, status)
+                    # A link to a folder above would never end.
+                    if all(folder != above for _, above, _ in open_folders):
+                        open_folders.append((path + os.sep, folder, iter(sorted(os.listdir(path)))))
+                        break
+            except OSError as cause:
+                # A link that dangles or loops is no file.
+                if cause.errno not in (errno.ENOENT, errno.ELOOP):
+                    yield path, name, cause
+        else:
+            open_folders.pop()

@@ -1,6 +1,10 @@
-"""Recognises compressed files and archives by their first bytes. `archives` opens them."""
+"""Recognises compressed files and archives by their first bytes, without loading their readers."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
+
+from profdata._base.hints import NamedTuple
 
 _MAGICS = {
     b"\x1f\x8b\x08": "gzip",
@@ -8,17 +12,46 @@ _MAGICS = {
     b"PK\x03\x04": "zip",
     b"PK\x05\x06": "zip",
     b"\x28\xb5\x2f\xfd": "zstd",
+    # pzstd starts with a skippable frame of four bytes.
+    b"\x50\x2a\x4d\x18\x04\0\0\0": "zstd",
     **{b"BZh%d1AY&SY" % level: "bzip2" for level in range(1, 10)},
+    # A bzip2 stream of no bytes has only its end mark.
+    **{b"BZh%d\x17rE8P\x90" % level: "bzip2" for level in range(1, 10)},
 }
 _STARTS = tuple(_MAGICS)
 _TAR_MAGICS = (b"ustar\x0000", b"ustar  \0")
 _TAR_MAGIC_START = 257
-HEAD_SIZE = _TAR_MAGIC_START + 8
+# A tar of no files is only its end mark, which GNU tar pads to a record of twenty blocks.
+_EMPTY_TAR_SIZES = (1024, 10240)
+
+HEAD_SIZE = 1 << 20
+"""A file that is longer is shown to a `HeadCheck` before the rest of it is loaded."""
+
+HeadCheck = Callable[[bytes], None]
+"""Takes the first `HEAD_SIZE` unpacked bytes of a file, and raises ProfileError to refuse it."""
+
+
+class Member(NamedTuple):
+    """One file of an archive."""
+
+    name: str
+    """The archive's name, a slash, and the path inside it."""
+    size: int
+    """As the archive lists it."""
+    read: Callable[[], bytes]
+    """Call it once, on any thread. Its ProfileError concerns this member alone."""
 
 
 def packing_of(content: bytes | memoryview) -> str | None:
-    """Looks at no more than `HEAD_SIZE` bytes. None for a plain file."""
-    head = bytes(content[:HEAD_SIZE])
+    """gzip, xz, zstd, bzip2, zip or tar; None for a plain file."""
+    head = bytes(content[: _TAR_MAGIC_START + 8])
     if head.startswith(_STARTS):
         return next(packing for magic, packing in _MAGICS.items() if head.startswith(magic))
     return "tar" if head[_TAR_MAGIC_START:] in _TAR_MAGICS else None
+
+
+def is_empty_tar(content: bytes | memoryview, name: str) -> bool:
+    """A crash can leave a profile of only zeros too, and then nothing but the name tells."""
+    if len(content) not in _EMPTY_TAR_SIZES or any(content):
+        return False
+    return ".prof" not in name.replace("\\", "/").rpartition("/")[2] or ".tar" in name[-9:]

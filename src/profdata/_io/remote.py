@@ -6,84 +6,174 @@ import errno
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
 
-from profdata._base.diagnostics import ProfileError, error
+from profdata._base.diagnostics import Diagnostic, ProfileError, error
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.optional import import_extra
-from profdata._io.storage import is_url
+from profdata._io.names import is_url, is_web_url, without_secret_words, without_secrets
+
+if TYPE_CHECKING:
+    from typing import Any
+
+# These schemes read from another file, which follows `::`.
+_WRAPPING_SCHEMES = ("zip", "tar", "libarchive")
+_DOWNLOAD_BUFFER_SIZE = 256 << 10
+_SILENT_SECONDS = 300
+_PUNCTUATION = "!#$%&'()*+,/:;=?@[\\]^`{|}"
 
 
-@contextmanager
-def _located(url: str) -> Iterator[tuple[Any, str]]:
-    """The file system and the path in it. Each has exceptions of its own; all become ours."""
-    fsspec = import_extra("fsspec", extra="remote", purpose=f"the URL {url}")
-    try:
-        yield fsspec.core.url_to_fs(url)
-    except ImportError as cause:
+class _Located:
+    """Gives a URL's file system and its path there, and turns their exceptions into ours.
+
+    The original exception is not chained, because its text may hold the URL's secrets.
+    """
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+
+    def __enter__(self) -> tuple[Any, str]:
+        purpose = f"the URL {without_secrets(self._url)}"
+        fsspec = import_extra("fsspec", extra="remote", purpose=purpose)
+        try:
+            return _system_and_path(fsspec, self._url)
+        except ProfileError:
+            raise
+        except Exception as cause:
+            raise _failure(cause, self._url) from None
+
+    def __exit__(self, kind: object, cause: BaseException | None, traceback: object) -> None:
+        if isinstance(cause, Exception) and not isinstance(cause, MemoryError | ProfileError):
+            raise _failure(cause, self._url) from None
+
+
+def _system_and_path(fsspec: Any, url: str) -> tuple[Any, str]:
+    scheme = url.partition("://")[0].lower()
+    if is_web_url(url):
+        from urllib.parse import quote
+
+        # aiohttp would rewrite the escapes of a URL and of its redirects, and so void a signature.
+        configured = fsspec.config.conf.get(scheme, {}).get("client_kwargs", {})
+        # It would also limit the time of a whole download, however large.
+        aiohttp = import_extra("aiohttp", extra="remote", purpose="an HTTP URL")
+        timeout = aiohttp.ClientTimeout(sock_connect=30, sock_read=_SILENT_SECONDS)
+        client = {"requote_redirect_url": False, "timeout": timeout, **configured}
+        system = fsspec.filesystem(scheme, encoded=True, client_kwargs=client)
+        return system, quote(url, _PUNCTUATION, errors="surrogateescape")
+    if scheme in _WRAPPING_SCHEMES or is_url(url.partition("::")[2]):
+        system, path = fsspec.core.url_to_fs(url)
+        return system, path
+    # `url_to_fs` would take any `::` for a chain of URLs, and Rust's test names hold them.
+    kind = fsspec.get_filesystem_class(scheme)
+    return kind(**kind._get_kwargs_from_urls(url)), kind._strip_protocol(url)
+
+
+def _failure(cause: BaseException, url: str) -> ProfileError:
+    name = without_secrets(url)
+    if isinstance(cause, ImportError):
         message = f"a package is missing for this kind of URL: {cause}"
-        raise error("missing-extra", message, file=url) from cause
-    except (MemoryError, ProfileError):
-        raise
-    except Exception as cause:
-        raise _failure(cause, url) from cause
-
-
-def _failure(cause: Exception, url: str) -> ProfileError:
-    reason = str(cause) or type(cause).__name__
-    if isinstance(cause, FileNotFoundError):
-        # Over HTTP every failure is "not found", and the true one is behind it.
-        detail = f" ({cause.__cause__})" if cause.__cause__ else ""
-        reason = os.strerror(errno.ENOENT) + detail
-    return error("io-error", reason, file=url)
+        return error("missing-extra", message, file=name)
+    # Over HTTP every failure is "not found", and the true one is behind it.
+    if is_web_url(url) and isinstance(cause, FileNotFoundError) and cause.__cause__:
+        cause = cause.__cause__
+    status = getattr(cause, "status", None)
+    if isinstance(cause, FileNotFoundError) or status == 404:
+        reason = os.strerror(errno.ENOENT)
+    elif status:
+        reason = f"the server answered {status} {getattr(cause, 'message', '')}"
+    else:
+        reason = getattr(cause, "strerror", None) or str(cause) or type(cause).__name__
+    return error("io-error", without_secret_words(reason.replace(url, name)), file=name)
 
 
 def size_of(url: str) -> int | None:
-    """0 if the server does not tell, and None for a directory."""
-    with _located(url) as (system, path):
+    """0 if the server does not tell, and None for a folder.
+
+    A bucket may hold both an object `run` and objects below `run/`. A final slash means the folder.
+    """
+    with _Located(url) as (system, path):
         # A file system lives as long as the process, and would answer from an earlier listing.
         system.invalidate_cache()
         facts = system.info(path)
-        return None if facts["type"] == "directory" else facts["size"] or 0
+        if facts["type"] == "directory" or (url.endswith("/") and not is_web_url(url)):
+            return None
+        return int(facts["size"] or 0)
 
 
-def files_below(url: str) -> list[tuple[str, int]]:
-    """The URL and size of each file, in the order that a local directory would have."""
-    with _located(url) as (system, path):
+def files_below(url: str) -> list[tuple[str, int | Diagnostic]]:
+    """The URL and size of each file, in the order that a local folder would have.
+
+    A subfolder that cannot be listed comes with the reason in place of a size.
+    """
+    folder = url.removesuffix("/")
+    with _Located(url) as (system, path):
         root = path.rstrip("/") + "/"
-        sizes = {
-            found.removeprefix(root): facts["size"] or 0
-            for found, facts in system.find(path, detail=True).items()
-            # Consoles make an empty object for each folder.
-            if found.startswith(root) and not found.endswith("/")
-        }
-    ordered = sorted(sizes, key=lambda below: below.split("/"))
-    return [(f"{url.removesuffix('/')}/{below}", sizes[below]) for below in ordered]
+        # Object stores list all levels in one pass. fsspec's general `find` hides failures.
+        if "_find" in vars(type(system)):
+            found = {name: facts["size"] for name, facts in system.find(root, detail=True).items()}
+        else:
+            found = dict(_walk(system, root))
+        if path.rstrip("/") in found and not any(name.startswith(root) for name in found):
+            raise NotADirectoryError(os.strerror(errno.ENOTDIR))
+    # Web consoles make an empty object for each folder.
+    files = (name for name in found if name.startswith(root) and not name.endswith("/"))
+    listing: list[tuple[str, int | Diagnostic]] = []
+    for name in sorted(files, key=lambda name: name.split("/")):
+        below, size = f"{folder}/{name.removeprefix(root)}", found[name] or 0
+        listing.append((below, size if isinstance(size, int) else _failure(size, below).diagnostic))
+    return listing
+
+
+def _walk(system: Any, root: str) -> Iterator[tuple[str, int | Exception | None]]:
+    entries = list(system.ls(root.rstrip("/") or root, detail=True))
+    while entries:
+        facts = entries.pop()
+        name = facts["name"].rstrip("/")
+        try:
+            if facts["type"] == "link":
+                facts = system.info(name)
+            if facts["type"] != "directory":
+                yield name, facts["size"]
+            elif f"{name}/" != root:
+                inside = system.ls(name, detail=True)
+                entries += [each for each in inside if each["name"].rstrip("/") != name]
+        except Exception as cause:
+            yield name, cause
+
+
+def local_path(url: str) -> str | None:
+    """The path of a URL that fsspec reads from this machine's own disk."""
+    if not url.lower().startswith("local://"):
+        return None
+    with _Located(url) as (_, path):
+        return path
 
 
 def is_same(url: str, other: str) -> bool:
-    """One place has several spellings, such as `s3://` and `s3a://`."""
-    if url.rpartition("/")[2] != other.rpartition("/")[2] or not is_url(other):
+    """Whether two URLs name one file. A place has several spellings, such as s3:// and s3a://."""
+    if url.rpartition("/")[2] != other.rpartition("/")[2]:
         return False
-    with _located(url) as place, _located(other) as other_place:
+    with _Located(url) as place, _Located(other) as other_place:
         return place == other_place
 
 
 def check_output(url: str) -> None:
     """Fail before the merge where writing would fail after it."""
-    with _located(url):
+    with _Located(url):
         if url.endswith("/"):
-            raise OSError(os.strerror(errno.EISDIR))
+            raise IsADirectoryError(os.strerror(errno.EISDIR))
 
 
 def read(url: str) -> bytes:
-    with _located(url) as (system, path):
+    """The whole file, in one request."""
+    with _Located(url) as (system, path):
         return bytes(system.cat_file(path))
 
 
-def open_stream(url: str) -> io.BufferedReader:
-    with _located(url) as (system, path):
-        return io.BufferedReader(_Stream(system.open(path, "rb"), url))
+def open_stream(url: str, *, seeking: bool = False) -> io.BufferedReader:
+    """The file, downloaded as it is read. Over HTTP only `seeking` needs range requests."""
+    with _Located(url) as (system, path):
+        file = system.open(path, "rb", block_size=0 if is_web_url(url) and not seeking else None)
+        return io.BufferedReader(_Stream(file, url), _DOWNLOAD_BUFFER_SIZE)
 
 
 class _Stream(io.RawIOBase):
@@ -96,8 +186,10 @@ class _Stream(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             content = self._file.read(len(buffer))
+        except MemoryError:
+            raise
         except Exception as cause:
-            raise _failure(cause, self._url) from cause
+            raise _failure(cause, self._url) from None
         buffer[: len(content)] = content
         return len(content)
 
@@ -111,17 +203,25 @@ class _Stream(io.RawIOBase):
         return True
 
     def seekable(self) -> bool:
-        return bool(self._file.seekable())
+        # A download of unknown size claims that it can seek.
+        return bool(self._file.seekable()) and getattr(self._file, "size", 0) is not None
 
     def close(self) -> None:
         self._file.close()
         super().close()
 
 
+def make_folder(url: str) -> None:
+    """Make a folder and those above it. Object stores have none to make."""
+    with _Located(url) as (system, path):
+        if not system.async_impl:
+            system.makedirs(path, exist_ok=True)
+
+
 def replace(url: str, content: bytes, temporary_name: str) -> None:
     """Readers see the old content or the new, never a part."""
     check_output(url)
-    with _located(url) as (system, path):
+    with _Located(url) as (system, path):
         # These are the object stores, where an upload shows only once it is whole.
         if system.async_impl:
             system.pipe_file(path, content)
@@ -131,6 +231,6 @@ def replace(url: str, content: bytes, temporary_name: str) -> None:
             system.pipe_file(temporary, content)
             system.mv(temporary, path)
         except BaseException:
-            with suppress(Exception):
+            if system.exists(temporary):
                 system.rm_file(temporary)
             raise

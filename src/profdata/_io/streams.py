@@ -1,0 +1,180 @@
+"""Opens files for reading, and reads and writes descriptors of any kind in whole.
+
+A read or a write may move only a part of the bytes, and none at all if another process has made
+the descriptor non-blocking, as Node.js and some CI runners do with pipes.
+"""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import stat
+import sys
+from _thread import allocate_lock
+
+from profdata._base.diagnostics import error
+from profdata._base.hints import TYPE_CHECKING
+from profdata._io import remote
+from profdata._io.names import (
+    STANDARD_STREAM,
+    file_error,
+    is_url,
+    own_descriptor,
+    without_file_scheme,
+    without_secrets,
+)
+
+if TYPE_CHECKING:
+    from typing import IO, Any, Self, TextIO
+
+
+def unbuffered(standard: TextIO | None) -> IO[bytes]:
+    """The bytes under a standard stream. Python has None for one that was closed at its start."""
+    if standard is None:
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+    return getattr(standard.buffer, "raw", standard.buffer)
+
+
+def write_whole(file: IO[bytes] | io.RawIOBase, content: bytes | memoryview) -> None:
+    """Write all of the content to an unbuffered file, waiting for room if need be."""
+    rest = memoryview(content)
+    rest = rest.cast("B") if rest.nbytes else memoryview(b"")
+    while rest:
+        written = file.write(rest)
+        if written is None:
+            _wait_for(file.fileno(), writing=True)
+        elif written:
+            rest = rest[written:]
+        else:
+            raise OSError(errno.EIO, "the file took only a part of what was written")
+
+
+def _wait_for(descriptor: int, *, writing: bool) -> None:
+    import selectors
+
+    with selectors.DefaultSelector() as selector:
+        selector.register(descriptor, selectors.EVENT_WRITE if writing else selectors.EVENT_READ)
+        selector.select()
+
+
+class _Borrowed(io.RawIOBase):
+    """A descriptor that this process was started with. It cannot seek, and stays open."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def readinto(self, buffer: Any) -> int:
+        while (count := self._file.readinto(buffer)) is None:
+            _wait_for(self._file.fileno(), writing=False)
+        return int(count)
+
+    def readable(self) -> bool:
+        return True
+
+
+def open_stream(name: str, *, seeking: bool = False) -> io.BufferedReader:
+    """Open a path, a URL or `-`. Reading a local file may still raise OSError.
+
+    `seeking` asks a web server for ranges, so that the download can seek.
+    """
+    name = without_file_scheme(name)
+    if is_url(name):
+        return remote.open_stream(name, seeking=seeking)
+    try:
+        if name == STANDARD_STREAM:
+            return io.BufferedReader(_Borrowed(unbuffered(sys.stdin)))
+        # Linux cannot open a socket again by its path, and macOS shares the descriptor's flags.
+        descriptor = own_descriptor(name)
+        if descriptor is not None and not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            return io.BufferedReader(_Borrowed(io.FileIO(descriptor, closefd=False)))
+        return open(name, "rb")
+    except OSError as cause:
+        raise file_error(cause, name) from None
+
+
+def read_as_stored(name: str) -> bytes:
+    """The whole content of a path, a URL or `-`, without unpacking it."""
+    name = without_file_scheme(name)
+    return remote.read(name) if is_url(name) else first_bytes(name, -1)
+
+
+def first_bytes(name: str, count: int) -> bytes:
+    """The start of a file as it is stored, to choose files before any is loaded."""
+    try:
+        with open_stream(name) as stream:
+            return stream.read(count)
+    except OSError as cause:
+        raise file_error(cause, name) from None
+
+
+class Reader:
+    """Reads local files into one reused buffer, which saves faulting in new pages for each.
+
+    Mapping a file is no faster, and would crash when a running test shrinks it.
+    """
+
+    def __init__(self) -> None:
+        self._buffer = memoryview(bytearray())
+
+    def read(self, path: str, size: int) -> memoryview:
+        """The content holds until the next call. `size` is what the file had when it was listed."""
+        if len(self._buffer) <= size:
+            self._buffer = memoryview(b"")  # This frees the old buffer first.
+            self._buffer = memoryview(bytearray(size + size // 32 + 1))
+        with io.FileIO(path) as file:
+            filled = file.readinto(self._buffer) or 0
+            if filled == size:
+                return self._buffer[:size].toreadonly()
+            # The file has changed since it was listed, or the system reads only so much at once.
+            while filled < len(self._buffer) and (count := file.readinto(self._buffer[filled:])):
+                filled += count
+            if filled == len(self._buffer):
+                return memoryview(self._buffer.tobytes() + file.readall())
+        return self._buffer[:filled].toreadonly()
+
+
+class RandomAccess:
+    """A file of which only some parts are needed, such as a binary. Threads may share it.
+
+    What cannot seek, such as a pipe, is loaded whole.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = without_secrets(name)
+        self._lock = allocate_lock()
+        self.stream: IO[bytes] = open_stream(name)
+        """For a library that seeks and reads by itself, on one thread."""
+        try:
+            if not self.stream.seekable():
+                with self.stream as pipe:
+                    self.stream = io.BytesIO(pipe.read())
+            self.size = self.stream.seek(0, io.SEEK_END)
+            self.stream.seek(0)
+        except OSError as cause:
+            self.stream.close()
+            raise file_error(cause, name) from None
+
+    def read(self, offset: int, count: int) -> bytes:
+        """Exactly these bytes. A range past the end is refused before any memory is taken."""
+        content = None
+        if 0 <= offset <= offset + count <= self.size:
+            try:
+                with self._lock:
+                    self.stream.seek(offset)
+                    content = self.stream.read(count)
+            except OSError as cause:
+                raise file_error(cause, self.name) from None
+        if content is None or len(content) < count:
+            message = f"the file ends before the {count:,} bytes that should start here"
+            raise error("truncated", message, file=self.name, offset=offset)
+        return content
+
+    def close(self) -> None:
+        self.stream.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
