@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from profdata._base.diagnostics import KernelFault
-from profdata._instr.kernels.name_pool import JoinedNames, NamePool
+from profdata._instr.kernels.raw_names import JoinedNames, NamePool
 from profdata._native.column import Column, counting
 from profdata._native.cursor import Cursor
 from profdata._native.histogram import histogram

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple, TypeAlias
 from profdata._base.diagnostics import Warn
 from profdata._instr.formats.correlation.probes import BITMAPS_SECTION, counters_extent, read_probes
 from profdata._instr.formats.raw.header import Encoding
-from profdata._instr.formats.raw.module import Descriptors
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.sections import NAME_SEPARATOR
-from profdata._instr.kernels.name_pool import JoinedNames
+from profdata._instr.kernels.raw_names import JoinedNames
 from profdata._instr.kernels.raw import section_offsets
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor

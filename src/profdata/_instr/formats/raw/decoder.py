@@ -16,7 +16,7 @@ from profdata._instr.formats.raw.header import (
     read_header,
     require_whole,
 )
-from profdata._instr.formats.raw.module import Module, plan_as_stated, plan_in_order
+from profdata._instr.formats.raw.plan import Module, plan_as_stated, plan_in_order
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.raw.origin import origin_of, writers_of
 from profdata._instr.formats.raw.run import read_counts, read_first_calls, read_values
@@ -31,7 +31,7 @@ from profdata._native.names import Names
 
 if TYPE_CHECKING:
     from profdata._instr.formats.correlation.correlator import Correlator
-    from profdata._instr.formats.raw.recovery.irregular import IrregularPlanner
+    from profdata._instr.formats.raw.recovery.planner import IrregularPlanner
 
 _REMEMBERED_BYTES = 32 << 20
 _HEADER_COST = 16 << 10
@@ -147,7 +147,7 @@ class RawDecoder:
 
     @cached_property
     def _irregular(self) -> IrregularPlanner:
-        from profdata._instr.formats.raw.recovery.irregular import IrregularPlanner
+        from profdata._instr.formats.raw.recovery.planner import IrregularPlanner
 
         return IrregularPlanner(self._names, self._correlator)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from profdata._base.teamwork import Teamwork
 from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._instr.kernels.name_chunks import ChunkIndex, NameChunk
-from profdata._instr.kernels.name_pool import JoinedNames, NamePool
+from profdata._instr.kernels.raw_names import JoinedNames, NamePool
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.names import Names

@@ -5,7 +5,7 @@ from __future__ import annotations
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
 from profdata._instr.formats.raw.header import Header, raw_magic
-from profdata._instr.formats.raw.module import Module
+from profdata._instr.formats.raw.plan import Module
 from profdata._instr.kernels.raw import gather_bytes, gather_words, read_words_at
 from profdata._instr.kernels.records import Records
 from profdata._native.column import Column

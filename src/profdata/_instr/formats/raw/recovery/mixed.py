@@ -15,7 +15,7 @@ from profdata._base.diagnostics import KernelFault, ProfileError, error
 from profdata._core.releases import Release
 from profdata._instr.formats.layouts import RAW_VERSIONS
 from profdata._instr.formats.raw.header import Encoding, Header, RecordLayout
-from profdata._instr.formats.raw.module import Descriptors
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.raw.recovery.pointers import AMBIGUOUS, Pointers
 from profdata._instr.kernels.irregular import (

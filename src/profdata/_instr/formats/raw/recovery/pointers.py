@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from profdata._instr.formats.raw.cover import Cover, bitmap_cover, counter_cover
+from profdata._instr.formats.raw.recovery.gaps import Cover, bitmap_cover, counter_cover
 from profdata._instr.formats.raw.header import Header
-from profdata._instr.formats.raw.module import Descriptors
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.kernels.irregular import (
     have_a_key_in_common,
     rebase,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from profdata._instr.formats.raw.header import Header
-from profdata._instr.formats.raw.module import Descriptors
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.kernels.irregular import survey_cover
 from profdata._instr.model.kinds import TEMPORAL
 from profdata._native.column import Column

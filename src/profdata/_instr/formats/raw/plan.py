@@ -10,7 +10,7 @@ from profdata._base.text import to_text
 from profdata._instr.formats.errors import malformed
 from profdata._instr.formats.raw.header import Encoding, Header
 from profdata._instr.formats.raw.names import NameReader
-from profdata._instr.kernels.name_pool import NamePool, RecordFields
+from profdata._instr.kernels.raw_names import NamePool, RecordFields
 from profdata._instr.kernels.raw import plan_runs, plan_sites, section_offsets, tile
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import IR, TEMPORAL
@@ -19,7 +19,7 @@ from profdata._native.column import Column, filled
 from profdata._native.names import Names
 
 if TYPE_CHECKING:
-    from profdata._instr.formats.raw.recovery.quirks import Quirks
+    from profdata._instr.formats.raw.recovery.checks import Quirks
     from profdata._instr.formats.raw.values import ModuleValues
 
 # Records may share counters, but not so many that a small file unfolds into a huge table.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
 from profdata._base.text import counted
 from profdata._instr.formats.raw.header import Header
-from profdata._instr.formats.raw.module import Module
+from profdata._instr.formats.raw.plan import Module
 from profdata._instr.formats.raw.recovery.mixed import REMEDY, Mixture
 from profdata._instr.formats.raw.run import read_values
 from profdata._instr.kernels.raw import gather_bytes, gather_words

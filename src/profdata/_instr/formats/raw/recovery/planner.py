@@ -11,13 +11,13 @@ from profdata._base.diagnostics import ProfileError, error
 from profdata._base.recent import Recent
 from profdata._base.text import to_text
 from profdata._instr.formats.errors import malformed
-from profdata._instr.formats.raw.cover import bitmap_cover, counter_cover
+from profdata._instr.formats.raw.recovery.gaps import bitmap_cover, counter_cover
 from profdata._instr.formats.raw.header import Header
-from profdata._instr.formats.raw.module import Descriptors, Module, plan_module
+from profdata._instr.formats.raw.plan import Descriptors, Module, plan_module
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.raw.recovery.mixed import Mixture, blame_crash, find_mixture
 from profdata._instr.formats.raw.recovery.pointers import writes_bitmaps
-from profdata._instr.formats.raw.recovery.quirks import NAME_THE_BINARY, Quirks
+from profdata._instr.formats.raw.recovery.checks import NAME_THE_BINARY, Quirks
 from profdata._instr.kernels.raw import Pattern, plan_runs
 from profdata._native.column import Column, filled
 
