@@ -131,7 +131,7 @@ def test_a_further_run_is_compared_in_every_field_of_its_foreign_records():
 
 @pytest.mark.parametrize("path", [TWO_RULES, TWO_SIZES], ids=lambda path: path.stem)
 @pytest.mark.parametrize("shift", [-8, 8])
-def test_counters_that_do_not_tile_are_refused(path, shift):
+def test_counters_that_do_not_fill_their_section_are_refused(path, shift):
     seventh_pointer = 88 + 32 + 16 + (6 * 48 if path == TWO_RULES else 4 * 48 + 2 * 64)
     damaged = with_word(path.read_bytes(), seventh_pointer, lambda pointer: pointer + shift)
     decoder = Decoder()
@@ -170,7 +170,7 @@ def test_records_that_overlap_are_refused(merge, tmp_path):
 def test_clean_files_need_none_of_this():
     decoder = Decoder()
     decode((DATA / "situations" / "killed-test" / "whole-1.profraw").read_bytes(), decoder)
-    assert "_irregular" not in vars(decoder._raw)
+    assert "_recovery" not in vars(decoder._raw)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +235,7 @@ OTHER = f"{SQUARE} int other(int n) {{ return square(n + 1); }}"
 
 @pytest.mark.parametrize(("first", "second"), [("clang14", "clang9"), ("clang9", "clang14")])
 def test_an_inline_function_under_both_pointer_rules_is_refused(merge, tmp_path, first, second):
-    """In the first order, wrong offsets tile the counters perfectly."""
+    """In the first order, wrong offsets fill the counters perfectly."""
     profile = program_of(tmp_path, "clang14", (first, CALLER), (second, OTHER))
     assert "both compilers define one inline or weak function" in merge.error(profile)
 

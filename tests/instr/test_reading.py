@@ -9,6 +9,7 @@ from profdata._pipeline.reading import read_stored
 from support.instr import INSTR, MANIFEST, counters_of, parse_file, record
 
 RAW = (INSTR / "raw/v10-clang22-ir.profraw").read_bytes()
+RAW_4 = (INSTR / "raw/v04-clang9-ir.profraw").read_bytes()
 INDEXED = (INSTR / "indexed/v13-llvm22-fe.profdata").read_bytes()
 
 
@@ -59,7 +60,7 @@ def with_word(content, offset, value):
         (with_word(RAW, 8, 10 | 1 << 54), "flag bit 54"),
         (with_word(INDEXED, 8, 13 | 1 << 62), "MemProf"),
         (with_word(RAW, 0, 0xFF6D70726F667281), "MemProf"),
-        (with_word(RAW, 120, 3), "value kind 3 is unknown"),
+        (with_word(RAW_4, 56, 3), "value kind 3 is unknown"),
         (RAW + b"trailer", "7 bytes follow the profile"),
         (RAW[:-3], "cut short in its value data"),
         (INDEXED[:-1], "cut short"),

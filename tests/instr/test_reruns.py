@@ -6,7 +6,6 @@ import zlib
 import pytest
 
 from profdata._base.diagnostics import KernelFault, ProfileError
-from profdata._base.teamwork import Teamwork
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.model.functions import functions_of
 from profdata._native.cursor import Cursor
@@ -43,6 +42,7 @@ def test_a_further_run_reads_as_the_first(name):
         "raw/v10-clang22-build-id.profraw",
         "raw/v10-clang22-temporal.profraw",
         "raw/v11-clang23-mcdc.profraw",
+        "platforms/v08-clang14-windows-fe.profraw",
         "raw/v07-clang13-i386-ir.profraw",
         "raw/v08-clang14-s390x-ir.profraw",
         "historic/v02-clang3.8-shared.profraw",
@@ -65,13 +65,13 @@ def chunk(plain):
 
 def names_in(reader, section):
     chunks = reader.begin_profile(Cursor(section))
-    return [[reader.pool.names[number] for number in numbers] for numbers in chunks]
+    return [[reader.resolver.names[number] for number in numbers] for numbers in chunks]
 
 
 def test_chunks_of_one_size_and_checksum_are_told_apart():
     first, second = b"bbb\x01" + b"z" * 20, b"c`c\x01" + b"z" * 20
     assert chunk(first)[-16:] == chunk(second)[-16:]
-    reader = NameReader(Names(), Teamwork())
+    reader = NameReader(Names())
     expected = [text.split(b"\x01") for text in (first, second, first)]
     assert names_in(reader, chunk(first) + chunk(second) + chunk(first)) == expected
 
@@ -79,11 +79,11 @@ def test_chunks_of_one_size_and_checksum_are_told_apart():
 def test_very_many_chunks_with_one_ending_are_refused():
     section = b"".join(uleb(1, 20) + struct.pack("<I", n) + b"x" * 16 for n in range(100_000))
     with pytest.raises(KernelFault, match="bad-compression"):
-        names_in(NameReader(Names(), Teamwork()), section)
+        names_in(NameReader(Names()), section)
 
 
 def test_a_chunk_beside_a_damaged_one_is_read_when_it_comes_again():
-    reader = NameReader(Names(), Teamwork())
+    reader = NameReader(Names())
     with pytest.raises(ProfileError, match="states 9 bytes where 0 remain"):
         names_in(reader, chunk(b"f") + uleb(9, 0))
     assert names_in(reader, chunk(b"g") + chunk(b"f")) == [[b"g"], [b"f"]]

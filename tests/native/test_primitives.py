@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from profdata._base.diagnostics import KernelFault
-from profdata._instr.kernels.raw_names import JoinedNames, NamePool
+from profdata._instr.kernels.raw_names import JoinedNames, NameResolver
 from profdata._native.column import Column, counting
 from profdata._native.cursor import Cursor
 from profdata._native.histogram import histogram
@@ -28,7 +28,7 @@ def test_name_hash_is_the_start_of_md5_at_every_padding_length():
 def test_names_hashed_side_by_side_get_the_same_hashes():
     texts = [bytes(range(2, 2 + length * 37 % 200)) + b"x" for length in range(200)]
     names = Names()
-    NamePool(names).add_joined(JoinedNames([b"\x01".join(texts)], 1))
+    NameResolver(names).add_joined(JoinedNames([b"\x01".join(texts)], 1))
     assert [names[names.number_of(name_hash(text))] for text in texts] == texts
 
 

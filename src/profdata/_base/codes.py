@@ -17,7 +17,8 @@ CODES: dict[str, dict[str, Code]] = {
     "Reading": {
         "truncated": Code(
             "The file ends early: its program was killed, or the disk was full",
-            "`--failure-mode=all`; continuous mode (`%c`) survives a kill",
+            "`--failure-mode=all`; "
+            "[continuous mode](instrumentation.md#continuous-mode) survives a kill",
         ),
         "malformed": Code(
             "The content contradicts itself at the given place",
@@ -37,7 +38,8 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "empty": Code(
             "The file has no bytes, because its program never reached its exit. A merge skips it",
-            "Let the program exit normally, or use continuous mode (`%c`)",
+            "Let the program exit normally, or use "
+            "[continuous mode](instrumentation.md#continuous-mode), whose `%c` needs a build flag",
         ),
         "not-utf8": Code(
             "A text file is UTF-16, or otherwise not UTF-8",
@@ -65,15 +67,20 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "values-missing": Code(
             "The counters are whole, and the value profiles were never written",
-            "None is needed for coverage; for PGO, run without `%c`",
+            "None is needed for coverage; for PGO, write a file at exit, without `%c`",
         ),
         "mixed-compilers": Code(
-            "The executable links objects of several compilers; it was recovered",
+            "The executable links objects of several compilers. The counters were recovered, "
+            "though such a program often crashes as it exits",
             "See [mixed executables](mixed-executables.md)",
         ),
         "mixed-compilers-unreadable": Code(
             "The same, but no single reading fits",
             "Build with compilers of one raw version, or use shared libraries",
+        ),
+        "records-dropped": Code(
+            "The raw file has counters, but the linker dropped the records",
+            "See [records that the linker drops](instrumentation.md#records-that-the-linker-drops)",
         ),
         "counts-left-out": Code(
             "Some counters belong to no record",

@@ -22,3 +22,21 @@ PREFAULTED_INPUT_BYTES = 200 << 10
 
 HEAP_TRIMMED_INPUT_BYTES = 8 << 20
 """Reading inputs of this size leaves holes in the heap that are worth giving back."""
+
+NAME_BATCH_BYTES = 200_000
+"""A raw file's names are inflated and hashed in batches of this size, which stay in the cache."""
+
+NAME_BYTES_SPLIT_ON_THREADS = 8 << 20
+"""If a raw file has more new names than this, free threads inflate and hash some of the batches."""
+
+CACHED_NAME_BYTES = 64 << 20
+"""Past this size, a thread forgets which chunks of names it has already read."""
+
+CACHED_MODULE_BYTES = 32 << 20
+"""How much a thread keeps of the modules in raw files, to recognise their further runs."""
+
+CACHED_MIXED_RECORDS = 250_000
+"""The same for executables that mix compilers, in records."""
+
+CACHED_PLACEMENT_ROWS = 250_000
+"""For how many records of such modules a sum remembers the rows that they were added to."""

@@ -6,6 +6,7 @@ from profdata._instr.model.kinds import FLAGS, VALUE_KINDS
 
 _MALFORMED = "malformed instrumentation profile data"
 _KNOWN_FLAGS = sum(flag.mask for flag in FLAGS)
+# The words for each reason that a kernel's fault can give.
 _CAUSES = {
     "truncated": "a length or count reaches past the end of its section",
     "number-too-large": "a number is too large",
@@ -33,11 +34,13 @@ def malformed(
     function: str | None = None,
     hint: str | None = None,
 ) -> ProfileError:
+    """The content contradicts itself. `cause` says how."""
     message = f"{_MALFORMED}: {cause}"
     return error("malformed", message, offset=offset, line=line, function=function, hint=hint)
 
 
 def from_fault(fault: KernelFault, *, text: bool = False) -> ProfileError:
+    """A kernel's fault in words. In `text`, its place is a line number."""
     offset, line = (None, fault.place) if text else (fault.place, None)
     if fault.reason == "unknown-value-kind":
         return unknown_value_kind(fault.value, offset=offset, line=line)
@@ -45,6 +48,7 @@ def from_fault(fault: KernelFault, *, text: bool = False) -> ProfileError:
 
 
 def cut_short(found: int, needed: int, part: str, *, exact: bool = True) -> ProfileError:
+    """The file has `found` bytes, and its `part` needs more."""
     return error(
         "truncated",
         "invalid instrumentation profile data (file header is corrupt): the file is cut short in "
@@ -54,6 +58,7 @@ def cut_short(found: int, needed: int, part: str, *, exact: bool = True) -> Prof
 
 
 def too_many_names(size: int, limit: int, offset: int) -> ProfileError:
+    """A section of names would inflate past the limit."""
     message = f"{_MALFORMED}: the names would inflate to {size:,} bytes; the limit is {limit:,}"
     return error("limit-exceeded", message, offset=offset)
 
@@ -61,11 +66,13 @@ def too_many_names(size: int, limit: int, offset: int) -> ProfileError:
 def unknown_value_kind(
     kind: int, *, offset: int | None = None, line: int | None = None
 ) -> ProfileError:
+    """A value site is of a kind that `VALUE_KINDS` does not list."""
     message = f"{_MALFORMED}: value kind {kind} is unknown; the last is {len(VALUE_KINDS) - 1}"
     return error("unknown-feature", message, offset=offset, line=line)
 
 
 def unknown_version(encoding: str, number: int, known: int) -> ProfileError:
+    """A raw or indexed version is not among those from 1 to `known`."""
     start = {
         "raw": "raw profile version mismatch",
         "indexed": "unsupported instrumentation profile format version",
@@ -78,6 +85,7 @@ def unknown_version(encoding: str, number: int, known: int) -> ProfileError:
 
 
 def modules_of_both_kinds() -> Diagnostic:
+    """The warning for one raw file with both front-end and IR instrumentation."""
     return Diagnostic(
         "mixed-instrumentation",
         "some of the program's modules have front-end instrumentation and some have IR "
@@ -87,6 +95,7 @@ def modules_of_both_kinds() -> Diagnostic:
 
 
 def memory_profile() -> ProfileError:
+    """The file is, or holds, a memory profile."""
     return error(
         "memprof",
         "memory profiles (MemProf) are not supported",

@@ -1,22 +1,32 @@
-"""Every version of the raw and indexed formats, as data."""
+"""Every version of the raw and indexed formats, as data.
+
+LLVM defines the raw header, the records and the flags in InstrProfData.inc, which every clang
+installs, and the indexed format in llvm/ProfileData/InstrProf.h.
+"""
 
 from profdata._base.hints import NamedTuple
 from profdata._core.releases import Release, Releases
 from profdata._instr.model.kinds import VALUE_KINDS
 
 RAW_MAGICS = {0xFF6C70726F667281: 8, 0xFF6C70726F665281: 4}
-"""Each gives the size of a pointer."""
+"""The first word of a raw profile, and the size of a pointer that it stands for."""
 INDEXED_MAGIC = 0x8169666F72706CFF
+"""The first word of an indexed file, which is always little-endian."""
 MEMPROF_MAGIC = 0xFF6D70726F667281
+"""The first word of a raw memory profile."""
 CORRELATED_FLAG = 1 << 59
+"""`VARIANT_MASK_DBG_CORRELATE`. Not every correlated profile has it, so it decides nothing."""
 MEMPROF_FLAG = 1 << 62
+"""`VARIANT_MASK_MEMPROF`: the indexed file holds a memory profile."""
 
 POINTER = 0
+"""As a field's width: that of a pointer in the profiled program."""
 LATEST = 1 << 32
+"""As a field's last version: no version has removed it."""
 
 
 class Field(NamedTuple):
-    """Present in versions `first` to `last`. A width of `POINTER` is the producer's."""
+    """A field of `width` bytes that versions `first` to `last` have."""
 
     name: str
     first: int = 1
@@ -25,42 +35,65 @@ class Field(NamedTuple):
 
 
 def present(fields: tuple[Field, ...], version: int) -> tuple[Field, ...]:
+    """The fields that this version has, in order."""
     return tuple(field for field in fields if field.first <= version <= field.last)
 
 
 class RawVersion(NamedTuple):
+    """What a raw version means, beyond the fields that it has."""
+
     number: int
     written_by: Releases
     assumed: Release
-    """For a front-end profile, whose hashes depend on the release."""
+    """The release taken to have written a front-end profile, whose hashes depend on it."""
+    value_kinds: int | None = None
+    """How many kinds of value site a record counts. If None, the header says.
+
+    From version 5 on the number follows from the version. LLVM's reader (InstrProfReader.cpp) takes
+    it from its own record type, so other writers may put anything into the header's field.
+    """
     relative_pointers: bool = False
     """A record's pointers count from the record itself."""
     may_be_relative: bool = False
     """Trunk switched to relative pointers some weeks before it raised the version."""
     names_by_pointer: bool = False
+    """A record points at its name, where later versions hold the name's hash."""
     names_padded: bool = True
     """If not, any zeros after them are skipped as those between two profiles are."""
     released: bool = True
+    """If not, only LLVM's trunk wrote it, between two releases."""
 
 
 RAW_VERSIONS = {
     version.number: version
     for version in (
+        # The comment on `RawInstrProf::Version` in InstrProf.h describes versions 1 to 4.
         RawVersion(1, Releases(3.5, 3.7), 3.5, names_by_pointer=True, names_padded=False),
+        # Adds value profiles.
         RawVersion(2, Releases(3.8, 3.8), 3.8, names_by_pointer=True),
+        # Names can be compressed, and `NameRef` replaces the pointer to a name.
         RawVersion(3, Releases(3.9, 3.9), 3.9, released=False),
+        # Drops the size and address of the value data. LLVM 5 added `IPVK_MemOPSize` to it.
         RawVersion(4, Releases(3.9, 9), 6),
-        RawVersion(5, Releases(10, 12), 10),
-        RawVersion(6, Releases(13, 13), 13, released=False),
-        RawVersion(7, Releases(13, 13), 13, may_be_relative=True),
-        RawVersion(8, Releases(14, 17), 14, relative_pointers=True),
-        RawVersion(9, Releases(18, 18), 18, relative_pointers=True),
-        RawVersion(10, Releases(19, 22), 19, relative_pointers=True),
-        RawVersion(11, Releases(23, 23), 23, relative_pointers=True),
+        # From here on, the names are those of InstrProfData.inc.
+        # Adds `PaddingBytesBeforeCounters` and `PaddingBytesAfterCounters`, for continuous mode.
+        RawVersion(5, Releases(10, 12), 10, value_kinds=2),
+        # Adds `BinaryIdsSize`, at the end of the header.
+        RawVersion(6, Releases(13, 13), 13, value_kinds=2, released=False),
+        # Moves `BinaryIdsSize` to the front.
+        RawVersion(7, Releases(13, 13), 13, value_kinds=2, may_be_relative=True),
+        # `CounterPtr` holds `RelativeCounterPtr`.
+        RawVersion(8, Releases(14, 17), 14, value_kinds=2, relative_pointers=True),
+        # Adds `BitmapPtr` and `NumBitmapBytes`, for MC/DC.
+        RawVersion(9, Releases(18, 18), 18, value_kinds=2, relative_pointers=True),
+        # Adds `NumVTables`, `VNamesSize` and `IPVK_VTableTarget`.
+        RawVersion(10, Releases(19, 22), 19, value_kinds=3, relative_pointers=True),
+        # Adds `UniformCounterPtr` and `NumUniformCounters`, for GPUs.
+        RawVersion(11, Releases(23, 23), 23, value_kinds=3, relative_pointers=True),
     )
 }
+"""Every raw version, by its number."""
 
-# After the magic and the version word.
 RAW_HEADER = (
     Field("binary_ids_size", 7),
     Field("record_count"),
@@ -83,8 +116,8 @@ RAW_HEADER = (
     Field("value_data_delta", 2, 3),
     Field("binary_ids_size", 6, 6),
 )
+"""`INSTR_PROF_RAW_HEADER`, after the magic and the version word."""
 
-# Each field sits at its natural alignment. `sites` repeats for each value kind.
 RAW_RECORD = (
     Field("name_size", 1, 2, width=4),
     Field("counter_count", 1, 2, width=4),
@@ -101,12 +134,13 @@ RAW_RECORD = (
     Field("wave_size", 11, width=2),
     Field("bitmap_size", 9, width=4),
 )
+"""`INSTR_PROF_DATA`. Each field has its natural alignment; `sites` repeats for each value kind."""
 VARYING_FIELDS = ("function_address", "values_address")
 """These change from run to run of one binary."""
 
 VTABLE_RECORD = (Field("name_hash"), Field("address", width=POINTER), Field("size", width=4))
+"""`INSTR_PROF_VTABLE_DATA`."""
 
-# After the magic and the version word.
 INDEXED_HEADER = (
     Field("largest_first_counter", 1, 3),
     Field("unused", 4),
@@ -117,8 +151,8 @@ INDEXED_HEADER = (
     Field("traces_offset", 10),
     Field("vtable_names_offset", 12),
 )
+"""`IndexedInstrProf::Header`, after the magic and the version word."""
 
-# The rest of an indexed file. A bitmap's width is that of one stored byte.
 INDEXED_CONTENT = (
     Field("summary", 4),
     Field("counter_count", 2),
@@ -127,14 +161,19 @@ INDEXED_CONTENT = (
     Field("uniformity", 14),
     Field("values", 3),
 )
+"""The rest of an indexed file; see `ProfVersion` in InstrProf.h.
+
+A bitmap's width is the room that each of its bytes takes in the file.
+"""
 
 
 def content_widths(version: int) -> dict[str, int]:
+    """The width of each field of `INDEXED_CONTENT` that this version has."""
     return {field.name: field.width for field in present(INDEXED_CONTENT, version)}
 
 
 def item_format(version: int) -> dict[str, int]:
-    """The kernels' `ItemFormat`."""
+    """What an indexed version stores for each record, as the kernels' `ItemFormat`."""
     content = content_widths(version)
     return {
         "counter_count": "counter_count" in content,
@@ -149,8 +188,11 @@ class SummaryRule(NamedTuple):
 
     since: Release
     splits_contexts: bool = True
+    """Context-sensitive records, whose hashes have bit 60, go into a summary of their own."""
     skip_saturated: bool = False
+    """Counters of 2^64 - 1 are left out."""
     skip_pseudo_records: bool = False
+    """Records with a warm or hot mark are left out."""
 
 
 SUMMARY_RULES = (
@@ -159,3 +201,4 @@ SUMMARY_RULES = (
     SummaryRule(9),
     SummaryRule(0, splits_contexts=False),
 )
+"""Newest first, as the output of each release's llvm-profdata shows."""

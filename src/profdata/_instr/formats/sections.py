@@ -12,10 +12,12 @@ from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 
 NAME_SEPARATOR = b"\x01"
+"""What stands between two names in a chunk."""
 _MOST_NAME_BYTES = 4 << 30
 
 
 def enter_chunks(section: Cursor, index: ChunkIndex) -> tuple[Column, list[NameChunk]]:
+    """The number that `index` gives each chunk of the section, and the chunks that are new."""
     try:
         return index.enter(section, _MOST_NAME_BYTES)
     except KernelFault as fault:
@@ -28,12 +30,16 @@ def enter_chunks(section: Cursor, index: ChunkIndex) -> tuple[Column, list[NameC
 
 
 def unpack(chunk: NameChunk) -> bytes:
+    """The chunk's names, joined by `NAME_SEPARATOR`."""
     return (
         inflate(chunk.stored, chunk.plain_size, chunk.offset) if chunk.compressed else chunk.stored
     )
 
 
 def read_names(section: Cursor) -> frozenset[bytes]:
+    """All names in a section of chunks."""
+    if not section.remaining:
+        return frozenset()
     _, chunks = enter_chunks(section, ChunkIndex())
     return frozenset(
         name for chunk in chunks for name in unpack(chunk).split(NAME_SEPARATOR) if name
@@ -41,6 +47,7 @@ def read_names(section: Cursor) -> frozenset[bytes]:
 
 
 def encode_names(names: Iterable[bytes]) -> bytes:
+    """The names as one compressed chunk, or nothing if there are none."""
     plain = NAME_SEPARATOR.join(sorted(names))
     if not plain:
         return b""
@@ -49,6 +56,7 @@ def encode_names(names: Iterable[bytes]) -> bytes:
 
 
 def read_binary_ids(section: Cursor) -> tuple[bytes, ...]:
+    """The IDs in a section, where each has its length before it and padding after it."""
     ids = []
     while section.remaining:
         offset = section.offset
@@ -62,8 +70,10 @@ def read_binary_ids(section: Cursor) -> tuple[bytes, ...]:
 
 
 def padded(content: bytes) -> bytes:
+    """The content, with zeros up to a multiple of 8 bytes."""
     return content + bytes(-len(content) % 8)
 
 
 def with_length(content: bytes) -> bytes:
+    """The padded content, after its length as a little-endian word."""
     return len(content).to_bytes(8, "little") + padded(content)

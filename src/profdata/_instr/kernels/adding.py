@@ -8,7 +8,7 @@ from cython.cimports.profdata._instr.kernels.records import (
     Records,
     alike_rows,
     extent,
-    same_shapes,
+    same_sizes,
 )
 from cython.cimports.profdata._instr.kernels.value_sum import ValueSum
 from cython.cimports.profdata._native.checks import (
@@ -31,15 +31,18 @@ AHEAD = cython.declare(u64, 8)
 @cython.final
 @cython.cclass
 class Placement:
-    """Where a table lies in the sum: each row, the rows as (start, count) runs, and each site."""
+    """Where the rows and the value sites of one input table lie in the sum.
+
+    `spans` lists the same rows as `rows`, as (first row, number of rows) pairs.
+    """
 
     rows: Column
-    runs: Column
+    spans: Column
     sites: Column
 
     def __init__(self) -> None:
         self.rows = Column()
-        self.runs = Column()
+        self.spans = Column()
         self.sites = Column()
 
 
@@ -47,10 +50,13 @@ class Placement:
 @cython.auto_pickle(True)
 @cython.cclass
 class RecordSum:
-    """Adds records of equal name, hash and shape. Clashing shapes are kept apart as variants.
+    """Adds up records that have the same name, hash and sizes.
 
-    For each row it knows the first and the last input that had it, and whether a count overflowed.
-    Among the rows of one first input, `first_row` ascends as they stood in all of its modules.
+    The sizes are the numbers of counters, bitmap bytes and value sites. Records that agree in name
+    and hash but not in sizes clash, and each such variant gets a row of its own.
+
+    For each row, the sum knows the first and the last input that had it, and whether a count
+    overflowed. `first_row` orders the rows that have the same first input as that input did.
     """
 
     first_input = cython.declare(Column, visibility="readonly")
@@ -59,7 +65,8 @@ class RecordSum:
     overflowed: Column
     table: Records
     values: ValueSum
-    # The first row of a (name, hash) leads its variants. Few names have a second hash.
+    # The first row of a (name, hash) is its leader, from which `next_variant` chains the others.
+    # Few names have a second hash, so the first is looked up by the name's number alone.
     leader_of_name: Column
     further_hashes: PairIndex
     further_leaders: Column
@@ -87,12 +94,15 @@ class RecordSum:
     def add(
         self, source: Records, weight: u64, position: u64, known: Placement | None
     ) -> Placement | None:
-        """`known` is what this returned for a table of the same shape."""
+        """Add the table of the input at `position`, and return where its rows went.
+
+        Passing that as `known` with another run of the same module saves looking up the rows.
+        """
         bound: u64 = source.count_bound
         if bound == MAX:
             with cython.nogil:
                 bound = all_bits(source.counters)
-        # A pseudo count sets its record apart, whatever the shape.
+        # A record with a warm or hot mark gets a row of its own, so its placement holds only once.
         reusable: cython.bint = bound <= COUNT_LIMIT
         placement: Placement = known if known is not None and reusable else Placement()
         with cython.nogil:
@@ -101,15 +111,16 @@ class RecordSum:
             self.add_counters(source, placement, weight, bound)
             self.add_bits(source, placement.rows)
             self.add_values(source, placement, weight)
-            self.note_last_input(placement.runs, position)
+            self.note_last_input(placement.spans, position)
         return placement if reusable else None
 
     def absorb(self, other: RecordSum) -> None:
+        """Add another sum to this one."""
         source: Records = other.records(capped=False).with_names_in(self.table.names)
         self.add_rows_of(other, counting(source.hash.size), source)
 
     def add_rows_of(self, other: RecordSum, rows: Column, source: Records) -> None:
-        """`source` has the content of those rows of `other`, whose history they bring along."""
+        """Add `source`, which stands for those rows of `other` and keeps their inputs' places."""
         placement: Placement = Placement()
         row: u64
         with cython.nogil:
@@ -142,6 +153,7 @@ class RecordSum:
         return groups
 
     def overflowed_rows(self) -> list[int]:
+        """The rows in which a counter or the count of a value reached its limit."""
         rows = []
         row: u64
         for row in range(self.overflowed.size):
@@ -152,12 +164,12 @@ class RecordSum:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def note_last_input(self, runs: Column, position: u64) -> cython.int:
-        run: u64
+    def note_last_input(self, spans: Column, position: u64) -> cython.int:
+        span: u64
         index: u64
-        for run in range(runs.size // 2):
-            count: u64 = runs.at(2 * run + 1)
-            positions: Words = self.last_input.span(runs.at(2 * run), count)
+        for span in range(spans.size // 2):
+            count: u64 = spans.at(2 * span + 1)
+            positions: Words = self.last_input.span(spans.at(2 * span), count)
             for index in range(count):
                 positions[index] = position
         return 0
@@ -185,9 +197,9 @@ class RecordSum:
         if not self.table.hash.size:
             self.reserve(rows, source.counters.size)
         targets: Words = placement.rows.append_span(rows)
-        # With one pool, equal names have equal numbers, so stretches of rows can be compared.
+        # If the tables share their `names`, many rows can be compared by number at once.
         comparable: cython.bint = no_pseudo and source.names is self.table.names
-        run_end: u64 = ABSENT
+        span_end: u64 = ABSENT
         row: u64 = 0
         index: u64
         while row < rows:
@@ -197,11 +209,11 @@ class RecordSum:
                 count += alike_rows(self.table, target + 1, source, row + 1)
             for index in range(count):
                 targets[row + index] = target + index
-            if target != run_end:
-                placement.runs.push(target)
-                placement.runs.push(0)
-            placement.runs.span(placement.runs.size - 1, 1)[0] += count
-            run_end = target + count
+            if target != span_end:
+                placement.spans.push(target)
+                placement.spans.push(0)
+            placement.spans.span(placement.spans.size - 1, 1)[0] += count
+            span_end = target + count
             row += count
         return self.place_sites(placement) if source.site_kinds.size else 0
 
@@ -209,11 +221,11 @@ class RecordSum:
     @cython.nogil
     @cython.exceptval(-1)
     def place_sites(self, placement: Placement) -> cython.int:
-        run: u64
+        span: u64
         site: u64
-        for run in range(placement.runs.size // 2):
-            first: u64 = placement.runs.at(2 * run)
-            stop: u64 = first + placement.runs.at(2 * run + 1)
+        for span in range(placement.spans.size // 2):
+            first: u64 = placement.spans.at(2 * span)
+            stop: u64 = first + placement.spans.at(2 * span + 1)
             for site in range(self.table.site_starts.at(first), self.table.site_starts.at(stop)):
                 placement.sites.push(site)
         return 0
@@ -238,7 +250,7 @@ class RecordSum:
         if leader < self.table.hash.size and source.first_counter(row) <= COUNT_LIMIT:
             target: u64 = leader
             while target != ABSENT:
-                if same_shapes(self.table, target, source, row, 1) and (
+                if same_sizes(self.table, target, source, row, 1) and (
                     self.ceiling <= COUNT_LIMIT or self.table.first_counter(target) <= COUNT_LIMIT
                 ):
                     return target
@@ -313,16 +325,16 @@ class RecordSum:
                 self.add_row_saturating(placement.rows.at(row), source, row, weight)
             return 0
         done: u64 = 0
-        run: u64
+        span: u64
         index: u64
-        for run in range(placement.runs.size // 2):
-            if run + AHEAD < placement.runs.size // 2:
-                ahead: u64 = self.table.counter_starts.at(placement.runs.at(2 * (run + AHEAD)))
+        for span in range(placement.spans.size // 2):
+            if span + AHEAD < placement.spans.size // 2:
+                ahead: u64 = self.table.counter_starts.at(placement.spans.at(2 * (span + AHEAD)))
                 prefetch(self.table.counters.items + ahead)
-            first: u64 = placement.runs.at(2 * run)
+            first: u64 = placement.spans.at(2 * span)
             start: u64 = self.table.counter_starts.at(first)
             length: u64 = (
-                self.table.counter_starts.at(first + placement.runs.at(2 * run + 1)) - start
+                self.table.counter_starts.at(first + placement.spans.at(2 * span + 1)) - start
             )
             totals: Words = self.table.counters.span(start, length)
             counts: Words = source.counters.span(done, length)
@@ -342,7 +354,7 @@ class RecordSum:
         length: u64 = extent(source.counter_starts, row)
         totals: Words = self.table.counters.span(self.table.counter_starts.at(target), length)
         counts: Words = source.counters.span(source.counter_starts.at(row), length)
-        # A lone record passes unchanged, and pseudo counts are marks, not amounts.
+        # As in LLVM, the first record is copied without a limit. Warm and hot marks are not added.
         copied: cython.bint = counts[0] > COUNT_LIMIT or (
             weight == 1 and self.last_input.at(target) == ABSENT
         )
@@ -397,6 +409,7 @@ class RecordSum:
 @cython.cfunc
 @cython.nogil
 def owner_of(starts: Column, item: u64) -> u64:
+    """The index whose range in `starts` holds `item`."""
     low: u64 = 0
     high: u64 = starts.size - 1
     while high - low > 1:

@@ -1,4 +1,4 @@
-"""Raw records that differ in size or pointer rule, or that do not cover their section."""
+"""Raw records that differ in size or pointer rule, or that leave gaps in their section."""
 
 import cython
 from cython.cimports.profdata._native.checks import ABSENT, MAX, Bytes, u64
@@ -11,10 +11,11 @@ from cython.cimports.profdata._native.sorting import sort_pairs
 
 @cython.final
 @cython.cclass
-class Walker:
+class RecordFinder:
     """Finds where records start, when each may have any of several layouts.
 
-    A record starts with a name hash. Without `names`, only its other fields can vouch for it.
+    A record starts with the hash of one of the `names`. If the file was cut before those, only
+    the record's other fields show whether it is one.
     """
 
     section: Cursor
@@ -56,6 +57,7 @@ class Walker:
     @cython.nogil
     @cython.exceptval(-1)
     def fits(self, start: u64, layout: u64) -> cython.bint:
+        """Whether the bytes at `start` can be a record of this layout."""
         at: u64 = self.section.offset + start
         if self.sizes.at(layout) > self.section.end - at:
             return False
@@ -166,7 +168,7 @@ def split_pointers(
     return targets, absolute, relative
 
 
-def tally(targets: Column, lengths: Column) -> tuple[int, int]:
+def count_and_lowest(targets: Column, lengths: Column) -> tuple[int, int]:
     """How many rows have a length, and the lowest of their targets."""
     rows: u64 = 0
     lowest: u64 = MAX
@@ -214,13 +216,13 @@ def rebase(targets: Column, base: u64, others: Column, other_base: u64, mask: u6
     return offsets
 
 
-def survey_cover(
-    offsets: Column, lengths: Column, owners: Column, section_size: u64, width: u64
+def find_gaps(
+    offsets: Column, lengths: Column, owners: Column, first: u64, stop: u64, width: u64
 ) -> tuple[Column, int, int | None]:
-    """How rows of `width`-byte items cover a section.
+    """What rows of `width`-byte items leave out of the bytes from `first` to `stop`.
 
-    Gives the gaps, as (offset, length) runs; how many rows start where another of the same owner
-    does; and a row that otherwise overlaps another or leaves the section, if there is one.
+    Gives the gaps, as (offset, length) spans; how many rows start where another of the same owner
+    does; and a row that otherwise overlaps another or lies outside, if there is one.
     Of rows that share a start, only the shortest must fit: an overridden weak function's record
     keeps its own length, and points at the counters of the definition that the linker chose.
     """
@@ -229,8 +231,8 @@ def survey_cover(
     gaps: Column = Column()
     repeats: u64 = 0
     stray: u64 = ABSENT
-    end: u64 = 0
-    owned_end: u64 = 0
+    end: u64 = first
+    owned_end: u64 = first
     row: u64
     index: u64
     with cython.nogil:
@@ -242,7 +244,7 @@ def survey_cover(
         for index in range(rows.size):
             row = rows.at(index)
             start: u64 = keys.at(index)
-            if start > section_size or lengths.at(row) > (section_size - start) // width:
+            if start < first or start > stop or lengths.at(row) > (stop - start) // width:
                 stray = row
                 break
             if start > end:
@@ -258,13 +260,14 @@ def survey_cover(
                 stray = row
                 break
             end = max(end, row_end)
-        if end < section_size:
+        if end < stop:
             gaps.push(end)
-            gaps.push((section_size - end) // width)
+            gaps.push((stop - end) // width)
     return gaps, repeats, None if stray == ABSENT else int(stray)
 
 
 def joined(parts: list[Column]) -> Column:
+    """The parts, one after another."""
     column: Column = Column()
     part: Column
     for part in parts:
@@ -286,6 +289,7 @@ def rows_with_new_keys(keys: Column, kept: u64) -> Column:
 
 
 def picked(source: Column, rows: Column) -> Column:
+    """The items of `source` at the given rows."""
     column: Column = Column()
     index: u64
     with cython.nogil:

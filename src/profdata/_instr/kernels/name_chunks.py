@@ -10,32 +10,19 @@ from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.cursor import Cursor, load_u64
 from cython.cimports.profdata._native.pairs import PairIndex, mix
 
+# How many bytes at the end of a compressed chunk stand for it in the index.
 TAIL = cython.declare(u64, 16)
 
 
 @cython.final
 @cython.cclass
 class NameChunk:
-    """Equal to any other with the same content, wherever that lay."""
+    """The names of one object file as they are stored, and the offset where they were found."""
 
     stored = cython.declare(bytes, visibility="readonly")
     plain_size = cython.declare(u64, visibility="readonly")
     compressed = cython.declare(cython.bint, visibility="readonly")
     offset = cython.declare(u64, visibility="readonly")
-    digest: u64
-
-    def __hash__(self) -> int:
-        return int(self.digest >> 2)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, NameChunk):
-            return NotImplemented
-        twin: NameChunk = other
-        return bool(
-            self.plain_size == twin.plain_size
-            and self.compressed == twin.compressed
-            and self.stored == twin.stored
-        )
 
 
 @cython.cfunc
@@ -55,7 +42,7 @@ def digest_of(stored: Bytes, start: u64, size: u64) -> u64:
 @cython.final
 @cython.cclass
 class ChunkIndex:
-    """Numbers the distinct chunks in the order of their first sight."""
+    """Numbers the distinct chunks in the order in which they are first seen."""
 
     index: PairIndex
     # Chunk i, with the sizes in front of it, is text[starts[i]:starts[i + 1]].
@@ -95,7 +82,6 @@ class ChunkIndex:
                 chunk.plain_size = plain_size
                 chunk.compressed = packed_size != 0
                 chunk.offset = offset
-                chunk.digest = digest_of(stored, 0, size)
                 new.append(chunk)
             section.skip_zeros()
         return numbers, new
@@ -103,7 +89,7 @@ class ChunkIndex:
     @cython.cfunc
     @cython.exceptval(-1)
     def intern(self, chunk: Bytes, length: u64, by_tail: cython.bint) -> u64:
-        """A zlib stream ends with a checksum, which as a rule spares digesting the rest."""
+        """The chunk's number. A zlib stream ends with a checksum, so its tail makes a good key."""
         digest: u64 = digest_of(chunk, length - TAIL if by_tail else 0, length)
         while True:
             number: u64 = self.index.intern(digest, length)

@@ -1,4 +1,7 @@
-"""The sections of a raw profile: fields of records, counters, and names."""
+"""Loops over the sections of a raw profile.
+
+A column of spans holds pairs: a byte offset in a section, and how many items lie there.
+"""
 
 import cython
 from cython.cimports.libc.string import memcmp
@@ -35,7 +38,7 @@ def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
 @cython.final
 @cython.cclass
 class Pattern:
-    """What some stretches of a profile held, by which to recognise others."""
+    """A copy of some stretches of a profile, by which to recognise other runs of its module."""
 
     # For each stretch: its offset in the profile, its size, and the size of its mask.
     stretches: Column
@@ -50,7 +53,7 @@ class Pattern:
         return len(self.known)
 
     def add(self, section: Cursor, origin: u64, mask: bytes = b"") -> None:
-        """The profile starts at `origin`. With a `mask`, which repeats, only its bits count."""
+        """Copy a section of the profile at `origin`. A `mask` repeats, and only its bits count."""
         size: u64 = section.end - section.offset
         self.stretches.extend((section.offset - origin, size, len(mask)))
         self.known.reserve(size + len(mask))
@@ -59,6 +62,7 @@ class Pattern:
         self.known.put_bytes(mask, len(mask))
 
     def matches(self, profile: Cursor) -> bool:
+        """Whether the profile that starts at the cursor has the same bytes in every stretch."""
         same: cython.bint = True
         done: u64 = 0
         stretch: u64
@@ -107,18 +111,19 @@ def section_offsets(pointers: Column, delta: u64, stride: u64, pointer_size: u64
     return offsets
 
 
-def plan_runs(
+def plan_spans(
     offsets: Column, lengths: Column, section_size: u64, width: u64, skipped: u64, least: u64
 ) -> tuple[Column, Column]:
-    """Each row's start among all items, and the (offset, length) runs that gather the items.
+    """Each row's start among all items, and the spans from which to gather the items.
 
     A row has `lengths[row]` items of 1 or 8 bytes, of which the first `skipped` are left out and
-    `least` must remain. A fault's place is the row.
+    `least` must remain. Items are aligned in memory, but the section need not be, so all offsets
+    must leave the same remainder as the first. A fault's place is the row.
     """
     starts: Column = Column([0])
-    runs: Column = Column()
+    spans: Column = Column()
     total: u64 = 0
-    run_end: u64 = ABSENT
+    span_end: u64 = ABSENT
     row: u64
     with cython.nogil:
         ends: Words = starts.append_span(offsets.size)
@@ -128,32 +133,32 @@ def plan_runs(
             if length < skipped + least:
                 fail(b"no-counters", row, length)
             if length:
-                if offset > section_size or offset & width - 1 or length > U32_MAX:
+                if offset > section_size or offset - offsets.at(0) & width - 1 or length > U32_MAX:
                     fail(b"outside-section", row, offset)
                 if length * width > section_size - offset:
                     fail(b"outside-section", row, offset)
                 offset += skipped * width
                 length -= skipped
-                if offset != run_end:
-                    runs.push(offset)
-                    runs.push(0)
-                runs.span(runs.size - 1, 1)[0] += length
-                run_end = offset + length * width
+                if offset != span_end:
+                    spans.push(offset)
+                    spans.push(0)
+                spans.span(spans.size - 1, 1)[0] += length
+                span_end = offset + length * width
                 total += length
             ends[row] = total
-    return starts, runs
+    return starts, spans
 
 
-def gather_words(section: Cursor, runs: Column) -> tuple[Column, int]:
-    """The 8-byte items of the runs, and all their bits or-ed together."""
+def gather_words(section: Cursor, spans: Column) -> tuple[Column, int]:
+    """The 8-byte items of the spans, and all their bits or-ed together."""
     column: Column = Column()
     bits: u64 = 0
-    run: u64
+    span: u64
     index: u64
     with cython.nogil:
-        for run in range(runs.size // 2):
-            length: u64 = runs.at(2 * run + 1)
-            source: Bytes = section.span(section.offset + runs.at(2 * run), 8 * length)
+        for span in range(spans.size // 2):
+            length: u64 = spans.at(2 * span + 1)
+            source: Bytes = section.span(section.offset + spans.at(2 * span), 8 * length)
             items: Words = column.append_span(length)
             if section.big_endian:
                 for index in range(length):
@@ -166,14 +171,15 @@ def gather_words(section: Cursor, runs: Column) -> tuple[Column, int]:
     return column, bits
 
 
-def gather_bytes(section: Cursor, runs: Column, *, zero_is_covered: cython.bint) -> Column:
+def gather_bytes(section: Cursor, spans: Column, *, zero_is_covered: cython.bint) -> Column:
+    """The bytes of the spans. With `zero_is_covered`, 0 becomes 1 and all else becomes 0."""
     column: Column = Column()
-    run: u64
+    span: u64
     index: u64
     with cython.nogil:
-        for run in range(runs.size // 2):
-            length: u64 = runs.at(2 * run + 1)
-            source: Bytes = section.span(section.offset + runs.at(2 * run), length)
+        for span in range(spans.size // 2):
+            length: u64 = spans.at(2 * span + 1)
+            source: Bytes = section.span(section.offset + spans.at(2 * span), length)
             items: Words = column.append_span(length)
             for index in range(length):
                 items[index] = source[index] == 0 if zero_is_covered else source[index]
@@ -181,6 +187,7 @@ def gather_bytes(section: Cursor, runs: Column, *, zero_is_covered: cython.bint)
 
 
 def read_words_at(section: Cursor, offsets: Column) -> Column:
+    """The 8-byte word at each offset."""
     column: Column = Column()
     row: u64
     with cython.nogil:
@@ -215,12 +222,13 @@ def plan_sites(rows: u64, counts_by_kind: list[Column], most: u64) -> tuple[Colu
     return starts, site_kinds
 
 
-def tile(offsets: Column, lengths: Column, section_size: u64, width: u64) -> bool:
-    """Whether the rows cover their section exactly once, in any order.
+def fill_exactly(offsets: Column, lengths: Column, start: u64, end: u64, width: u64) -> bool:
+    """Whether each byte from `start` to `end` belongs to exactly one row, in any order of rows.
 
-    Only then does each row's end cancel another's start, leaving the ends of the section.
+    If so, every row ends where another starts, but for the two ends. The hashes of all those
+    offsets then cancel out, which needs no sorting to see.
     """
-    balance: u64 = mix(0, 0) - mix(section_size, 0)
+    balance: u64 = mix(start, 0) - mix(end, 0)
     row: u64
     with cython.nogil:
         for row in range(offsets.size):

@@ -13,7 +13,9 @@ from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import mix
 from cython.cimports.profdata._native.prefetch import prefetch
 
+# How many rows ahead of a loop memory is prefetched.
 AHEAD = cython.declare(u64, 32)
+# A guess at the bytes in a name, to make room for names that are not split yet.
 USUAL_NAME = cython.declare(u64, 100)
 
 
@@ -56,7 +58,7 @@ class RecordFields:
 @cython.final
 @cython.cclass
 class JoinedNames:
-    """Texts split into names and hashed, which needs no pool and so suits any thread."""
+    """Texts split into names and hashed. This changes nothing shared, so any thread can do it."""
 
     text: Cursor
     starts: Column
@@ -105,10 +107,11 @@ class JoinedNames:
 
 @cython.final
 @cython.cclass
-class NamePool:
-    """The names of all files so far, and which of them the current profile holds.
+class NameResolver:
+    """Finds a record's name by its hash, among the names of the profile that is being read.
 
-    A record may use only its own profile's names, or the result would depend on what came before.
+    `names` holds the names of all files so far. A record may use only those of its own profile, or
+    the result would depend on which files came before.
     """
 
     names = cython.declare(Names, visibility="readonly")
@@ -121,7 +124,7 @@ class NamePool:
         self.profile = 0
 
     def add_joined(self, joined: JoinedNames, bytes_to_come: u64 = 0) -> list[Column]:
-        """The numbers of each text's names. Room for more spares the pool's growing by steps."""
+        """Add the names, and give each text's numbers. Room is made for `bytes_to_come` too."""
         numbers: Column = Column()
         index: u64
         with cython.nogil:
@@ -145,7 +148,7 @@ class NamePool:
         return parts
 
     def add_ranges(self, section: Cursor, offsets: Column, lengths: Column) -> Column:
-        """A fault's place is the row."""
+        """Add the names at these places, and give their numbers. A fault's place is the row."""
         numbers: Column = Column()
         size: u64 = section.end - section.offset
         row: u64
@@ -160,6 +163,7 @@ class NamePool:
         return numbers
 
     def begin_profile(self, chunks: list[Column]) -> None:
+        """Make the names with these numbers the only ones that `resolve` finds."""
         self.profile += 1
         self.last_seen.grow_to(self.names.index.size, 0)
         numbers: Column
@@ -206,16 +210,16 @@ class NamePool:
             items[row] = number
         return count
 
-    def shape_in_order(
+    def read_in_order(
         self, section: Cursor, fields: RecordFields, delta: u64, counters: u64
     ) -> tuple[Records, bool] | None:
-        """The shape, and whether any record has sites, of records as a linker usually leaves them.
+        """A table of the records without their counts, and whether any of them has value sites.
 
-        Then each one's counters follow the last one's and none has a bitmap, which one pass can
-        check. Any other section, sound or not, gives None.
+        This reads records as a linker usually leaves them: each one's counters follow those of the
+        one before, and none has a bitmap. Any other section, valid or not, gives None.
         """
         rows: u64 = (section.end - section.offset) // fields.size
-        shape: Records = Records(self.names)
+        template: Records = Records(self.names)
         big_endian: cython.bint = section.big_endian
         mask: u64 = MAX >> 64 - 8 * fields.pointer_size
         total: u64 = 0
@@ -234,9 +238,9 @@ class NamePool:
         row: u64
         with cython.nogil:
             record: Bytes = section.span(section.offset, rows * size)
-            names: Words = shape.name.append_span(rows)
-            hashes: Words = shape.hash.append_span(rows)
-            ends: Words = shape.counter_starts.append_span(rows)
+            names: Words = template.name.append_span(rows)
+            hashes: Words = template.hash.append_span(rows)
+            ends: Words = template.counter_starts.append_span(rows)
             for row in range(rows):
                 prefetch(record + min(AHEAD, rows - row) * size)
                 names[row] = load_u64(record, big_endian)
@@ -259,4 +263,4 @@ class NamePool:
             is_usual: cython.bint = (
                 not unusual and total == counters and self.number_hashes(names, rows) == rows
             )
-        return (shape, sites != 0) if is_usual else None
+        return (template, sites != 0) if is_usual else None

@@ -34,7 +34,7 @@ class AddressMap:
     sizes: Column
     first_starts: Column
     shift: u64
-    # The few addresses that runs do call, and their hashes: quicker to ask than all the starts.
+    # Programs call few addresses indirectly. Looking among those beats searching all the starts.
     called: PairIndex
     called_hashes: Column
     sites: Column
@@ -59,10 +59,13 @@ class AddressMap:
             count: u64 = self.starts.size
             sort_pairs(self.starts.span(0, count), self.owners.span(0, count), count)
 
-    def follow(self, records: Records, kind: u64, section: Cursor, offset: u64, width: u64) -> bool:
+    def resolve_if_moved(
+        self, records: Records, kind: u64, section: Cursor, offset: u64, width: u64
+    ) -> bool:
         """`resolve` for another run of the binary, if that was only loaded at another address.
 
-        Its starts are at `offset` in each of the records that fill `section`.
+        The run's addresses are at `offset` in each of the records that fill `section`. False, with
+        nothing replaced, unless they have all moved by the same distance.
         """
         with cython.nogil:
             moved: cython.bint = self.move_to(section, offset, width)
@@ -156,12 +159,12 @@ class AddressMap:
 @cython.final
 @cython.cclass
 class ValueReader:
-    """Reads one block for each row of a shape that has sites.
+    """Reads the value data of a module's runs: one block for each record that has sites.
 
     Most sites see nothing in a run, so most blocks need only be compared with an empty one.
     """
 
-    shape: Records
+    template: Records
     known_kinds: u64
     # For each block, its row and where it starts in `empty`; for each word there, its block.
     rows: Column
@@ -169,8 +172,8 @@ class ValueReader:
     empty: Buffer
     block_of_word: Column
 
-    def __init__(self, shape: Records, known_kinds: u64) -> None:
-        self.shape = shape
+    def __init__(self, template: Records, known_kinds: u64) -> None:
+        self.template = template
         self.known_kinds = known_kinds
         self.rows = Column()
         self.starts = Column([0])
@@ -178,15 +181,15 @@ class ValueReader:
         self.block_of_word = Column()
         block: u64
         with cython.nogil:
-            list_owners(shape.site_starts, self.rows)
+            list_owners(template.site_starts, self.rows)
             for block in range(self.rows.size):
-                write_value_block(self.empty, shape, self.rows.at(block))
+                write_value_block(self.empty, template, self.rows.at(block))
                 self.starts.push(self.empty.size)
                 self.block_of_word.grow_to(self.empty.size // 8, block)
             self.block_of_word.push(self.rows.size)
 
     def read(self, cursor: Cursor, records: Records) -> Records:
-        """`records`, which are of this shape, with their values."""
+        """`records`, which were made from the template, with the values at the cursor."""
         found: Records = Records(records.names)
         with cython.nogil:
             self.read_blocks(cursor, found)
@@ -198,22 +201,24 @@ class ValueReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read_blocks(self, cursor: Cursor, found: Records) -> cython.int:
-        found.entry_starts.reserve(self.shape.site_kinds.size)
+        found.entry_starts.reserve(self.template.site_kinds.size)
         block: u64 = self.skip_empty(cursor, 0)
         while block < self.rows.size:
             start: u64 = cursor.offset
             row: u64 = self.rows.at(block)
-            first: u64 = self.shape.site_starts.at(row)
-            sites: u64 = self.shape.site_starts.at(row + 1) - first
+            first: u64 = self.template.site_starts.at(row)
+            sites: u64 = self.template.site_starts.at(row + 1) - first
             found.entry_starts.grow_to(first + 1, found.values.size)
             found.site_kinds.size = 0
             read_value_block(cursor, found, self.known_kinds)
             if found.site_kinds.size != sites or memcmp(
-                found.site_kinds.span(0, sites), self.shape.site_kinds.span(first, sites), 8 * sites
+                found.site_kinds.span(0, sites),
+                self.template.site_kinds.span(first, sites),
+                8 * sites,
             ):
                 fail(b"other-sites", start, row)
             block = self.skip_empty(cursor, block + 1)
-        return found.entry_starts.grow_to(self.shape.site_kinds.size + 1, found.values.size)
+        return found.entry_starts.grow_to(self.template.site_kinds.size + 1, found.values.size)
 
     @cython.cfunc
     @cython.inline

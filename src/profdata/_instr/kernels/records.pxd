@@ -12,7 +12,7 @@ cdef extern from *:
 @cython.final
 cdef class Records:
     cdef public Names names
-    cdef public bint recurs
+    cdef public object module_key
     cdef readonly u64 count_bound
     cdef public Column name
     cdef public Column hash
@@ -40,7 +40,7 @@ cdef class Records:
         return self.entry_starts.push(self.values.size)
 
 
-cdef u64 same_shapes(Records a, u64 a_row, Records b, u64 b_row, u64 most) except? 0xBADBADBADBADBAD nogil
+cdef u64 same_sizes(Records a, u64 a_row, Records b, u64 b_row, u64 most) except? 0xBADBADBADBADBAD nogil
 cdef u64 alike_rows(Records a, u64 a_row, Records b, u64 b_row) except? 0xBADBADBADBADBAD nogil
 
 

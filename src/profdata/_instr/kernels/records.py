@@ -12,8 +12,10 @@ from cython.cimports.profdata._native.sorting import sort_pairs
 
 from profdata._native.column import counting, filled
 
-# So that tables whose names agree and whose shapes do not are not compared over and over.
+# `alike_rows` compares names before sizes. Without a limit, two tables whose names all agree and
+# whose sizes differ would have their names compared to the end for every row.
 LONGEST_STRETCH = cython.declare(u64, 256)
+# How many rows ahead of a loop memory is prefetched.
 AHEAD = cython.declare(u64, 16)
 
 COLUMNS = (
@@ -31,6 +33,8 @@ COLUMNS = (
     "values",
     "value_counts",
 )
+# The columns in which two runs of one module may differ.
+MEASURED = frozenset(("counters", "bitmaps", "uniforms", "entry_starts", "values", "value_counts"))
 
 
 @cython.final
@@ -43,13 +47,14 @@ class Records:
     bitmap bytes, uniformity bytes and value sites. A row's sites are in order of kind. Site s
     owns `entry_starts[s]:entry_starts[s + 1]` of `values` and `value_counts`.
 
-    `recurs` says that more tables are likely to come that share this one's `counter_starts`, and
-    with it all that is not a count. No counter is above `count_bound`.
+    Tables with the same `module_key`, unless that is None, are runs of one module: they list the
+    same functions in the same order, and differ only in what was measured. No counter is above
+    `count_bound`.
     """
 
     def __init__(self, names: Names) -> None:
         self.names = names
-        self.recurs = False
+        self.module_key = None
         self.count_bound = MAX
         self.name = Column()
         self.hash = Column()
@@ -76,7 +81,7 @@ class Records:
         return 0
 
     def reserve(self, rows: u64, counters: u64) -> cython.int:
-        """Growing once, to the final size, spares the copies and the holes that they leave."""
+        """Make room at once. Growing by steps copies the columns and leaves holes in the heap."""
         self.name.reserve(rows)
         self.hash.reserve(rows)
         self.counter_starts.reserve(rows)
@@ -86,6 +91,7 @@ class Records:
         return self.counters.reserve(counters)
 
     def push_row(self, source: Records, row: u64) -> cython.int:
+        """Append a copy of one row of another table."""
         push_part(self.counters, source.counters, source.counter_starts, row)
         if source.bitmaps.size:
             push_part(self.bitmaps, source.bitmaps, source.bitmap_starts, row)
@@ -105,9 +111,11 @@ class Records:
         return len(self.hash)
 
     def close_row(self, name: bytes, hashed: int) -> None:
+        """`end_row` for Python callers, who give the name itself."""
         self.end_row(self.names.add(name), hashed)
 
     def append(self, source: Records, rows: Column) -> None:
+        """Append copies of the given rows of another table."""
         index: u64
         with cython.nogil:
             self.reserve(rows.size, 0)
@@ -115,6 +123,7 @@ class Records:
                 self.push_row(source, rows.at(index))
 
     def select(self, rows: Column) -> Records:
+        """A new table of the given rows, in the given order."""
         selected: Records = Records(self.names)
         site_numbers: Column = counting(self.site_kinds.size)
         sites: Column = Column()
@@ -159,6 +168,7 @@ class Records:
         self.site_starts = completed(self.site_starts, self.site_kinds, zeros)
 
     def name_hashes(self) -> Column:
+        """The MD5 hash of each row's name, by which values and traces refer to it."""
         hashes: Column = Column()
         row: u64
         for row in range(self.name.size):
@@ -166,6 +176,7 @@ class Records:
         return hashes
 
     def with_names_in(self, names: Names) -> Records:
+        """The same table with its names numbered in `names`, which gains those that it lacks."""
         numbers: Column = Column()
         row: u64
         with cython.nogil:
@@ -183,7 +194,7 @@ class Records:
         """A table that shares all but the given columns, or `names`, with this one."""
         changed: Records = Records.__new__(Records)
         changed.names = self.names
-        changed.recurs = self.recurs
+        changed.module_key = self.module_key if MEASURED.issuperset(columns) else None
         changed.count_bound = MAX if "counters" in columns else self.count_bound
         changed.name = self.name
         changed.hash = self.hash
@@ -203,7 +214,7 @@ class Records:
         return changed
 
     def with_counts(self, counters: Column, bound: u64) -> Records:
-        """The caller vouches that no counter is above `bound`."""
+        """The same table with other counters, none of which may be above `bound`."""
         changed: Records = self.replace(counters=counters)
         changed.count_bound = bound
         return changed
@@ -284,8 +295,8 @@ def same_extents(a: Column, a_row: u64, b: Column, b_row: u64, most: u64) -> u64
     return count
 
 
-def same_shapes(a: Records, a_row: u64, b: Records, b_row: u64, most: u64) -> u64:
-    """How many rows in a row, up to `most`, have as many counters, bits and sites in both."""
+def same_sizes(a: Records, a_row: u64, b: Records, b_row: u64, most: u64) -> u64:
+    """How many consecutive rows, up to `most`, have as many counters, bits and sites in both."""
     count: u64 = same_extents(a.counter_starts, a_row, b.counter_starts, b_row, most)
     if a.bitmaps.size or b.bitmaps.size:
         count = same_extents(a.bitmap_starts, a_row, b.bitmap_starts, b_row, count)
@@ -307,7 +318,7 @@ def same_shapes(a: Records, a_row: u64, b: Records, b_row: u64, most: u64) -> u6
 
 
 def alike_rows(a: Records, a_row: u64, b: Records, b_row: u64) -> u64:
-    """How many rows in a row have the same name, hash and shape in two tables of one pool."""
+    """How many consecutive rows agree in name, hash and sizes. The tables share their `names`."""
     most: u64 = min(a.hash.size - a_row, b.hash.size - b_row, LONGEST_STRETCH)
     a_names: Words = a.name.span(a_row, most)
     b_names: Words = b.name.span(b_row, most)
@@ -316,7 +327,7 @@ def alike_rows(a: Records, a_row: u64, b: Records, b_row: u64) -> u64:
     count: u64 = 0
     while count < most and a_names[count] == b_names[count] and a_hashes[count] == b_hashes[count]:
         count += 1
-    return same_shapes(a, a_row, b, b_row, count) if count else 0
+    return same_sizes(a, a_row, b, b_row, count) if count else 0
 
 
 @cython.cfunc
@@ -330,7 +341,7 @@ def any_set(items: Column, starts: Column, first_row: u64, end_row: u64) -> cyth
 
 
 def rows_of_names_that_ran(records: Records) -> Column:
-    """Leave out a name if all its records, which must be adjacent, hold only zeros."""
+    """All rows but those of names that hold only zeros. Records of one name must be adjacent."""
     rows: Column = Column()
     start: u64 = 0
     stop: u64
@@ -369,7 +380,7 @@ def order_hashes(records: Records, rows: Column) -> None:
 
 
 def has_repeated_name(records: Records) -> bool:
-    """Records of one name must be adjacent."""
+    """Whether some name has several records. Records of one name must be adjacent."""
     row: u64
     for row in range(1, records.name.size):
         if records.name.at(row) == records.name.at(row - 1):

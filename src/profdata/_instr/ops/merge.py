@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.recent import Recent
 from profdata._base.text import to_text
@@ -16,8 +17,6 @@ from profdata._instr.ops.traces import TraceLimits, TraceSample
 from profdata._native.column import Column, counting
 from profdata._native.names import Names
 from profdata._native.sorting import sorted_by_name
-
-_REMEMBERED_ROWS = 250_000
 
 NameOf = Callable[[int], str]
 """The name of the input at a position."""
@@ -34,11 +33,11 @@ class InstrSum:
         self._producers: set[Producer] = set()
         self._binary_ids: set[bytes] = set()
         self._vtable_names: set[bytes] = set()
-        # By the identity of a column that tables of one shape share. The entry keeps it alive.
-        self._placements: Recent[tuple[Column, Placement]] = Recent(_REMEMBERED_ROWS)
+        # Where the rows of a module went, by the `module_key` that its further runs will have.
+        self._placements: Recent[Placement] = Recent(thresholds.CACHED_PLACEMENT_ROWS)
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_placements": Recent(_REMEMBERED_ROWS)}
+        return self.__dict__ | {"_placements": Recent(thresholds.CACHED_PLACEMENT_ROWS)}
 
     def add(self, model: InstrModel, weight: int, position: int) -> None:
         for table in model.tables:
@@ -53,14 +52,10 @@ class InstrSum:
         self._vtable_names |= model.vtable_names
 
     def _add_table(self, table: Records, weight: int, position: int) -> None:
-        if not table.recurs:
-            self._records.add(table, weight, position, None)
-            return
-        shape = table.counter_starts
-        _, known = self._placements.take(id(shape)) or (None, None)
-        placement = self._records.add(table, weight, position, known)
-        if placement is not None:
-            self._placements.keep(id(shape), (shape, placement), len(shape))
+        key = table.module_key
+        placement = self._records.add(table, weight, position, self._placements.take(key))
+        if key is not None and placement is not None:
+            self._placements.keep(key, placement, len(table) + 1)
 
     def absorb(self, other: InstrSum) -> None:
         self._records.absorb(other._records)

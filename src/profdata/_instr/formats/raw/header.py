@@ -32,7 +32,7 @@ class RecordLayout(NamedTuple):
     fields: dict[str, tuple[int, int]]
     size: int
     stable_bits: bytes
-    """A mask, for many records, of what is the same in every run of one binary."""
+    """A mask of the bits that are the same in every run, repeated for several records."""
 
     def column(self, section: Cursor, name: str, index: int = 0) -> Column:
         """One field of every record; zeros if this layout lacks it."""
@@ -44,7 +44,7 @@ class RecordLayout(NamedTuple):
 
 
 @cache
-def lay_out(fields: tuple[Field, ...], pointer_size: int, value_kinds: int) -> RecordLayout:
+def _lay_out(fields: tuple[Field, ...], pointer_size: int, value_kinds: int) -> RecordLayout:
     places = {}
     mask = bytearray()
     for field in fields:
@@ -68,37 +68,44 @@ class Encoding(NamedTuple):
 
     @property
     def counter_size(self) -> int:
+        """The bytes in one counter."""
         return 1 if self.flags & SINGLE_BYTE.mask else 8
 
     @property
     def record(self) -> RecordLayout:
+        """The layout of a function's record."""
         return _record_layout(self.version.number, self.pointer_size, self.value_kinds)
 
     @property
     def vtable_record(self) -> RecordLayout:
-        return lay_out(VTABLE_RECORD, self.pointer_size, 0)
+        """The layout of a vtable's record."""
+        return _lay_out(VTABLE_RECORD, self.pointer_size, 0)
 
 
 @cache
 def _record_layout(version: int, pointer_size: int, value_kinds: int) -> RecordLayout:
-    return lay_out(present(RAW_RECORD, version), pointer_size, value_kinds)
+    return _lay_out(present(RAW_RECORD, version), pointer_size, value_kinds)
 
 
 class Header(NamedTuple):
-    """Sections are (start, end) offsets in the file. Value data, of no stated size, is at `end`."""
+    """The header of one module's profile. All offsets count from the start of the file."""
 
     encoding: Encoding
     fields: dict[str, int]
+    """Every field of `RAW_HEADER`; 0 if this version lacks it."""
     start: int
     sections: dict[str, tuple[int, int]]
+    """Where each section starts and ends."""
     end: int
+    """Where the value data starts. Its size is not stated."""
 
     def section(self, content: memoryview, name: str) -> Cursor:
+        """A cursor over one section."""
         start, end = self.sections[name]
         return Cursor(content, start, end, big_endian=self.encoding.big_endian)
 
     def stable_bits(self) -> bytes:
-        """A mask of the header, less the addresses that no record depends on: those move."""
+        """A mask of the header without the unused addresses, which change from run to run."""
         in_use = {
             "names_delta": self.encoding.version.names_by_pointer,
             "bitmaps_delta": self.fields["bitmap_size"],
@@ -135,24 +142,32 @@ _SECTIONS = (
 _NO_FIELDS = {field.name: 0 for field in RAW_HEADER}
 
 
-def read_header(content: memoryview, start: int, pointer_size: int, big_endian: bool) -> Header:
-    """The sections are laid out as stated. `require_whole` compares them with the file's size."""
-    if len(content) < start + 16:
+def read_header(content: memoryview, start: int) -> Header:
+    """The header at `start`. Its sections may reach past the file's end: see `require_whole`."""
+    magic = raw_magic(content, start)
+    # A few bytes that repeat the file's first are the start of another profile's magic.
+    if not magic and content[start:] != content[: len(content) - start]:
+        raise errors.malformed(
+            f"{len(content) - start:,} bytes follow the profile and are not another", offset=start
+        )
+    if not magic or len(content) < start + 16:
         raise errors.cut_short(len(content), start + 16, "header", exact=False)
-    version, flags, names, words = _form(bytes(content[start + 8 : start + 16]), big_endian)
+    pointer_size, big_endian = magic
+    version, flags, names, words = _read_version(bytes(content[start + 8 : start + 16]), big_endian)
     end = start + 16 + words.size
     if len(content) < end:
         raise errors.cut_short(len(content), end, "header", exact=False)
     fields = _NO_FIELDS.copy()
     fields.update(zip(names, words.unpack_from(content, start + 16), strict=True))
-    if fields["last_value_kind"] >= len(VALUE_KINDS):
-        raise errors.unknown_value_kind(fields["last_value_kind"], offset=start)
-    encoding = Encoding(version, pointer_size, big_endian, flags, fields["last_value_kind"] + 1)
-    return Header(encoding, fields, start, *place_sections(encoding, fields, end))
+    value_kinds = version.value_kinds or fields["last_value_kind"] + 1
+    if value_kinds > len(VALUE_KINDS):
+        raise errors.unknown_value_kind(value_kinds - 1, offset=start)
+    encoding = Encoding(version, pointer_size, big_endian, flags, value_kinds)
+    return Header(encoding, fields, start, *_place_sections(encoding, fields, end))
 
 
 @cache
-def _form(
+def _read_version(
     version_word: bytes, big_endian: bool
 ) -> tuple[RawVersion, int, tuple[str, ...], struct.Struct]:
     """The version, the flags, and the names and encoding of the fields that follow."""
@@ -164,10 +179,10 @@ def _form(
     return RAW_VERSIONS[number], flags, names, struct.Struct(f"{order}{len(names)}Q")
 
 
-def place_sections(
+def _place_sections(
     encoding: Encoding, fields: dict[str, int], offset: int
 ) -> tuple[dict[str, tuple[int, int]], int]:
-    """Lengths are added and never rounded: some runtimes leave sections off alignment."""
+    """Offsets are never rounded: LLVM 13 leaves binary IDs unpadded, and 14 one-byte counters."""
     names, vtable_names = fields["names_size"], fields["vtable_names_size"]
     vtables = fields["vtable_count"]
     sizes_and_paddings = (
@@ -185,6 +200,7 @@ def place_sections(
 
 
 def require_whole(header: Header, size: int) -> None:
+    """Raise, naming the section, if a file of `size` bytes ends before the header's sections do."""
     if header.end > size:
         begun = [
             name for name, (start, end) in header.sections.items() if start <= size and start < end

@@ -4,80 +4,73 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from profdata._base.teamwork import Teamwork
+from profdata._base import thresholds
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._instr.kernels.name_chunks import ChunkIndex, NameChunk
-from profdata._instr.kernels.raw_names import JoinedNames, NamePool
+from profdata._instr.kernels.raw_names import JoinedNames, NameResolver
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.names import Names
 
-_REMEMBERED_NAME_BYTES = 64 << 20
-_WORTH_SHARING = 256 << 10
-_WORTH_A_THREAD = 8 << 20
-_BATCH_BYTES = 200_000
-# Only for guessing how much room the names will take; a stated size is never trusted for that.
-_USUAL_RATIO = 16
+# A damaged chunk can state any size, so room is made for no more than this many times its bytes.
+_USUAL_COMPRESSION = 16
 
 
 class NameReader:
     """Inflates and hashes a chunk of names only the first time that its bytes are seen."""
 
-    def __init__(self, names: Names, team: Teamwork) -> None:
-        self.pool = NamePool(names)
-        self._team = team
+    def __init__(self, names: Names, workers: Workers = ONE_THREAD) -> None:
+        self.resolver = NameResolver(names)
+        self._workers = workers
         self._forget()
+
+    def begin_profile(self, section: Cursor) -> list[Column]:
+        """Make the section's names the only ones that `resolver.resolve` finds.
+
+        Returns the numbers of the names in each chunk. Each object file contributes one chunk.
+        """
+        if len(self._index) + 8 * self._listed_names > thresholds.CACHED_NAME_BYTES:
+            self._forget()
+        try:
+            numbers, new = enter_chunks(section, self._index)
+            if new:
+                self._add_chunks(new)
+        except BaseException:
+            self._forget()  # The index now has chunks whose names were never added.
+            raise
+        chunks = list(map(self._names_of_chunk.__getitem__, numbers))
+        self.resolver.begin_profile(chunks)
+        return chunks
 
     def _forget(self) -> None:
         self._index = ChunkIndex()
         self._names_of_chunk: list[Column] = []
         self._listed_names = 0
 
-    def begin_profile(self, section: Cursor) -> list[Column]:
-        """Make the section's names the only ones that `pool.resolve` finds. Gives each chunk's."""
-        if len(self._index) + 8 * self._listed_names > _REMEMBERED_NAME_BYTES:
-            self._forget()
-        try:
-            numbers, new = enter_chunks(section, self._index)
-            if new:
-                self._learn(new)
-        except BaseException:
-            self._forget()  # The index has chunks whose names are not known.
-            raise
-        chunks = list(map(self._names_of_chunk.__getitem__, numbers))
-        self.pool.begin_profile(chunks)
-        return chunks
-
-    def _learn(self, chunks: list[NameChunk]) -> None:
-        to_come = _likely_size(chunks)
-        if to_come < _WORTH_SHARING:
-            self._keep(self.pool.add_joined(_split(chunks)))
-            return
+    def _add_chunks(self, chunks: list[NameChunk]) -> None:
+        bytes_to_come = sum(map(_likely_size, chunks))
+        is_large = bytes_to_come > thresholds.NAME_BYTES_SPLIT_ON_THREADS
         batches = list(_batches(chunks))
-        split = self._team.map(_split, batches, helper=to_come > _WORTH_A_THREAD)
+        split = (self._workers if is_large else ONE_THREAD).map(_split, batches)
         for batch, names in zip(batches, split, strict=True):
-            to_come -= _likely_size(batch)
-            self._keep(self.pool.add_joined(names, to_come))
-
-    def _keep(self, numbers: list[Column]) -> None:
-        self._names_of_chunk += numbers
-        self._listed_names += sum(map(len, numbers))
+            bytes_to_come -= sum(map(_likely_size, batch))
+            numbers = self.resolver.add_joined(names, bytes_to_come)
+            self._names_of_chunk += numbers
+            self._listed_names += sum(map(len, numbers))
 
 
-def _likely_size(chunks: Sequence[NameChunk]) -> int:
-    return sum(min(chunk.plain_size, _USUAL_RATIO * len(chunk.stored)) for chunk in chunks)
+def _likely_size(chunk: NameChunk) -> int:
+    return int(min(chunk.plain_size, _USUAL_COMPRESSION * len(chunk.stored)))
 
 
-def _batches(chunks: list[NameChunk]) -> Iterator[tuple[NameChunk, ...]]:
-    """A chunk alone is too little work to give up the GIL for.
-
-    The content decides where a batch ends, so that files with a library in common share batches.
-    """
-    start = 0
+def _batches(chunks: list[NameChunk]) -> Iterator[Sequence[NameChunk]]:
+    start = size = 0
     for stop, chunk in enumerate(chunks, 1):
-        if stop == len(chunks) or hash(chunk) % _BATCH_BYTES < chunk.plain_size:
+        size += chunk.plain_size
+        if size >= thresholds.NAME_BATCH_BYTES or stop == len(chunks):
             yield tuple(chunks[start:stop])
-            start = stop
+            start, size = stop, 0
 
 
 def _split(batch: Sequence[NameChunk]) -> JoinedNames:

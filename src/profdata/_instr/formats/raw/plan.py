@@ -1,34 +1,33 @@
-"""What every run of one instrumented module has in common, worked out once."""
+"""Checks a module's records, and plans how to gather their data from any run of it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 
-from profdata._base.diagnostics import KernelFault, ProfileError
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.diagnostics import KernelFault, ProfileError, Warn
+from profdata._base.hints import NamedTuple, Protocol
 from profdata._base.text import to_text
 from profdata._instr.formats.errors import malformed
 from profdata._instr.formats.raw.header import Encoding, Header
 from profdata._instr.formats.raw.names import NameReader
-from profdata._instr.kernels.raw_names import NamePool, RecordFields
-from profdata._instr.kernels.raw import plan_runs, plan_sites, section_offsets, tile
+from profdata._instr.formats.raw.values import ModuleValues
+from profdata._instr.kernels.raw import fill_exactly, plan_sites, plan_spans, section_offsets
+from profdata._instr.kernels.raw_names import RecordFields
 from profdata._instr.kernels.records import Records
-from profdata._instr.model.kinds import IR, TEMPORAL
+from profdata._instr.model.kinds import ENTRIES_ONLY, IR, TEMPORAL
 from profdata._instr.model.producers import Hashes, survey_hashes
 from profdata._native.column import Column, filled
 from profdata._native.names import Names
 
-if TYPE_CHECKING:
-    from profdata._instr.formats.raw.recovery.checks import Quirks
-    from profdata._instr.formats.raw.values import ModuleValues
-
-# Records may share counters, but not so many that a small file unfolds into a huge table.
+# Records may share counters, so a small damaged file could describe a huge table. The records may
+# have this many counters, bitmap bytes or sites, and so many more for each byte of the profile.
+_ITEMS_ALWAYS_ALLOWED = 1 << 20
 _MOST_ITEMS_PER_BYTE = 8
-_SMALL_TABLE = 1 << 20
 
 
 class Descriptors(NamedTuple):
-    """The records of a module, one column a field. Offsets are bytes into their section."""
+    """The records of a module, as a column for each field. Offsets are bytes into a section."""
 
     name: Column
     hash: Column
@@ -39,56 +38,87 @@ class Descriptors(NamedTuple):
     sites_by_kind: list[Column]
     uniform_offset: Column | None = None
 
-    def tile(self, header: Header) -> bool:
-        """Whether every counter and bitmap byte belongs to exactly one record."""
+    def counter_range(self, header: Header) -> tuple[int, int]:
+        """The offsets between which the counters section holds whole, aligned counters.
+
+        On Windows the section starts after a marker of one byte (compiler-rt's
+        InstrProfilingPlatformWindows.c), so the first 8-byte counter is at offset 7. The runtime
+        rounds the size up to whole counters, which leaves one byte over at the end.
+        """
         width = header.encoding.counter_size
         size = header.fields["counter_count"] * width
+        start = self.counter_offset[0] % width if len(self.counter_offset) else 0
+        return start, size - -start % width
+
+    def fill_sections(self, header: Header) -> bool:
+        """Whether every counter and bitmap byte belongs to exactly one record."""
+        start, end = self.counter_range(header)
+        width, bitmap_bytes = header.encoding.counter_size, header.fields["bitmap_size"]
         return bool(
-            tile(self.counter_offset, self.counter_count, size, width)
-            and tile(self.bitmap_offset, self.bitmap_size, header.fields["bitmap_size"], 1)
+            fill_exactly(self.counter_offset, self.counter_count, start, end, width)
+            and fill_exactly(self.bitmap_offset, self.bitmap_size, 0, bitmap_bytes, 1)
         )
 
 
-class Module(NamedTuple):
-    """`shape` lacks what a run fills in; the runs say how to gather that from the sections."""
+class RecordSource(Protocol):
+    """Supplies the records that a build for correlation keeps in the binary."""
 
-    shape: Records
-    counter_runs: Column
-    bitmap_runs: Column
-    uniform_runs: Column | None
-    counter_offset: Column
-    """Where timestamps lie; empty if there are none."""
+    def complete(
+        self, content: memoryview, header: Header, own: Descriptors, names: NameReader
+    ) -> Descriptors:
+        """The profile's `own` records and the binary's. Raises `binary-mismatch` if none fits."""
+
+
+class Plan(NamedTuple):
+    """How to read any run of one module. Spans are (offset, length) pairs within a section."""
+
+    template: Records
+    """The module's table without what a run measures."""
+    counter_spans: Column
+    bitmap_spans: Column
+    uniform_spans: Column | None
+    timestamp_offsets: Column
+    """In a temporal profile, where each record's timestamp lies among the counters."""
     hashes: Hashes | None
+    """What the functions' hashes say of the compiler; None for IR instrumentation."""
     values: ModuleValues | None
-    quirks: Quirks | None = None
+    """None if no record has value sites."""
+    check_run: Callable[[memoryview, Header, Warn], None] | None = None
+    """Set by recovery, like the fields below. It warns of a run that loses counts, or raises."""
+    mixes_compilers: bool = False
+    values_are_garbage: bool = False
+    """The runtime misread another compiler's records while it wrote the value data."""
 
 
-def plan_in_order(content: memoryview, header: Header, names: NameReader) -> Module | None:
-    """The short way, for the usual file. None leaves every verdict to `plan_as_stated`."""
+def plan_in_order(content: memoryview, header: Header, names: NameReader) -> Plan | None:
+    """The plan of `plan_as_stated` in one pass, if the counters lie in the order of the records.
+
+    It saves a quarter of the time where each input is another program. None for any other file.
+    """
     encoding, fields = header.encoding, header.fields
     if encoding.version.names_by_pointer or encoding.flags & TEMPORAL.mask:
         return None
     if fields["bitmap_size"] or fields["uniform_count"] or not fields["record_count"]:
         return None
+    # Counters are aligned in memory, even where their section is not: see `counter_range`.
+    start = -fields["counters_delta"] % encoding.counter_size
+    counters = fields["counter_count"] - (start > 0)
+    if counters <= 0:
+        return None
     names.begin_profile(header.section(content, "names"))
     records = header.section(content, "records")
-    counters = fields["counter_count"]
-    found = names.pool.shape_in_order(
-        records, _record_fields(encoding), fields["counters_delta"], counters
-    )
+    first_counter = (fields["counters_delta"] + start) % 2**64
+    found = names.resolver.read_in_order(records, _record_fields(encoding), first_counter, counters)
     if found is None:
         return None
-    shape, has_sites = found
-    nothing = filled(len(shape) + 1, 0)
-    shape.bitmap_starts = shape.uniform_starts = shape.site_starts = nothing
+    template, has_sites = found
+    rows = len(template)
+    template.bitmap_starts = template.uniform_starts = template.site_starts = filled(rows + 1, 0)
     if has_sites:
         sites = [encoding.record.column(records, "sites", k) for k in range(encoding.value_kinds)]
-        shape.site_starts, shape.site_kinds = plan_sites(len(shape), sites, _most_items(header))
-        shape.entry_starts = filled(len(shape.site_kinds) + 1, 0)
-    hashes = None if encoding.flags & IR.mask else survey_hashes(shape)
-    return Module(
-        shape, Column([0, counters]), Column(), None, Column(), hashes, _values_of(shape), None
-    )
+        template.site_starts, template.site_kinds = plan_sites(rows, sites, _most_items(header))
+        template.entry_starts = filled(len(template.site_kinds) + 1, 0)
+    return _plan(template, header, Column([start, counters]), Column(), None, Column())
 
 
 @cache
@@ -103,26 +133,31 @@ def _record_fields(encoding: Encoding) -> RecordFields:
     )
 
 
-def _values_of(shape: Records) -> ModuleValues | None:
-    if not len(shape.site_kinds):
-        return None
-    from profdata._instr.formats.raw.values import ModuleValues
-
-    return ModuleValues(shape)
+def _plan(
+    template: Records,
+    header: Header,
+    counters: Column,
+    bitmaps: Column,
+    uniforms: Column | None,
+    timestamps: Column,
+) -> Plan:
+    hashes = None if header.encoding.flags & IR.mask else survey_hashes(template)
+    values = ModuleValues(template) if len(template.site_kinds) else None
+    return Plan(template, counters, bitmaps, uniforms, timestamps, hashes, values)
 
 
 def _most_items(header: Header) -> int:
-    return _SMALL_TABLE + _MOST_ITEMS_PER_BYTE * (header.end - header.start)
+    return _ITEMS_ALWAYS_ALLOWED + _MOST_ITEMS_PER_BYTE * (header.end - header.start)
 
 
 def plan_as_stated(
     content: memoryview, header: Header, names: NameReader
-) -> tuple[Descriptors, Module]:
-    """Read every record as the header's version lays it out."""
+) -> tuple[Descriptors, Plan]:
+    """Read every record as the header's version lays it out. They may leave gaps, or overlap."""
 
-    def plan(*, relative: bool) -> tuple[Descriptors, Module]:
+    def plan(*, relative: bool) -> tuple[Descriptors, Plan]:
         descriptors = _read_descriptors(content, header, names, relative=relative)
-        return descriptors, plan_module(descriptors, header, names.pool)
+        return descriptors, plan_records(descriptors, header, names.resolver.names)
 
     version = header.encoding.version
     try:
@@ -155,10 +190,10 @@ def _read_descriptors(
         if encoding.version.names_by_pointer:
             name_offsets = offsets("name_pointer", "names_delta", 0)
             sizes = layout.column(records, "name_size")
-            name = names.pool.add_ranges(name_section, name_offsets, sizes)
+            name = names.resolver.add_ranges(name_section, name_offsets, sizes)
         else:
             names.begin_profile(name_section)
-            name = names.pool.resolve(layout.column(records, "name_hash"))
+            name = names.resolver.resolve(layout.column(records, "name_hash"))
     except KernelFault as fault:
         if fault.reason != "unknown-name":
             raise
@@ -183,7 +218,7 @@ def _read_descriptors(
     )
 
 
-def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Module:
+def plan_records(descriptors: Descriptors, header: Header, names: Names) -> Plan:
     """Check that every record lies within its sections, and plan how to gather them."""
     encoding = header.encoding
     rows = len(descriptors.hash)
@@ -194,26 +229,28 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
     ) -> tuple[Column, Column]:
         start, end = header.sections[section]
         try:
-            starts, runs = plan_runs(offsets, lengths, end - start, width, skipped, least)
+            starts, spans = plan_spans(offsets, lengths, end - start, width, skipped, least)
         except KernelFault as fault:
-            raise _misplaced(fault, section, end - start, descriptors, pool.names) from None
+            raise _misplaced(fault, section, end - start, descriptors, names) from None
         if starts[rows] > most_items:
             raise malformed(f"the records claim {starts[rows]:,} {section}", offset=start)
-        return starts, runs
+        return starts, spans
 
     counts, width = descriptors.counter_count, encoding.counter_size
-    timestamp = 8 // width if encoding.flags & TEMPORAL.mask else 0
-    counter_starts, counter_runs = plan(
+    timestamp = 8 // width if _has_timestamps(encoding, counts) else 0
+    counter_starts, counter_spans = plan(
         "counters", descriptors.counter_offset, counts, width, timestamp, least=1
     )
-    bitmap_starts, bitmap_runs = plan(
+    bitmap_starts, bitmap_spans = plan(
         "bitmaps", descriptors.bitmap_offset, descriptors.bitmap_size, 1
     )
-    uniform_runs = None
+    uniform_spans = None
     if descriptors.uniform_offset is not None:
-        _, uniform_runs = plan("uniform counters", descriptors.uniform_offset, counts, 8, timestamp)
+        _, uniform_spans = plan(
+            "uniform counters", descriptors.uniform_offset, counts, 8, timestamp
+        )
     site_starts, site_kinds = plan_sites(rows, descriptors.sites_by_kind, most_items)
-    shape = Records(pool.names).replace(
+    template = Records(names).replace(
         name=descriptors.name,
         hash=descriptors.hash,
         counter_starts=counter_starts,
@@ -223,15 +260,15 @@ def plan_module(descriptors: Descriptors, header: Header, pool: NamePool) -> Mod
         site_kinds=site_kinds,
         entry_starts=filled(len(site_kinds) + 1, 0),
     )
-    return Module(
-        shape,
-        counter_runs,
-        bitmap_runs,
-        uniform_runs,
-        descriptors.counter_offset,
-        None if encoding.flags & IR.mask else survey_hashes(shape),
-        _values_of(shape),
-    )
+    timestamps = descriptors.counter_offset if timestamp else Column()
+    return _plan(template, header, counter_spans, bitmap_spans, uniform_spans, timestamps)
+
+
+def _has_timestamps(encoding: Encoding, counter_counts: Column) -> bool:
+    """With function entry coverage, clang 22 sets the temporal flag but adds no timestamps."""
+    if not encoding.flags & TEMPORAL.mask:
+        return False
+    return not (encoding.flags & ENTRIES_ONLY.mask and set(counter_counts) == {1})
 
 
 def _misplaced(

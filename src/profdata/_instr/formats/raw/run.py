@@ -1,44 +1,68 @@
-"""What one run of a module recorded: counters, bitmaps, timestamps and values."""
+"""Reads what one run of a module measured: counters, bitmaps, values and timestamps."""
 
 from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
 from profdata._instr.formats.raw.header import Header, raw_magic
-from profdata._instr.formats.raw.plan import Module
+from profdata._instr.formats.raw.plan import Plan
 from profdata._instr.kernels.raw import gather_bytes, gather_words, read_words_at
 from profdata._instr.kernels.records import Records
 from profdata._native.column import Column
+from profdata._native.cursor import Cursor
 
-_PLAUSIBLE_COUNT = 1 << 56
-_NEVER = (0, 2**64 - 1)
+# Both are from `readRawCounts` in LLVM's InstrProfReader.cpp.
+_LARGEST_PLAUSIBLE_COUNT = 1 << 56
+_NEVER_CALLED = (0, 2**64 - 1)
 
 
-def read_counts(content: memoryview, header: Header, module: Module, warn: Warn) -> Records:
+def read_run(content: memoryview, header: Header, plan: Plan, warn: Warn) -> tuple[Records, int]:
+    """The module's records with this run's data, and the offset of the file's next profile."""
+    records = _read_counts(content, header, plan, warn)
+    if plan.check_run:
+        plan.check_run(content, header, warn)
+    if plan.values_are_garbage:
+        return records, _find_next_profile(content, header)
+    end = header.end
+    if plan.values and _has_value_data(content, end):
+        records, end = plan.values.read(content, header, records)
+    elif plan.values:
+        message = "the counters are whole, but the value profiles were never written"
+        hint = "continuous mode (%c), __llvm_profile_write_buffer and a killed program write none"
+        warn(Diagnostic("values-missing", message, hint=hint))
+    return records, _past_zeros(content, end)
+
+
+def read_first_calls(content: memoryview, header: Header, plan: Plan) -> list[tuple[int, int]]:
+    """The timestamp and the name hash of each function that ran, in a temporal profile."""
+    timestamps = read_words_at(header.section(content, "counters"), plan.timestamp_offsets)
+    calls = zip(timestamps, plan.template.name_hashes(), strict=True)
+    return [call for call in calls if call[0] not in _NEVER_CALLED]
+
+
+def _read_counts(content: memoryview, header: Header, plan: Plan, warn: Warn) -> Records:
     section = header.section(content, "counters")
     if header.encoding.counter_size == 1:
-        counters, bound = gather_bytes(section, module.counter_runs, zero_is_covered=True), 1
+        counters, bound = gather_bytes(section, plan.counter_spans, zero_is_covered=True), 1
     else:
-        counters, bound = gather_words(section, module.counter_runs)
-    records = module.shape.with_counts(counters, bound)
-    if len(module.bitmap_runs):
+        counters, bound = gather_words(section, plan.counter_spans)
+    records = plan.template.with_counts(counters, bound)
+    if len(plan.bitmap_spans):
         section = header.section(content, "bitmaps")
-        bitmaps = gather_bytes(section, module.bitmap_runs, zero_is_covered=False)
+        bitmaps = gather_bytes(section, plan.bitmap_spans, zero_is_covered=False)
         records = records.replace(bitmaps=bitmaps)
-    if bound >= _PLAUSIBLE_COUNT:
-        _warn_of_wild_count(records, warn)
-    if module.uniform_runs is not None:
-        uniform, _ = gather_words(header.section(content, "uniform counters"), module.uniform_runs)
+    if bound >= _LARGEST_PLAUSIBLE_COUNT:
+        _warn_of_excessive_count(records, warn)
+    if plan.uniform_spans is not None:
+        uniform, _ = gather_words(header.section(content, "uniform counters"), plan.uniform_spans)
         return _with_uniformity(records, uniform)
     return records
 
 
-def _warn_of_wild_count(records: Records, warn: Warn) -> None:
-    from bisect import bisect_right
-
+def _warn_of_excessive_count(records: Records, warn: Warn) -> None:
     for index, count in enumerate(records.counters):
-        if count > _PLAUSIBLE_COUNT:
-            row = bisect_right(records.counter_starts.view(), index) - 1
+        if count > _LARGEST_PLAUSIBLE_COUNT:
+            row = sum(start <= index for start in records.counter_starts) - 1
             function = to_text(records.names[records.name[row]])
             message = (
                 "excessively large counter value suggests corrupted profile data: "
@@ -63,22 +87,25 @@ def _with_uniformity(records: Records, uniform: Column) -> Records:
     return records.replace(uniform_starts=starts, uniforms=bytes_)
 
 
-def read_first_calls(content: memoryview, header: Header, module: Module) -> list[tuple[int, int]]:
-    """(timestamp, name hash) of each function that ran."""
-    timestamps = read_words_at(header.section(content, "counters"), module.counter_offset)
-    calls = zip(timestamps, module.shape.name_hashes(), strict=True)
-    return [call for call in calls if call[0] not in _NEVER]
+def _has_value_data(content: memoryview, offset: int) -> bool:
+    """compiler-rt's InstrProfilingWriter.c writes none in continuous mode, or into a buffer.
+
+    Zeros may then fill the page or the buffer, before the file ends or another profile starts.
+    """
+    offset = _past_zeros(content, offset)
+    return offset < len(content) and not raw_magic(content, offset)
 
 
-def read_values(
-    content: memoryview, header: Header, module: Module, records: Records, warn: Warn
-) -> tuple[Records, int]:
-    """The records with their values, and the offset at which the profile ends."""
-    if module.values is None:
-        return records, header.end
-    if header.end == len(content) or raw_magic(content, header.end):
-        message = "the counters are whole, but the value profiles were never written"
-        hint = "continuous mode (%c) writes none, and nor does a program that is killed"
-        warn(Diagnostic("values-missing", message, hint=hint))
-        return records, header.end
-    return module.values.read(content, header, records)
+def _past_zeros(content: memoryview, offset: int) -> int:
+    if offset == len(content) or content[offset]:
+        return offset
+    padding = Cursor(content, offset)
+    padding.skip_zeros()
+    return int(padding.offset)
+
+
+def _find_next_profile(content: memoryview, header: Header) -> int:
+    """Search for the next header, where the value data cannot be followed to its end."""
+    magic = bytes(content[header.start : header.start + 8])
+    found = bytes(content[header.end :]).find(magic)
+    return len(content) if found < 0 else header.end + found

@@ -1,4 +1,4 @@
-"""The values that the runs of one module recorded."""
+"""The value data of a module's runs: call targets, vtables and sizes of memory operations."""
 
 from __future__ import annotations
 
@@ -13,9 +13,11 @@ from profdata._native.cursor import Cursor
 
 
 class ModuleValues:
-    def __init__(self, shape: Records) -> None:
-        self._reader = ValueReader(shape, len(VALUE_KINDS))
-        used = kinds_in_use(shape)
+    """Reads each run's value data, and turns the addresses in it into name hashes."""
+
+    def __init__(self, template: Records) -> None:
+        self._reader = ValueReader(template, len(VALUE_KINDS))
+        used = kinds_in_use(template)
         self._named_kinds = [
             (number, kind.names)
             for number, kind in enumerate(VALUE_KINDS)
@@ -44,7 +46,8 @@ class ModuleValues:
         section = header.section(content, "records")
         layout = header.encoding.record
         field = layout.fields["function_address"]
-        if not (self._functions and self._functions.follow(records, kind, section, *field)):
+        known = self._functions
+        if not (known and known.resolve_if_moved(records, kind, section, *field)):
             starts = layout.column(section, "function_address")
             self._functions = AddressMap(starts, records.name_hashes())
             self._functions.resolve(records, kind)

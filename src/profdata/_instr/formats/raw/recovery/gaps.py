@@ -1,47 +1,54 @@
-"""How the records of a raw profile cover its counters and bitmaps."""
+"""Finds the counters and bitmaps of a raw profile that belong to no record."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from profdata._base.hints import NamedTuple
 from profdata._instr.formats.raw.header import Header
 from profdata._instr.formats.raw.plan import Descriptors
-from profdata._instr.kernels.irregular import survey_cover
+from profdata._instr.kernels.irregular import find_gaps
 from profdata._instr.model.kinds import TEMPORAL
 from profdata._native.column import Column
 
 _TIMESTAMP_ALIGNMENT = 8
 
 
-class Cover(NamedTuple):
-    gaps: Column
-    """The (offset, length) runs that belong to no record."""
+class Gaps(NamedTuple):
+    """How the records of a module differ from filling a section exactly."""
+
+    spans: Column
+    """The (offset, length) pairs that belong to no record."""
     repeats: int
-    """Records that share the range of a namesake, as those of overridden weak functions do."""
+    """How many records share another's range and name, as those of overridden weak functions do."""
     stray: int | None
     """A record that overlaps another function's range or leaves the section."""
 
+    @property
+    def are_explained(self) -> bool:
+        """There are none, or an overridden weak function can have left them."""
+        return self.stray is None and (not len(self.spans) or self.repeats > 0)
 
-def counter_cover(records: Descriptors, header: Header) -> Cover:
+
+def counter_gaps(records: Descriptors, header: Header) -> Gaps:
+    """The padding that aligns counters and timestamps is no gap."""
     width = header.encoding.counter_size
-    size = header.fields["counter_count"] * width
-    cover = Cover(
-        *survey_cover(records.counter_offset, records.counter_count, records.name, size, width)
-    )
-    if width == 1 and header.encoding.flags & TEMPORAL.mask:
-        return cover._replace(gaps=_without_padding(cover.gaps))
-    return cover
+    offsets = records.counter_offset
+    start, end = records.counter_range(header)
+    gaps = Gaps(*find_gaps(offsets, records.counter_count, records.name, start, end, width))
+    if width == 1 and header.encoding.flags & TEMPORAL.mask and len(offsets):
+        return gaps._replace(spans=without_padding(gaps.spans, _TIMESTAMP_ALIGNMENT, offsets[0]))
+    return gaps
 
 
-def bitmap_cover(records: Descriptors, size: int) -> Cover:
-    return Cover(*survey_cover(records.bitmap_offset, records.bitmap_size, records.name, size, 1))
+def bitmap_gaps(records: Descriptors, size: int) -> Gaps:
+    """The gaps in a section of `size` bitmap bytes."""
+    return Gaps(*find_gaps(records.bitmap_offset, records.bitmap_size, records.name, 0, size, 1))
 
 
-def _without_padding(gaps: Column) -> Column:
-    """Timestamps are aligned even among counters of one byte."""
+def without_padding(spans: Column, alignment: int, aligned_offset: int = 0) -> Column:
+    """Spans of bytes, each cut to start at a multiple of `alignment` from `aligned_offset`."""
     kept = Column()
-    for offset, length in zip(gaps.view()[::2], gaps.view()[1::2], strict=True):
-        padding = -offset % _TIMESTAMP_ALIGNMENT
+    for offset, length in zip(spans.view()[::2], spans.view()[1::2], strict=True):
+        padding = (aligned_offset - offset) % alignment
         if length > padding:
             kept.extend((offset + padding, length - padding))
     return kept

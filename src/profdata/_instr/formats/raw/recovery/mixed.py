@@ -9,46 +9,55 @@ from __future__ import annotations
 from collections import Counter
 from functools import cache, partial
 from itertools import chain
-from typing import NamedTuple
 
-from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, error
+from profdata._base.hints import NamedTuple
+from profdata._base.text import counted
 from profdata._core.releases import Release
 from profdata._instr.formats.layouts import RAW_VERSIONS
 from profdata._instr.formats.raw.header import Encoding, Header, RecordLayout
-from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.raw.names import NameReader
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.raw.recovery.pointers import AMBIGUOUS, Pointers
 from profdata._instr.kernels.irregular import (
-    Walker,
+    RecordFinder,
+    count_and_lowest,
     flag_either,
     joined,
     picked,
     read_scattered,
-    tally,
 )
 from profdata._instr.model.kinds import IR, VALUE_KINDS
 from profdata._native.column import Column, counting
 from profdata._native.cursor import Cursor
 
-REMEDY = (
+_REMEDY = (
     "build every instrumented object of one executable or shared library with one LLVM release; "
     "separate shared libraries may each have their own"
 )
+# A header that states more than this is damaged, whatever the records look like.
 _LARGEST_PROFILE = 1 << 48
 
 
 class Mixture(NamedTuple):
+    """The records of several compilers, each read by its own layout."""
+
     records: Descriptors
     foreign: int
     """How many records do not follow the header's version."""
     runtime_knows_layouts: bool
     """If not, the runtime misread records as it wrote their value profiles."""
-    table: Table
+    table: MixedTable
 
 
 class _Reading(NamedTuple):
+    """One way to read the section of records."""
+
     mixture: Mixture
     flaw: str | None
+    """Why it cannot be right."""
+    has_other_pointers: bool
+    """Some pointers are addresses where the header's version has distances, or the reverse."""
     beyond_damage: bool
     """More of it is foreign than damage could explain."""
     doubtful_row: int | None
@@ -61,18 +70,25 @@ class _Layout(NamedTuple):
     blanks: tuple[int, ...]
 
 
-def find_mixture(content: memoryview, header: Header, names: NameReader) -> Mixture | None:
-    """None if there is no sign of a second compiler. Raises if there is, but no sure reading."""
+def find_mixture(
+    content: memoryview, header: Header, names: NameReader, readable_as_stated: bool
+) -> Mixture | None:
+    """None if there is no sign of a second compiler. Raises if there is, but no sure reading.
+
+    If the profile is `readable_as_stated`, all its pointers follow the header's rule. Their values
+    alone may suggest otherwise where addresses are as small as distances, as in WebAssembly.
+    """
     try:
         objects = names.begin_profile(header.section(content, "names"))
         readings = _readings(content, header, names)
     except (ProfileError, KernelFault):
         return None
+    readings = [each for each in readings if not (readable_as_stated and each.has_other_pointers)]
     readings = [each for each in readings if _follows_objects(each, objects)]
-    holding = [each.mixture for each in readings if not each.flaw]
-    if holding and all(_same_counts(holding[0].records, each.records) for each in holding):
-        return holding[0] if all(each.foreign for each in holding) else None
-    if holding:
+    valid = [each.mixture for each in readings if not each.flaw]
+    if valid and all(_same_counts(valid[0].records, each.records) for each in valid):
+        return valid[0] if all(each.foreign for each in valid) else None
+    if valid:
         raise _unreadable(header, AMBIGUOUS)
     for reading in readings:
         if reading.beyond_damage and reading.flaw:
@@ -80,13 +96,13 @@ def find_mixture(content: memoryview, header: Header, names: NameReader) -> Mixt
     return None
 
 
-def blame_crash(content: memoryview, header: Header) -> None:
+def refuse_if_runtime_crashed(content: memoryview, header: Header) -> None:
     """Raise if the file is cut short after records of several layouts."""
     if header.sections["records"][1] > len(content) or header.end > _LARGEST_PROFILE:
         return
     readings = _readings(content, header, None)
-    holding = [each.mixture for each in readings if not each.flaw and each.beyond_damage]
-    if holding and not any(each.runtime_knows_layouts for each in holding):
+    valid = [each.mixture for each in readings if not each.flaw and each.beyond_damage]
+    if valid and not any(each.runtime_knows_layouts for each in valid):
         raise _unreadable(
             header,
             "the runtime crashes on records of another size, and this file is cut short: "
@@ -94,17 +110,33 @@ def blame_crash(content: memoryview, header: Header) -> None:
         )
 
 
+def describe(
+    mixture: Mixture, header: Header, *, has_sites: bool, lost_bitmaps: bool
+) -> Diagnostic:
+    """The warning that each run of a recovered executable draws."""
+    message = (
+        f"the executable links objects of different compilers: {mixture.foreign:,} of "
+        f"{counted(len(mixture.records.name), 'record')} are not of raw version "
+        f"{header.encoding.version.number}; all counters were recovered"
+    )
+    if has_sites and not mixture.runtime_knows_layouts:
+        message += ", but not the value profiles, which the runtime misreads"
+    if lost_bitmaps:
+        message += "; MC/DC bitmaps are empty, since this runtime writes none"
+    return Diagnostic("mixed-compilers", message, hint=_REMEDY)
+
+
 def _unreadable(header: Header, cause: str) -> ProfileError:
     return error(
         "mixed-compilers-unreadable",
         "malformed instrumentation profile data: the executable links objects of different "
         f"compilers under a runtime of raw version {header.encoding.version.number}; {cause}",
-        hint=REMEDY,
+        hint=_REMEDY,
     )
 
 
 def _follows_objects(reading: _Reading, objects: list[Column]) -> bool:
-    """Each object brings its own chunk of names, and has one compiler."""
+    """Whether the foreign records can be whole object files. Each has its own chunk of names."""
     records, foreign, *_ = reading.mixture
     if reading.doubtful_row is None:
         return len(objects) > 1 or foreign in (0, len(records.name))
@@ -155,7 +187,7 @@ def _blanks(encoding: Encoding) -> tuple[int, ...]:
 
 
 def _readings(content: memoryview, header: Header, names: NameReader | None) -> list[_Reading]:
-    """One for each size that the last record could have."""
+    """One reading for each size that the last record could have."""
     version = header.encoding.version
     if version.names_by_pointer or header.fields["uniform_count"]:
         return []
@@ -165,26 +197,26 @@ def _readings(content: memoryview, header: Header, names: NameReader | None) -> 
     section = header.section(content, "records")
     layouts = _layouts(header.encoding)
     most_counters = header.fields["counter_count"]
-    walker = Walker(section, names.pool.names if names else None, most_counters)
+    finder = RecordFinder(section, names.resolver.names if names else None, most_counters)
     for layout in layouts:
         count_offset, _ = layout.record.fields["counter_count"]
-        walker.add_layout(layout.record.size, count_offset, list(layout.blanks))
-    starts, chosen = walker.walk()
+        finder.add_layout(layout.record.size, count_offset, list(layout.blanks))
+    starts, chosen = finder.walk()
     last = starts[len(chosen)]
     # Layouts of one size that both fit differ only in fields that are zero.
     by_size: dict[int, int] = {}
     for number, layout in enumerate(layouts):
         left_over = section.remaining - last - layout.record.size
-        if walker.fits(last, number) and left_over < header.encoding.record.size:
+        if finder.fits(last, number) and left_over < header.encoding.record.size:
             by_size.setdefault(layout.record.size, number)
     return [
-        Table(header, starts, joined([chosen, Column([number])])).read(section, names)
+        MixedTable(header, starts, joined([chosen, Column([number])])).read(section, names)
         for number in by_size.values()
     ]
 
 
-class Table:
-    """Records whose starts and layouts are settled."""
+class MixedTable:
+    """A section of records, with the offset and the layout of each."""
 
     def __init__(self, header: Header, starts: Column, chosen: Column) -> None:
         self._header = header
@@ -193,10 +225,11 @@ class Table:
         self._layouts = _layouts(header.encoding)
 
     def read(self, section: Cursor, names: NameReader | None) -> _Reading:
+        """Read the records. Without `names`, their name hashes stand for their names."""
         column = partial(self._column, section)
         name = column("name_hash")
         unplaced = Descriptors(
-            name=names.pool.resolve(name) if names else name,
+            name=names.resolver.resolve(name) if names else name,
             hash=column("hash"),
             counter_offset=column("counter_pointer"),
             counter_count=column("counter_count"),
@@ -209,13 +242,15 @@ class Table:
         other_layout = self._flag_rows([layout.record != own for layout in self._layouts])
         other_size = self._flag_rows([layout.record.size != own.size for layout in self._layouts])
         rows = counting(len(name))
-        foreign, first = tally(rows, flag_either(other_rule, other_layout))
+        foreign, first = count_and_lowest(rows, flag_either(other_rule, other_layout))
+        other_pointers, _ = count_and_lowest(rows, other_rule)
         is_doubtful = foreign == 1 and not (other_size[first] or records.bitmap_size[first])
         return _Reading(
-            Mixture(records, foreign, not tally(rows, other_layout)[0], self),
+            Mixture(records, foreign, not count_and_lowest(rows, other_layout)[0], self),
             flaw,
-            beyond_damage=tally(rows, other_rule)[0] > 1
-            or tally(rows, other_size)[1] < len(rows) - 1,
+            has_other_pointers=other_pointers > 0,
+            beyond_damage=other_pointers > 1
+            or count_and_lowest(rows, other_size)[1] < len(rows) - 1,
             doubtful_row=first if is_doubtful else None,
         )
 
@@ -229,10 +264,10 @@ class Table:
         start, end = self._header.sections["records"]
         return b"".join(map(masks.__getitem__, self._chosen)).ljust(end - start, b"\0")
 
-    def steady_pointers(self, content: memoryview, header: Header) -> Column:
-        """The counter pointers of any run, with addresses freed of where the image was loaded."""
+    def stable_pointers(self, content: memoryview, header: Header) -> Column:
+        """A run's counter pointers, in a form that the load address does not change."""
         pointers = self._column(header.section(content, "records"), "counter_pointer")
-        return Pointers(header, self._starts).steady(pointers)
+        return Pointers(header, self._starts).stable(pointers)
 
     def _column(self, section: Cursor, field: str, kind: int = 0) -> Column:
         places = Column()

@@ -1,40 +1,44 @@
-"""Follows the pointers of records of which some hold addresses, and others distances.
+"""Follows the counter pointers of an executable that mixes compilers.
 
-The header locates the counters for its own rule only. Records of the other rule keep their
-distances from each other, and must fit into the counters that are left over.
+There are two rules. Up to LLVM 13 a pointer is an address; from 14 it is the distance from its
+record. The header says where the counters start under the runtime's rule only. The records of the
+other rule show only how far apart their counters are, so those are tried at each free place.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
-from profdata._instr.formats.raw.recovery.gaps import Cover, bitmap_cover, counter_cover
+from profdata._base.hints import NamedTuple
 from profdata._instr.formats.raw.header import Header
 from profdata._instr.formats.raw.plan import Descriptors
+from profdata._instr.formats.raw.recovery.gaps import bitmap_gaps, counter_gaps
 from profdata._instr.kernels.irregular import (
+    count_and_lowest,
+    find_gaps,
     have_a_key_in_common,
     rebase,
     split_pointers,
-    survey_cover,
-    tally,
 )
 from profdata._native.column import Column, filled
 
 AMBIGUOUS = "its records can be read in more than one way"
-_NO_TILING = "its records do not account for each counter exactly once"
+"""One of the reasons why a mixed executable's profile is refused."""
+_NOT_FILLED = "its records do not account for each counter exactly once"
 _SHARED = "both compilers define one inline or weak function, so counters cannot be placed"
 
 # How far apart two sections of one image can be, by the size of a pointer.
 _REACH = {8: 1 << 31, 4: 1 << 28}
-# Bitmaps that the runtime left out have no section to vouch for their size.
+# Bitmaps that the runtime left out have no section whose size would limit theirs.
 _MOST_UNWRITTEN_BITMAP = 1 << 22
 # Each counter that belongs to no record is one more place to try.
 _MOST_SPARE_COUNTERS = 256
 
 
 class Followed(NamedTuple):
+    """Records with offsets in place of their pointers."""
+
     records: Descriptors
     other_rule: Column
     """Not 0 in the rows whose pointers do not follow the header's rule."""
@@ -43,14 +47,28 @@ class Followed(NamedTuple):
 
 
 def writes_bitmaps(header: Header) -> bool:
+    """Whether the runtime knows of MC/DC bitmaps."""
     return "bitmap_size" in header.encoding.record.fields
 
 
+def _significant_bytes(header: Header) -> int:
+    """64-bit Windows cuts distances to 32 bits (compiler-rt's InstrProfilingWriter.c).
+
+    That shows only in a negative distance, and matters only then.
+    """
+    deltas = header.fields["counters_delta"], header.fields["bitmaps_delta"]
+    is_cut = header.encoding.version.relative_pointers and any(each >> 31 == 1 for each in deltas)
+    return 4 if is_cut else header.encoding.pointer_size
+
+
 class Pointers:
+    """The pointers of one profile, whose records start at the given offsets."""
+
     def __init__(self, header: Header, record_starts: Column) -> None:
         self._header = header
         self._starts = record_starts
-        self._mask = (1 << 8 * header.encoding.pointer_size) - 1
+        self._pointer_size = _significant_bytes(header)
+        self._mask = (1 << 8 * self._pointer_size) - 1
         self._delta = header.fields["counters_delta"]
         self._width = header.encoding.counter_size
         self._size = header.fields["counter_count"] * self._width
@@ -61,7 +79,7 @@ class Pointers:
 
     def follow(self, records: Descriptors) -> Followed:
         """The records come with pointers in place of their offsets."""
-        records, bitmaps_tile = self._place_bitmaps(records)
+        records, bitmaps_fit = self._place_bitmaps(records)
         targets, absolute, relative = self._split(records.counter_offset, records.counter_count)
         own, other = (absolute, relative) if self._delta_is_address else (relative, absolute)
 
@@ -69,39 +87,40 @@ class Pointers:
             offsets = rebase(targets, self._delta, other, base, self._mask)
             return records._replace(counter_offset=offsets)
 
-        other_rows, lowest = tally(targets, other)
+        other_rows, lowest = count_and_lowest(targets, other)
         from_zero = placed(lowest)
-        if not bitmaps_tile or tally(targets, own)[0] + other_rows != len(targets):
-            return Followed(from_zero, other, _NO_TILING)
-        # The linker then points both records at one set of counters and leaves the other set
-        # idle, which can tile just as well when all the other rule's records are shifted.
+        if not bitmaps_fit or count_and_lowest(targets, own)[0] + other_rows != len(targets):
+            return Followed(from_zero, other, _NOT_FILLED)
+        # If both rules have a record of one name, the linker points both at one set of counters and
+        # leaves the other set unused. A wrong place for the other rule's records can then fit too.
         if other_rows and have_a_key_in_common(records.name, own, other):
             return Followed(from_zero, other, _SHARED)
         bases = self._bases(from_zero, own, other, lowest) if other_rows else [0]
         tried = map(placed, bases)
-        fitting = (each for each in tried if _is_complete(counter_cover(each, self._header)))
+        fitting = (each for each in tried if counter_gaps(each, self._header).are_explained)
         found = list(islice(fitting, 2))
         if len(found) == 1:
             return Followed(found[0], other, None)
-        return Followed(from_zero, other, AMBIGUOUS if found else _NO_TILING)
+        return Followed(from_zero, other, AMBIGUOUS if found else _NOT_FILLED)
 
-    def steady(self, pointers: Column) -> Column:
-        """The pointers, then the header's, with each address measured from that of the names."""
+    def stable(self, pointers: Column) -> Column:
+        """The pointers and the header's delta, in a form that the load address does not change."""
         landmark = self._header.fields["names_delta"]
         targets, absolute, _ = self._split(pointers, filled(len(pointers), 1))
-        steady: Column = rebase(targets, 0, absolute, landmark, self._mask)
-        steady.append(self._delta - (landmark if self._delta_is_address else 0) & self._mask)
-        return steady
+        stable: Column = rebase(targets, 0, absolute, landmark, self._mask)
+        stable.append(self._delta - (landmark if self._delta_is_address else 0) & self._mask)
+        return stable
 
     def _split(self, pointers: Column, lengths: Column) -> tuple[Column, Column, Column]:
         landmark = self._header.fields["names_delta"]
-        reach = _REACH[self._header.encoding.pointer_size]
+        reach = _REACH[self._pointer_size]
         return split_pointers(pointers, self._starts, lengths, landmark, reach, self._mask)
 
     def _bases(self, records: Descriptors, own: Column, other: Column, lowest: int) -> list[int]:
         """Every start of the section that could suit the other rule: one, if no counter is idle."""
+        offsets = records.counter_offset
         free, unused = (
-            survey_cover(records.counter_offset, lengths, records.name, self._size, self._width)[0]
+            find_gaps(offsets, lengths, records.name, 0, self._size, self._width)[0]
             for lengths in (own, other)
         )
         needed = self._size // self._width - sum(unused.view()[1::2])
@@ -120,18 +139,13 @@ class Pointers:
             yield from range(offset, offset + length * self._width, self._width)
 
     def _place_bitmaps(self, records: Descriptors) -> tuple[Descriptors, bool]:
-        """Also whether they tile their section. All versions that have bitmaps use distances."""
+        """Also whether they fill their section. All versions that have bitmaps use distances."""
         sizes = records.bitmap_size
         targets, _, _ = self._split(records.bitmap_offset, sizes)
         base, size = self._header.fields["bitmaps_delta"], self._header.fields["bitmap_size"]
-        rows, lowest = tally(targets, sizes)
+        rows, lowest = count_and_lowest(targets, sizes)
         if rows and not writes_bitmaps(self._header):
             base, size = lowest, min(sum(sizes), _MOST_UNWRITTEN_BITMAP)
         offsets = rebase(targets, base, sizes, base, self._mask) if rows else filled(len(sizes), 0)
         records = records._replace(bitmap_offset=offsets)
-        return records, _is_complete(bitmap_cover(records, size))
-
-
-def _is_complete(cover: Cover) -> bool:
-    """Only a repeated record, that of an overridden weak function, excuses a gap."""
-    return cover.stray is None and (not len(cover.gaps) or cover.repeats > 0)
+        return records, bitmap_gaps(records, size).are_explained

@@ -1,0 +1,98 @@
+"""Recognises further runs of a module, which then cost only a comparison and a copy of the counts.
+
+A profile is taken for a further run only if every byte that its plan was made from is the same.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+
+from profdata._base import thresholds
+from profdata._base.hints import NamedTuple
+from profdata._base.recent import Recent
+from profdata._instr.formats.raw.header import Header, read_header
+from profdata._instr.formats.raw.plan import Plan
+from profdata._instr.kernels.raw import Pattern
+from profdata._instr.model.profile import InstrModel
+from profdata._native.cursor import Cursor
+
+# About what an entry takes in memory before its columns are counted.
+_BYTES_PER_ENTRY = 16 << 10
+
+
+class Module(NamedTuple):
+    """One profile of a raw file, as far as it is known without reading its counts."""
+
+    header: Header
+    plan: Plan
+    model: InstrModel
+    """Its flags, producer, binary IDs and the like. It has no tables."""
+
+
+class _Entry:
+    """A module, and the bytes that every run of it has."""
+
+    def __init__(self, content: memoryview, module: Module) -> None:
+        self.module = module
+        header = module.header
+        self.pattern = Pattern()
+        mask = header.stable_bits()
+        self.pattern.add(
+            Cursor(content, header.start, header.start + len(mask)), header.start, mask
+        )
+        for name in ("binary IDs", "vtable names", "names"):
+            self.pattern.add(header.section(content, name), header.start)
+        records = header.section(content, "records")
+        self.pattern.add(records, header.start, header.encoding.record.stable_bits)
+        # The plan's columns take about as much memory as the records that they come from.
+        self.cost = _BYTES_PER_ENTRY + len(self.pattern) + records.remaining
+
+    def matches(self, content: memoryview, header: Header) -> bool:
+        return header.end <= len(content) and self.pattern.matches(Cursor(content, header.start))
+
+
+class ModuleCache:
+    """The modules that one thread has met most recently."""
+
+    def __init__(self) -> None:
+        # None marks a module that was seen once.
+        self._entries: Recent[_Entry | None] = Recent(thresholds.CACHED_MODULE_BYTES)
+        self._latest: _Entry | None = None
+
+    def module_at(
+        self, content: memoryview, start: int, read_module: Callable[[memoryview, Header], Module]
+    ) -> Module:
+        """The module whose profile starts at `start`. `read_module` is called if it is new."""
+        # Most files are runs of the same program as the file before, so even the header is known.
+        if latest := self._latest:
+            header = latest.module.header
+            if header.start == start and latest.matches(content, header):
+                return latest.module
+        self._latest = None
+        header = read_header(content, start)
+        key = _key(content, header)
+        # Many programs run only once. Copying their bytes would be wasted, so after the first
+        # module of all, a module is kept only when it comes for the second time.
+        is_worth_keeping = key in self._entries or not self._entries
+        entry = self._entries.take(key)
+        if entry and entry.matches(content, header):
+            entry.module = Module(header, entry.module.plan, entry.module.model)
+        else:
+            module = read_module(content, header)
+            # The header's layout does not say which bits of another compiler's records are stable.
+            if not is_worth_keeping or module.plan.mixes_compilers:
+                self._entries.keep(key, None, _BYTES_PER_ENTRY)
+                return module
+            module.plan.template.module_key = object()
+            entry = _Entry(content, module)
+        self._entries.keep(key, entry, entry.cost)
+        self._latest = entry
+        return entry.module
+
+
+def _key(content: memoryview, header: Header) -> Hashable:
+    """The same for all runs of a module, and seldom the same for two modules."""
+    fields = header.fields
+    binary_ids = bytes(content[slice(*header.sections["binary IDs"])])
+    counts = fields["record_count"], fields["counter_count"], fields["names_size"]
+    return counts, fields["counters_delta"], binary_ids
