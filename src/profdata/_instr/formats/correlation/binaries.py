@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple, TypeAlias
 from profdata._base.diagnostics import Warn
 from profdata._instr.formats.correlation.probes import BITMAPS_SECTION, counters_extent, read_probes
 from profdata._instr.formats.raw.header import Encoding
+from profdata._instr.formats.raw.module import Descriptors
 from profdata._instr.formats.raw.names import NameReader
-from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.sections import NAME_SEPARATOR
+from profdata._instr.kernels.name_pool import JoinedNames
 from profdata._instr.kernels.raw import section_offsets
-from profdata._instr.kernels.raw_names import JoinedNames
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._objects.elf import Elf, Extent, cannot_correlate, open_elf
@@ -30,7 +30,7 @@ class ProbeTable(NamedTuple):
     """The fields of `Descriptors` from the hash to the bitmap's size."""
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
-        (name,) = names.resolver.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
+        (name,) = names.pool.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
         if len(name) != len(self.columns[0]):
             raise ValueError("a name holds the separator")
         hashes, counter_offset, counter_count, bitmap_offset, bitmap_size = self.columns
@@ -64,7 +64,7 @@ class RecordTable(NamedTuple):
 
         names.begin_profile(Cursor(self.names))
         return Descriptors(
-            name=names.resolver.resolve(layout.column(section, "name_hash")),
+            name=names.pool.resolve(layout.column(section, "name_hash")),
             hash=layout.column(section, "hash"),
             counter_offset=offsets("counter_pointer", self.counters_delta),
             counter_count=layout.column(section, "counter_count"),
