@@ -6,7 +6,7 @@ import pytest
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import KernelFault, ProfileError
-from profdata._base.workers import Workers
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._instr.formats.raw.decoder import RawDecoder
 from profdata._instr.formats.raw.header import read_header
 from profdata._instr.formats.raw.names import NameReader
@@ -36,7 +36,7 @@ def contents(plan):
 
 def compare_planners(content):
     """Whether the quick planner took the profile."""
-    content, names = memoryview(content), NameReader(Names())
+    content, names = memoryview(content), NameReader(Names(), ONE_THREAD)
     try:
         header = read_header(content, 0)
         quick = header.end <= len(content) and plan_in_order(content, header, names)
@@ -69,14 +69,14 @@ def test_names_split_in_batches_on_threads_are_the_same(monkeypatch):
         files = (memoryview((INSTR / name).read_bytes()) for name in RAW)
         return [list(functions_of(decoder.decode(each, pytest.fail).records)) for each in files]
 
-    expected = read_all(Workers(1))
+    expected = read_all(ONE_THREAD)
     for name in ("NAME_BATCH_BYTES", "NAME_BYTES_SPLIT_ON_THREADS", "CACHED_NAME_BYTES"):
         monkeypatch.setattr(thresholds, name, 0)
     assert read_all(Workers(3)) == expected
 
 
 def test_only_tables_with_the_same_functions_share_a_module_key():
-    decoder = RawDecoder(Names(), None)
+    decoder = RawDecoder(Names(), None, ONE_THREAD)
     first, second, other = (
         decoder.decode(memoryview((INSTR / f"raw/{name}.profraw").read_bytes()), pytest.fail)
         for name in ("v10-clang22-ir", "v10-clang22-ir-run2", "v10-clang22-fe")

@@ -6,6 +6,7 @@ import zlib
 import pytest
 
 from profdata._base.diagnostics import KernelFault, ProfileError
+from profdata._base.workers import ONE_THREAD
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.model.functions import functions_of
 from profdata._native.cursor import Cursor
@@ -71,7 +72,7 @@ def names_in(reader, section):
 def test_chunks_of_one_size_and_checksum_are_told_apart():
     first, second = b"bbb\x01" + b"z" * 20, b"c`c\x01" + b"z" * 20
     assert chunk(first)[-16:] == chunk(second)[-16:]
-    reader = NameReader(Names())
+    reader = NameReader(Names(), ONE_THREAD)
     expected = [text.split(b"\x01") for text in (first, second, first)]
     assert names_in(reader, chunk(first) + chunk(second) + chunk(first)) == expected
 
@@ -79,11 +80,11 @@ def test_chunks_of_one_size_and_checksum_are_told_apart():
 def test_very_many_chunks_with_one_ending_are_refused():
     section = b"".join(uleb(1, 20) + struct.pack("<I", n) + b"x" * 16 for n in range(100_000))
     with pytest.raises(KernelFault, match="bad-compression"):
-        names_in(NameReader(Names()), section)
+        names_in(NameReader(Names(), ONE_THREAD), section)
 
 
 def test_a_chunk_beside_a_damaged_one_is_read_when_it_comes_again():
-    reader = NameReader(Names())
+    reader = NameReader(Names(), ONE_THREAD)
     with pytest.raises(ProfileError, match="states 9 bytes where 0 remain"):
         names_in(reader, chunk(b"f") + uleb(9, 0))
     assert names_in(reader, chunk(b"g") + chunk(b"f")) == [[b"g"], [b"f"]]

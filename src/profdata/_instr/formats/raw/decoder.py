@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache, reduce
 
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._base.workers import ONE_THREAD, Workers
 from profdata._instr.formats import errors
 from profdata._instr.formats.raw.cache import Module, ModuleCache
 from profdata._instr.formats.raw.header import Encoding, Header, require_whole
@@ -21,15 +20,14 @@ from profdata._instr.model.profile import InstrModel, Trace
 from profdata._native.names import Names
 
 if TYPE_CHECKING:
+    from profdata._base.workers import Workers
     from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
 
 
 class RawDecoder:
     """Reads the raw files of one thread. Their functions' names are numbered in `names`."""
 
-    def __init__(
-        self, names: Names, correlator: RecordSource | None, workers: Workers = ONE_THREAD
-    ) -> None:
+    def __init__(self, names: Names, correlator: RecordSource | None, workers: Workers) -> None:
         self._correlator = correlator
         self._names = NameReader(names, workers)
         self._cache = ModuleCache()

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from profdata._base import thresholds
-from profdata._base.workers import ONE_THREAD, Workers
+from profdata._base.hints import TYPE_CHECKING
 from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._instr.kernels.name_chunks import ChunkIndex, NameChunk
 from profdata._instr.kernels.raw_names import JoinedNames, NameResolver
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.names import Names
+
+if TYPE_CHECKING:
+    from profdata._base.workers import Workers
 
 # A damaged chunk can state any size, so room is made for no more than this many times its bytes.
 _USUAL_COMPRESSION = 16
@@ -20,7 +23,7 @@ _USUAL_COMPRESSION = 16
 class NameReader:
     """Inflates and hashes a chunk of names only the first time that its bytes are seen."""
 
-    def __init__(self, names: Names, workers: Workers = ONE_THREAD) -> None:
+    def __init__(self, names: Names, workers: Workers) -> None:
         self.resolver = self.pool = NameResolver(names)
         self._workers = workers
         self._forget()
@@ -52,7 +55,7 @@ class NameReader:
         bytes_to_come = sum(map(_likely_size, chunks))
         is_large = bytes_to_come > thresholds.NAME_BYTES_SPLIT_ON_THREADS
         batches = list(_batches(chunks))
-        split = (self._workers if is_large else ONE_THREAD).map(_split, batches)
+        split = (self._workers.map if is_large else map)(_split, batches)
         for batch, names in zip(batches, split, strict=True):
             bytes_to_come -= sum(map(_likely_size, batch))
             numbers = self.resolver.add_joined(names, bytes_to_come)
