@@ -52,6 +52,17 @@ def test_a_gap_on_windows_is_judged_by_whole_counters(merge, version, delta, los
     assert merge.messages.count("warning") == bool(lost)
 
 
+@pytest.mark.parametrize("delta", [-0xBF, 0x3F99])
+@pytest.mark.parametrize("version", [8, 10])
+def test_two_compilers_in_one_executable_on_windows(merge, version, delta):
+    records = [(b"a", 1, 7, 1, 8), (b"b", 2, 15, 2, 8), (b"c", 3, 31, 1, 10), (b"d", 4, 39, 1, 10)]
+    counters = between_markers(words(1, 2, 3, 4, 5))
+    content = raw_profile(records, counters, version=version, delta=delta, distance_bits=32)
+    found = counters_of(merge.records(saved(merge, content)))
+    assert found == {"a": [1], "b": [2, 3], "c": [4], "d": [5]}
+    assert "2 of 4 records are not of raw version" in merge.messages
+
+
 def test_an_excessive_count_on_windows_names_its_function(merge):
     records = [(b"a", 1, 7, 1), (b"b", 2, 15, 1)]
     content = raw_profile(records, between_markers(words(255, 1 << 57)), **WINDOWS)

@@ -54,7 +54,7 @@ class Records:
 
     def __init__(self, names: Names) -> None:
         self.names = names
-        self.module_key = None
+        self.module_key: object = None
         self.count_bound = MAX
         self.name = Column()
         self.hash = Column()

@@ -40,7 +40,8 @@ class RunCheck(NamedTuple):
     notice: Diagnostic | None = None
     """A warning for every run."""
 
-    def __call__(self, content: memoryview, header: Header, warn: Warn) -> None:
+    def apply(self, content: memoryview, header: Header, warn: Warn) -> None:
+        """Check one run."""
         counters = self._counters_in_gaps(content, header)
         section = header.section(content, "bitmaps")
         bitmaps = gather_bytes(section, self.bitmap_gaps, zero_is_covered=False)
@@ -55,13 +56,16 @@ class RunCheck(NamedTuple):
     def _counters_in_gaps(self, content: memoryview, header: Header) -> Column:
         section = header.section(content, "counters")
         gaps = self.counter_gaps
+        counters: Column
         if header.encoding.counter_size != 1:
-            return gather_words(section, gaps)[0]
+            counters, _ = gather_words(section, gaps)
+            return counters
         _refuse_counts_among_bytes(content, header)
         # The linker pads with zeros, and a one-byte counter of zero means that its block ran.
         if header.encoding.big_endian:
             gaps = without_padding(gaps, _AIX_OBJECT_ALIGNMENT)
-        return gather_bytes(section, gaps, zero_is_covered=True)
+        counters = gather_bytes(section, gaps, zero_is_covered=True)
+        return counters
 
     def _loss(self, what: str) -> Diagnostic:
         hint = _WITHOUT_RECORDS

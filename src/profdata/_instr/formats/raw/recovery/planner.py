@@ -88,7 +88,7 @@ class RecoveryPlanner:
             return recovered
         check = self._check_for(records, header)
         if not len(check.counter_gaps):
-            return plan._replace(check_run=check)
+            return plan._replace(check_run=check.apply)
         has_names = header.fields["names_size"] > 0
         refusal = None if len(records.name) else no_records(header)
         if self._correlator:
@@ -102,13 +102,13 @@ class RecoveryPlanner:
             else:
                 plan = plan_records(records, header, self._names.resolver.names)
                 check = self._check_for(records, header)._replace(is_correlated=True)
-                return plan._replace(check_run=check)
+                return plan._replace(check_run=check.apply)
         # A correlated profile needs its binary even if nothing ran. Any other profile is whole
         # as long as its gaps stay empty.
         start, end = header.sections["counters"]
         if refusal and not has_names and end - start > _MOST_PADDING_BYTES:
             raise ProfileError(refusal)
-        return plan._replace(check_run=check._replace(refusal=refusal))
+        return plan._replace(check_run=check._replace(refusal=refusal).apply)
 
     def _plan_mixed_records(self, mixture: mixed.Mixture, header: Header) -> Plan:
         records = mixture.records
@@ -127,7 +127,7 @@ class RecoveryPlanner:
         )
         return plan._replace(
             template=template,
-            check_run=check._replace(notice=notice),
+            check_run=check._replace(notice=notice).apply,
             mixes_compilers=True,
             values_are_garbage=not mixture.runtime_knows_layouts,
         )
