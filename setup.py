@@ -20,10 +20,18 @@ DIRECTIVES = {
     "binding": False,
     "auto_pickle": False,
     "cdivision": True,
+    # These give compiled functions a signature, for stubtest to compare with the stubs.
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
 }
 STABLE_ABI = [("Py_LIMITED_API", "0x030B0000")]
+# Results must not depend on the machine. Arm's compilers would fuse a multiplication with an
+# addition, which rounds differently, and make `char` unsigned. MSVC does neither.
+SAME_RESULTS = ["-ffp-contract=off", "-fsigned-char", "-fwrapv"]
 # Debug information doubles the build time; a CFLAGS that asks for it still gets it.
-QUICK_BUILD = [] if os.name == "nt" or "-g" in os.environ.get("CFLAGS", "").split() else ["-g0"]
+QUICK_BUILD = [] if "-g" in os.environ.get("CFLAGS", "").split() else ["-g0"]
+# Cython writes a constant for the docstring of each `__init__`, and never uses it.
+QUIET = ["-Wno-unused-const-variable"]
 # Where worker processes are not forked, each would run this file again.
 TRANSLATORS = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
 
@@ -59,7 +67,10 @@ class BuildLibraries(build_ext):
     """Compiles only the kernels that changed, on all cores. setuptools would redo a library."""
 
     def build_extensions(self) -> None:
-        settings = repr((sys.version, self.plat_name, getattr(self.compiler, "compiler_so", None)))
+        is_msvc = self.compiler.compiler_type == "msvc"
+        self.flags = [] if is_msvc else SAME_RESULTS + QUICK_BUILD + QUIET
+        command = getattr(self.compiler, "compiler_so", None)
+        settings = repr((sys.version, self.plat_name, command, self.flags))
         self.object_folder = f"build/objects/{hashlib.sha256(settings.encode()).hexdigest()[:12]}"
         if not getattr(self.compiler, "initialized", True):
             self.compiler.initialize(self.plat_name)
@@ -78,7 +89,7 @@ class BuildLibraries(build_ext):
         [compiled] = self.compiler.object_filenames([source], output_dir=self.object_folder)
         if not os.path.exists(compiled) or os.path.getmtime(compiled) < os.path.getmtime(source):
             self.compiler.compile(
-                [source], self.object_folder, macros=STABLE_ABI, extra_postargs=QUICK_BUILD
+                [source], self.object_folder, macros=STABLE_ABI, extra_postargs=self.flags
             )
         return compiled
 

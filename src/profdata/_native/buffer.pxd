@@ -9,22 +9,23 @@ cdef class Buffer:
     cdef u8* data
     cdef u64 size
     cdef u64 capacity
+    # How many views are open. The bytes must not move while there is one.
     cdef Py_ssize_t exports
-    # Of a window, a view of the buffer whose bytes it writes to.
+    # A buffer made by `window` holds a view of the buffer that owns the bytes. Otherwise None.
     cdef object borrowed
 
     cdef int reserve(self, u64 more) except -1 nogil
     cdef int put_decimal(self, u64 value) except -1 nogil
     cdef int put_hex(self, u64 value, u64 least_digits) except -1 nogil
 
-    # Room for `count` more bytes, which the caller must fill.
+    # Add `count` bytes, which the caller must fill, and return where they begin.
     cdef inline u8* append_span(self, u64 count) except NULL nogil:
         if count > self.capacity - self.size:
             self.reserve(count)
         self.size += count
         return self.data + self.size - count
 
-    # One check for a whole loop. The pointer holds until the buffer grows.
+    # Check a range once for a whole loop. The pointer is valid until the buffer grows.
     cdef inline u8* span(self, u64 start, u64 count) except NULL nogil:
         if start > self.size or count > self.size - start:
             out_of_bounds(start + count, self.size)
@@ -38,6 +39,7 @@ cdef class Buffer:
         memcpy(self.append_span(count), source, count)
         return 0
 
+    # Append a C string, without its closing zero.
     cdef inline int put_text(self, const char* text) except -1 nogil:
         return self.put_bytes(<Bytes>text, strlen(text))
 
@@ -45,7 +47,7 @@ cdef class Buffer:
         memset(self.append_span(count), value, count)
         return 0
 
-    # Fixed-width integers are little-endian.
+    # Append an integer of `width` bytes. Like all fixed-width integers here, it is little-endian.
     cdef inline int put_uint(self, u64 value, u64 width) except -1 nogil:
         store(self.append_span(width), value, width)
         return 0
@@ -53,10 +55,12 @@ cdef class Buffer:
     cdef inline int put_u64(self, u64 value) except -1 nogil:
         return self.put_uint(value, 8)
 
+    # Overwrite an integer that was written before, such as a size that is known only now.
     cdef inline int patch_uint(self, u64 offset, u64 value, u64 width) except -1 nogil:
         store(self.span(offset, width), value, width)
         return 0
 
+    # Append an unsigned LEB128 number.
     cdef inline int put_uleb(self, u64 value) except -1 nogil:
         while value >= 0x80:
             self.put_byte(value & 0x7F | 0x80)
@@ -64,6 +68,7 @@ cdef class Buffer:
         return self.put_byte(value)
 
 
+# Write a little-endian integer of `width` bytes. The caller has checked the bounds.
 cdef inline void store(u8* target, u64 value, u64 width) noexcept nogil:
     cdef u64 index
     for index in range(width):

@@ -17,18 +17,19 @@ cdef class Cursor:
 
     cdef u64 read_long_uleb(self) except? 0xBADBADBADBADBAD nogil
 
-    # Refuse a count from the file before anything is sized by it.
+    # Check that `count` items of `width` bytes can follow. Call it before allocating for them.
     cdef inline int expect(self, u64 count, u64 width) except -1 nogil:
         if count > (self.end - self.offset) // width:
             fail("truncated", self.offset, count)
         return 0
 
-    # One check for `count` bytes anywhere before the end.
+    # Check a range once for a whole loop, without moving the cursor.
     cdef inline Bytes span(self, u64 start, u64 count) except NULL nogil:
         if start > self.end or count > self.end - start:
             fail("truncated", start, count)
         return self.data + start
 
+    # Move past `count` bytes, and return where they begin.
     cdef inline Bytes read_bytes(self, u64 count) except NULL nogil:
         if count > self.end - self.offset:
             fail("truncated", self.offset, count)
@@ -44,6 +45,7 @@ cdef class Cursor:
     cdef inline u64 read_u16(self) except 0xBADBADBADBADBAD nogil:
         return load_u16(self.read_bytes(2), self.big_endian)
 
+    # Read an unsigned LEB128 number. Most have one byte.
     cdef inline u64 read_uleb(self) except? 0xBADBADBADBADBAD nogil:
         if self.offset < self.end and self.data[self.offset] < 0x80:
             self.offset += 1
@@ -51,12 +53,13 @@ cdef class Cursor:
         return self.read_long_uleb()
 
 
+# The `load` functions read at any alignment. The caller has checked the bounds.
 cdef inline u64 load_u16(Bytes at, bint big_endian) noexcept nogil:
     if big_endian:
         return <u32>at[0] << 8 | at[1]
     return <u32>at[1] << 8 | at[0]
 
-# Spelled bytewise, these would not always become one load.
+# Compilers turn memcpy into one load, which they do not always do for shifts of single bytes.
 cdef inline u64 load_u32(Bytes at, bint big_endian) noexcept nogil:
     cdef u32 word
     memcpy(&word, at, 4)

@@ -2,6 +2,7 @@ from profdata._native.checks cimport Bytes, u32, u64
 
 ctypedef u32* Words32
 
+# How many names are hashed side by side.
 cdef enum:
     LANES = 8
 

@@ -17,10 +17,12 @@ cdef class Names:
     cdef u64 intern_hashed(self, u64 hashed, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
     cdef u64 adopt(self, Names other, u64 name) except 0xBADBADBADBADBAD nogil
 
+    # The number of the name that has this hash, or ABSENT.
     cdef inline u64 find(self, u64 hashed) noexcept nogil:
         return self.index.find(hashed, 0)
 
-    # Inputs tend to list names in the order already seen, so `guess` saves a cache miss.
+    # Like `find`, but try the number `guess` first. Inputs tend to list names in the order already
+    # seen, so a guess saves a cache miss.
     cdef inline u64 find_near(self, u64 hashed, u64 guess) noexcept nogil:
         return guess if self.index.holds(guess, hashed, 0) else self.index.find(hashed, 0)
 
@@ -30,9 +32,10 @@ cdef class Names:
     cdef inline u64 length_of(self, u64 name) except? 0xBADBADBADBADBAD nogil:
         return self.starts.at(name + 1) - self.starts.at(name)
 
-    # The pointer holds until a name is added.
+    # The pointer is valid until a name is added.
     cdef inline Bytes bytes_of(self, u64 name) except NULL nogil:
         return self.text.span(self.starts.at(name), self.length_of(name))
 
+    # Append the name to `out`.
     cdef inline int write(self, u64 name, Buffer out) except -1 nogil:
         return out.put_bytes(self.bytes_of(name), self.length_of(name))

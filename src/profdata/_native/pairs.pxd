@@ -9,19 +9,22 @@ cdef class PairIndex:
     # The key of entry i is keys[2i], keys[2i + 1].
     cdef Column keys
     cdef u64 size
-    # Entry + 1 in the low half, part of its hash in the high half; 0 is free.
+    # A slot has its entry plus 1 in the low half, and part of the key's hash in the high half.
+    # A free slot is 0.
     cdef Column slots
     cdef u64 mask
 
     cdef int make_room(self, u64 more) except -1 nogil
     cdef int clear(self) except -1 nogil
 
+    # `first` and `second` give the two halves of an entry's key.
     cdef inline u64 first(self, u64 entry) except? 0xBADBADBADBADBAD nogil:
         return self.keys.at(2 * entry)
 
     cdef inline u64 second(self, u64 entry) except? 0xBADBADBADBADBAD nogil:
         return self.keys.at(2 * entry + 1)
 
+    # Whether the entry exists and has this key.
     cdef inline bint holds(self, u64 entry, u64 a, u64 b) noexcept nogil:
         return (
             entry < self.size
@@ -38,6 +41,7 @@ cdef class PairIndex:
             slot = self.slots.items[index]
         return index
 
+    # The key's entry, or ABSENT.
     cdef inline u64 find(self, u64 a, u64 b) noexcept nogil:
         cdef u64 slot = self.slots.items[self.probe(a, b, mix(a, b))]
         return <u32>slot - 1 if slot else ABSENT
@@ -56,6 +60,7 @@ cdef class PairIndex:
         return <u32>self.slots.items[index] - 1
 
 
+# The hash of a key.
 cdef inline u64 mix(u64 a, u64 b) noexcept nogil:
     cdef u64 mixed = (a ^ a >> 32) * 0x9E3779B97F4A7C15ULL + b
     mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93ULL

@@ -6,4 +6,5 @@ cdef extern from *:
     #define PROFDATA_PREFETCH(address) ((void)(address))
     #endif
     """
+    # Ask the processor for memory that a loop will read soon. Any address is safe.
     void prefetch "PROFDATA_PREFETCH" (const void* address) noexcept nogil
