@@ -28,6 +28,7 @@ class Buffer:
             free(self.data)
 
     def reserve(self, more: u64) -> cython.int:
+        """Make room for `more` bytes. Pointers into the buffer may become invalid."""
         if more <= self.capacity - self.size:
             return 0
         if self.exports or self.borrowed is not None:
@@ -39,6 +40,7 @@ class Buffer:
         return 0
 
     def put_decimal(self, value: u64) -> cython.int:
+        """Append a number as decimal digits."""
         digits: u64 = 1
         rest: u64 = value // 10
         while rest:
@@ -53,6 +55,7 @@ class Buffer:
         return 0
 
     def put_hex(self, value: u64, least_digits: u64) -> cython.int:
+        """Append a number as lower-case hexadecimal digits, padded with zeros."""
         alphabet: cython.p_const_char = b"0123456789abcdef"
         digits: u64 = least_digits
         while digits < 16 and value >> 4 * digits:
@@ -66,22 +69,29 @@ class Buffer:
         return 0
 
     def write(self, content: bytes | bytearray | memoryview) -> None:
+        """Append the bytes."""
         source: Cursor = Cursor(content)
         self.reserve(source.end)
         memcpy(self.data + self.size, source.data, source.end)
         self.size += source.end
 
     def patch(self, offset: u64, content: bytes) -> None:
+        """Overwrite bytes that were written before."""
         count: u64 = len(content)
         if offset > self.size or count > self.size - offset:
             raise IndexError(offset)
         memcpy(self.data + offset, cython.cast(cython.p_char, content), count)
 
     def view(self) -> memoryview:
-        return memoryview(self)  # type: ignore[arg-type]
+        """The bytes, without a copy. The buffer cannot grow while the view is open."""
+        return memoryview(self)
 
     def window(self) -> Buffer:
-        """Another writer, at the start of the present bytes. Neither can grow while it lives."""
+        """A second buffer, at first empty, that writes over this one's bytes from their start.
+
+        Threads use one each to fill different parts of the output. Neither buffer can grow while
+        the window exists.
+        """
         window: Buffer = Buffer()
         window.borrowed = self.view()
         free(window.data)

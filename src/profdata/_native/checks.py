@@ -8,7 +8,7 @@ from profdata._base.diagnostics import KernelFault
 
 
 def fail(reason: cython.p_const_char, place: u64, value: u64) -> cython.int:
-    """Refuse the input."""
+    """Refuse the input. The format that called the kernel puts `reason` into words."""
     with cython.gil:
         raise KernelFault(reason.decode("ascii"), place, value)
 
@@ -20,6 +20,7 @@ def out_of_bounds(index: u64, size: u64) -> cython.int:
 
 
 def resized(memory: cython.p_void, count: u64, width: u64) -> cython.p_void:
+    """`realloc` for `count` items of `width` bytes. It raises MemoryError in place of failing."""
     moved: cython.p_void = cython.NULL
     if count < cython.cast(cython.size_t, -1) // 2 // width:
         moved = realloc(memory, count * width + 1)

@@ -31,12 +31,13 @@ class Column:
         free(self.items)
 
     def reserve(self, more: u64) -> cython.int:
+        """Make room for `more` items. Pointers into the column may become invalid."""
         if more <= self.capacity - self.size:
             return 0
         if self.exports:
             with cython.gil:
                 raise BufferError("a column cannot grow while it is viewed")
-        # Every step takes the allocator's lock, so a small column takes few.
+        # Each reallocation takes the allocator's lock, so a small column grows in larger steps.
         step: u64 = 3 * self.capacity + 8 if self.capacity < SMALL else self.capacity // 2
         capacity: u64 = max(self.size + more, more, self.capacity + step)
         self.items = cython.cast(Words, resized(self.items, capacity, 8))
@@ -44,6 +45,7 @@ class Column:
         return 0
 
     def grow_to(self, size: u64, fill: u64) -> cython.int:
+        """Append copies of `fill` until there are `size` items."""
         index: u64
         if size > self.size:
             self.reserve(size - self.size)
@@ -54,6 +56,7 @@ class Column:
         return 0
 
     def push_range(self, source: Column, start: u64, count: u64) -> cython.int:
+        """Append `source[start : start + count]`."""
         self.reserve(count)
         memcpy(self.items + self.size, source.span(start, count), count * 8)
         self.size += count
@@ -69,7 +72,8 @@ class Column:
             self.append(value)
 
     def view(self) -> memoryview:
-        return memoryview(self)  # type: ignore[arg-type]
+        """The items, without a copy. The column cannot grow while the view is open."""
+        return memoryview(self)
 
     def tolist(self) -> list[int]:
         return self.view().tolist()
@@ -130,13 +134,14 @@ def _unpickle(words: bytes, byteorder: str) -> Column:
 
 
 def filled(size: u64, value: u64) -> Column:
+    """A column of `size` items, each equal to `value`."""
     column: Column = Column()
     column.grow_to(size, value)
     return column
 
 
 def counting(size: u64) -> Column:
-    """0, 1, ... size - 1."""
+    """A column of the numbers from 0 to `size - 1`."""
     column: Column = filled(size, 0)
     index: u64
     for index in range(size):

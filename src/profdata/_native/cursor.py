@@ -28,14 +28,15 @@ class Cursor:
         if not 0 <= start <= stop <= self.held.len:
             fail(b"truncated", min(start, self.held.len), 0)
         self.data = cython.cast(Bytes, self.held.buf)
-        self.offset: int = start
-        self.end: int = stop
+        self.offset = start
+        self.end = stop
         self.big_endian = big_endian
 
     def __dealloc__(self) -> None:
         PyBuffer_Release(cython.address(self.held))
 
     def read_long_uleb(self) -> u64:
+        """Read an unsigned LEB128 number of any length. `read_uleb` is quicker for short ones."""
         start: u64 = self.offset
         offset: u64 = start
         value: u64 = 0
@@ -55,6 +56,7 @@ class Cursor:
 
     @property
     def remaining(self) -> int:
+        """How many bytes are left to read."""
         return self.end - self.offset
 
     def skip(self, count: u64) -> None:
@@ -67,12 +69,15 @@ class Cursor:
             self.offset += 1
 
     def take(self, count: u64) -> bytes:
+        """Read `count` bytes."""
         self.skip(count)
         content: bytes = self.data[self.offset - count : self.offset]
         return content
 
     def uint(self, width: int) -> int:
+        """Read an unsigned integer of `width` bytes, in the cursor's byte order."""
         return int.from_bytes(self.take(width), "big" if self.big_endian else "little")
 
     def uleb(self) -> int:
+        """Read an unsigned LEB128 number."""
         return int(self.read_long_uleb())

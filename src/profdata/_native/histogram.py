@@ -41,9 +41,10 @@ def histogram(counts: Column) -> tuple[Column, Column]:
 
 
 def reach_goals(distinct: Column, occurrences: Column, goals: list[int]) -> list[tuple[int, int]]:
-    """For each ascending goal, the last count needed to reach it, and how many counts that takes.
+    """For each goal, the smallest count needed to reach it, and how many counts that takes.
 
-    Sums wrap, as LLVM's do.
+    Counts are added from the largest down, and the goals must ascend. Sums wrap, as they do in
+    LLVM's ProfileSummaryBuilder.cpp.
     """
     found = []
     reached: u64 = 0

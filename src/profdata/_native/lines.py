@@ -17,7 +17,10 @@ def is_blank(byte: u8) -> cython.bint:
 @cython.final
 @cython.cclass
 class Lines:
-    """Stands on one significant line at a time, at first on the first. Faults carry `number`."""
+    """Reads a text line by line, without blank lines and comments. It begins at the first line.
+
+    The place of a fault is `number`, the current line's number in the file.
+    """
 
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
@@ -74,6 +77,7 @@ class Lines:
         return self.text[: self.length] if self.length else b""
 
     def take(self) -> bytes:
+        """Return the current line, and go to the next."""
         line = self.line
         self.advance()
         return line

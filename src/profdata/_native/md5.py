@@ -124,6 +124,7 @@ def load_block(block: Words32, name: Bytes, length: u64, start: u64) -> cython.b
 
 
 def hash_name(name: Bytes, length: u64) -> u64:
+    """The hash of one name."""
     state = cython.declare(States)
     block = cython.declare(Blocks)
     begin(state)
@@ -174,4 +175,5 @@ def hash_names(
 
 
 def name_hash(name: bytes) -> int:
+    """The hash by which LLVM's profiles refer to a name: `MD5Hash` in LLVM's MD5.h."""
     return int(hash_name(name, len(name)))

@@ -13,7 +13,10 @@ from cython.cimports.profdata._native.pairs import PairIndex
 @cython.final
 @cython.cclass
 class Names:
-    """Only grows, so numbers stay valid and tables can share one. It may hold unused names."""
+    """Names are never removed, so their numbers stay valid and several tables can share them.
+
+    It may therefore hold names that no table uses.
+    """
 
     def __init__(self) -> None:
         self.index = PairIndex()
@@ -21,10 +24,11 @@ class Names:
         self.starts = Column([0])
 
     def intern(self, name: Bytes, length: u64) -> u64:
+        """The number of a name, which is added if it is new."""
         return self.intern_hashed(hash_name(name, length), name, length)
 
     def intern_hashed(self, hashed: u64, name: Bytes, length: u64) -> u64:
-        """The caller vouches for the hash."""
+        """As `intern`, for a caller that has the hash already. The hash is not checked."""
         number: u64 = self.index.intern(hashed, 0)
         if number + 1 == self.starts.size:
             self.text.put_bytes(name, length)
@@ -32,7 +36,7 @@ class Names:
         return number
 
     def adopt(self, other: Names, name: u64) -> u64:
-        """The number here of a name in `other`."""
+        """The number here of the name that has the number `name` in `other`."""
         if other is self:
             return name
         start: u64 = other.starts.at(name)
@@ -40,13 +44,16 @@ class Names:
         return self.intern_hashed(other.index.first(name), other.text.span(start, length), length)
 
     def add(self, name: bytes) -> int:
+        """The number of a name, which is added if it is new."""
         return int(self.intern(name, len(name)))
 
     def number_of(self, hashed: u64) -> int | None:
+        """The number of the name that has this hash, if there is one."""
         number: u64 = self.index.find(hashed, 0)
         return None if number == ABSENT else int(number)
 
     def hash(self, name: u64) -> int:
+        """The hash of the name that has this number."""
         return int(self.index.first(name))
 
     def __getitem__(self, name: u64) -> bytes:

@@ -9,7 +9,7 @@ from cython.cimports.profdata._native.pairs import mix
 @cython.final
 @cython.cclass
 class PairIndex:
-    """Whatever belongs to a key lives in the caller's columns, under the key's number."""
+    """It stores only keys. The caller keeps their values in columns, under each key's number."""
 
     def __init__(self) -> None:
         self.keys = Column()
@@ -23,7 +23,7 @@ class PairIndex:
         return 0
 
     def make_room(self, more: u64) -> cython.int:
-        """Keep the slots at most half full, with `more` entries to come."""
+        """Grow so that the slots are at most half full after `more` further keys."""
         if self.size + more >= U32_MAX:
             out_of_bounds(self.size + more, U32_MAX)
         self.keys.reserve(2 * more)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import cython
 from cython.cimports.profdata._native.buffer import Buffer
@@ -14,10 +13,12 @@ from cython.cimports.profdata._native.names import Names
 from profdata._native.column import filled
 
 NO_ROW: int = ABSENT
+"""In a column of row numbers, the value that refers to no row."""
 SHARE_UNITS = cython.declare(u64, 10**12)
 
 
 def gathered(values: Column, rows: Column) -> Column:
+    """The column of `values[row]` for each of `rows`."""
     picked: Column = Column()
     index: u64
     for index in range(rows.size):
@@ -26,9 +27,9 @@ def gathered(values: Column, rows: Column) -> Column:
 
 
 def escaped(names: Names, special: bytes, escape: Callable[[bytes], bytes], first: bytes) -> Names:
-    """The names under the same numbers.
+    """A copy of the names, under the same numbers, with `escape` applied to those that need it.
 
-    `escape` sees only those that hold a byte of `special` or begin with one of `first`.
+    A name needs it if it holds a byte of `special` or begins with a byte of `first`.
     """
     places: Column = filled(256, 0)
     for byte in first:
@@ -69,6 +70,8 @@ class Field:
 
 @cython.cclass
 class Hexadecimal(Field):
+    """A number from a column, as sixteen hexadecimal digits."""
+
     @cython.cfunc
     def write(self, row: u64, out: Buffer) -> cython.int:
         return out.put_hex(self.values.at(row), 16)
@@ -90,7 +93,7 @@ class Location(Field):
 
 @cython.cclass
 class Share(Field):
-    """The value's part of `total`, to twelve places."""
+    """The column's value divided by `total`, to twelve decimal places."""
 
     total: cython.double
 
@@ -110,7 +113,7 @@ class Share(Field):
 
 @cython.cclass
 class Text(Field):
-    """The one of `texts` that the value numbers."""
+    """The name in `texts` whose number is the column's value."""
 
     texts: Names
 
@@ -125,9 +128,9 @@ class Text(Field):
 
 @cython.cclass
 class Word(Field):
-    """The one of a few `words` that the value numbers."""
+    """The item of `words` whose index is the column's value."""
 
-    words: tuple  # type: ignore[type-arg]
+    words: tuple
 
     def __init__(self, values: Column, words: Sequence[bytes]) -> None:
         self.values = values
@@ -141,11 +144,11 @@ class Word(Field):
 
 @cython.cclass
 class Linked(Field):
-    """A template for the row of another table that the value numbers; `null` for NO_ROW."""
+    """The column's value is a row of another table, written by `template`. NO_ROW is `null`."""
 
-    template: tuple  # type: ignore[type-arg]
+    template: tuple
 
-    def __init__(self, values: Column, template: Sequence[Any]) -> None:
+    def __init__(self, values: Column, template: Sequence[Field | bytes]) -> None:
         self.values = values
         self.template = tuple(template)
 
@@ -157,7 +160,7 @@ class Linked(Field):
 
 
 @cython.cfunc
-def write_row(template: tuple, row: u64, out: Buffer) -> cython.int:  # type: ignore[type-arg]
+def write_row(template: tuple, row: u64, out: Buffer) -> cython.int:
     for part in template:
         if type(part) is bytes:
             literal: bytes = part
@@ -168,8 +171,10 @@ def write_row(template: tuple, row: u64, out: Buffer) -> cython.int:  # type: ig
     return 0
 
 
-def write_rows(template: Sequence[Any], rows: Column, separator: bytes = b"") -> memoryview:
-    """A template is a sequence of fields and of bytes, which stand for themselves."""
+def write_rows(
+    template: Sequence[Field | bytes], rows: Column, separator: bytes = b""
+) -> memoryview:
+    """Fill in the template once for each of `rows`. Its bytes are copied, and its fields filled."""
     out: Buffer = Buffer()
     parts = tuple(template)
     index: u64
@@ -177,4 +182,4 @@ def write_rows(template: Sequence[Any], rows: Column, separator: bytes = b"") ->
         if index:
             out.put_bytes(separator, len(separator))
         write_row(parts, rows.at(index), out)
-    return out.view()  # type: ignore[no-any-return]
+    return out.view()
