@@ -2,16 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(wildcard $(foreach folder,_native */kernels,src/profdata/$(folder)/*.py src/profdata/$(folder)/*.pxd))
+KERNEL_PACKAGES := $(subst /,.,$(patsubst src/%/,%,$(sort $(dir $(KERNELS)))))
 
-.PHONY: build demo test lint docs fuzz bench bench-scaling bench-cluster clean
+.PHONY: build demo test lint wheels docs fuzz bench bench-scaling bench-cluster clean
 
 # Python may be told not to write bytecode itself, and would then compile at every start.
 build: .venv/built
 	$(BIN)/python -m compileall -q src
 
 # Installing is slower than compiling what changed, so it waits for a change to pyproject.toml.
-.venv/built: pyproject.toml $(KERNELS)
+.venv/built: pyproject.toml scripts/write_stubs.py $(KERNELS)
 	$(if $(filter pyproject.toml,$?),$(INSTALL),$(BIN)/python setup.py --quiet build_ext --inplace)
+	$(BIN)/python scripts/write_stubs.py
 	touch $@
 
 define INSTALL
@@ -37,7 +39,13 @@ lint: build .venv/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/stubtest --mypy-config-file=pyproject.toml --concise $(KERNEL_PACKAGES) \
+		--allowlist=typings/stubtest-allowlist.txt --ignore-unused-allowlist
 	$(BIN)/lint-imports
+
+# For example: make wheels ARGS='linux-x86_64 macos-arm64'
+wheels: .venv/extra-wheels
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python scripts/build_wheels.py $(ARGS)
 
 # For example: make bench ARGS='coverage pgo --runs 9'
 bench: build
@@ -58,4 +66,4 @@ fuzz: build .venv/extra-fuzz
 
 clean:
 	rm -rf .venv build src/*.egg-info
-	find src -name '*.so' -delete
+	find src \( -name '*.so' -o -name '*.pyi' \) -delete

@@ -360,7 +360,7 @@ class SampleBuilder:
         state = (self.suffixed, *rows, *targets, *vtables)
         return SampleBuilder, (self.names, self.hashed), state
 
-    def __setstate__(self, state: tuple) -> None:  # type: ignore[type-arg]
+    def __setstate__(self, state: tuple[Column | PairIndex, ...]) -> None:
         self.suffixed, self.frames, self.sites.index, self.nodes, self.lines = state[:5]
         self.targets.sites.index, self.targets.links = state[5:7]
         self.vtables.sites.index, self.vtables.links = state[7:]
