@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import Phase, settings
 
@@ -13,6 +15,9 @@ settings.register_profile(
     phases=(Phase.explicit, Phase.generate),
 )
 settings.load_profile("seeded")
+
+# A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
