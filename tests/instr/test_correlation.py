@@ -10,9 +10,9 @@ import pytest
 from profdata._base.diagnostics import ProfileError
 from profdata._cli.main import main
 from profdata._instr.formats.correlation import correlator as correlation
-from profdata._instr.formats.correlation.binaries import read_binary
+from profdata._instr.formats.correlation.binaries import read_binaries
 from profdata._instr.formats.correlation.correlator import Correlator
-from profdata._objects.elf import open_elf
+from profdata._objects.opening import open_object
 from profdata._pipeline.decode import Decoder
 from support import DATA, TOOLCHAINS, llvm_profdata, profdata, require, run, tool
 from support.instr import counters_of, parse, parse_file
@@ -129,8 +129,8 @@ def test_32_bit_binaries(merge, tmp_path, source, target, order):
     parts = objects(tmp_path, (source, source), [*IR, f"--target={target}-linux-gnu"])
     binary, profile = tmp_path / "program", tmp_path / "program.profraw"
     run(linkers[0], "-flavor", "gnu", "-e", "main", *parts, "-o", binary)
-    with open_elf(str(binary)) as elf:
-        count = elf.extent("__llvm_prf_cnts").size // 8
+    with open_object(str(binary)) as elf:
+        count = elf.section("__llvm_prf_cnts").size // 8
     words = [0xFF6C70726F665281, 10 | 1 << 56, 0, 0, 0, count, *[0] * 9, 2, *range(1, count + 1)]
     profile.write_bytes(struct.pack(f"{order}{len(words)}Q", *words))
     found = merge.records(OPTION[source], binary, profile)
@@ -209,7 +209,7 @@ def test_ordinary_profiles_merge_alongside(merge, tmp_path):
 
 
 def filed_by_build_id(binary, folder):
-    with open_elf(str(binary)) as elf:
+    with open_object(str(binary)) as elf:
         digits = elf.build_id().hex()
     place = folder / ".build-id" / digits[:2] / f"{digits[2:]}.debug"
     place.parent.mkdir(parents=True)
@@ -231,7 +231,9 @@ def test_directories(merge, programs, tmp_path, source):
 def test_a_binary_is_decoded_once_for_all_threads(merge, programs, tmp_path, monkeypatch):
     decoded = []
     monkeypatch.setattr(
-        correlation, "read_binary", lambda *given: decoded.append(given[0]) or read_binary(*given)
+        correlation,
+        "read_binaries",
+        lambda *given: decoded.append(given[0]) or read_binaries(*given),
     )
     filed = filed_by_build_id(programs["binary"][0], tmp_path)
     named = programs["debug-info"][0]
@@ -256,8 +258,8 @@ def test_another_process_needs_no_access_to_the_binary(tmp_path, source):
 def test_warnings_about_debug_information_are_limited(programs, tmp_path, most, shown):
     """With the section of counters moved, six of the seven entries point outside it."""
     binary, _ = programs["debug-info"]
-    with open_elf(str(binary)) as elf:
-        address, size = elf.extent("__llvm_prf_cnts")
+    with open_object(str(binary)) as elf:
+        _, address, size, *_ = elf.section("__llvm_prf_cnts")
     content = binary.read_bytes()
     at = content.rindex(struct.pack("<Q", address))
     moved = tmp_path / "moved"
@@ -271,8 +273,8 @@ def test_warnings_about_debug_information_are_limited(programs, tmp_path, most, 
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"\xcf\xfa\xed\xfe" + bytes(60), "Mach-O files are not supported"),
-        (b"MZ" + bytes(62), "COFF files are not supported"),
+        (b"\xcf\xfa\xed\xfe" + bytes(60), "could not find section (__llvm_prf_cnts)"),
+        (b"MZ" + bytes(62), "the PE file is damaged"),
         (b"#!/bin/sh\n", "not recognized as a valid object file"),
         (b"\x7fELF\x02\x01\x01", "the ELF file is damaged"),
         ((FOLDER / "debug-info.debug").read_bytes(), "could not find section (__llvm_covdata)"),
@@ -290,7 +292,7 @@ def test_files_that_cannot_serve(merge, tmp_path, content, words):
 def test_damaged_binaries_give_only_profile_errors(tmp_path, source):
     content = (FOLDER / f"{source}.debug").read_bytes()
     profile = memoryview((FOLDER / f"{source}.profraw").read_bytes())
-    with open_elf(str(FOLDER / f"{source}.debug")) as elf:
+    with open_object(str(FOLDER / f"{source}.debug")) as elf:
         wanted = elf.content(".debug_info" if source == "debug-info" else "__llvm_covdata")
     places = [*range(64), *range(content.index(wanted), content.index(wanted) + len(wanted))]
     chance = random.Random(1)

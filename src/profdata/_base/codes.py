@@ -240,12 +240,13 @@ CODES: dict[str, dict[str, Code]] = {
             "Give the very build that ran",
         ),
         "bad-binary": Code(
-            "The binary is damaged, stripped, or built without correlation",
+            "The binary is damaged, of another architecture, stripped, or built without what "
+            "the command needs",
             "Give the unstripped one",
         ),
-        "unsupported-binary": Code(
-            "It is Mach-O or COFF",
-            "Correlate with llvm-profdata first",
+        "missing-debug-file": Code(
+            "A `.dwo` file or another part of the debug information was not found",
+            "See [split debug information](correlation.md#split-debug-information)",
         ),
         "bad-probe": Code(
             "A function's debug information is incomplete",

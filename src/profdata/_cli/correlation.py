@@ -6,6 +6,7 @@ from profdata._base.diagnostics import Warn, error
 from profdata._cli.syntax import Arguments
 from profdata._instr.formats.correlation.binaries import Source
 from profdata._instr.formats.correlation.correlator import Correlator
+from profdata._objects.finding import BinaryFinder
 
 
 def given_correlator(arguments: Arguments, warn: Warn) -> Correlator | None:
@@ -24,7 +25,7 @@ def given_correlator(arguments: Arguments, warn: Warn) -> Correlator | None:
     return Correlator(
         files,
         warn,
-        directories=directories,
+        finder=BinaryFinder((), directories),
         source=arguments.correlate or "binary",
         most_warnings=arguments.max_debug_info_correlation_warnings,
     )

@@ -7,11 +7,13 @@ for each in objects_in(path):
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from profdata._base.diagnostics import ProfileError, error
 from profdata._io.random_access import RandomAccess, in_memory, open_random_access
+from profdata._io.storage import file_error
 from profdata._objects.formats import archive, coff, elf, macho, wasm
 from profdata._objects.object_file import ObjectFile
 
@@ -70,10 +72,32 @@ def open_object(
         yield _object(_chosen_slice(whole, arch), arch)
 
 
+def linked_objects(path: str) -> Iterator[ObjectFile]:
+    """Every slice of the file, or of each file of a dSYM bundle, readable until the next."""
+    for name in files_of(path):
+        for arch in architectures_of(name):
+            with open_object(name, arch) as file:
+                yield file
+
+
 def architectures_of(path: str, *, content: bytes | memoryview | None = None) -> list[str | None]:
     """Each `arch` that gives another slice of the file; only None unless it is universal."""
     with _opened(path, content) as whole:
         return [*macho.slices(whole)] if macho.is_universal(whole.read(0, HEAD_SIZE)) else [None]
+
+
+def files_of(path: str) -> list[str]:
+    """The debug files in a dSYM bundle, which is a folder. Any other path is given back alone."""
+    if not (os.path.isdir(path) and os.path.normpath(path).endswith(".dSYM")):
+        return [path]
+    folder = os.path.join(path, "Contents", "Resources", "DWARF")
+    try:
+        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except OSError as cause:
+        raise file_error(cause, folder) from None
+    if not names:
+        raise error("bad-binary", "no objects found in dSYM bundle", file=path)
+    return [os.path.join(folder, name) for name in names]
 
 
 @contextmanager

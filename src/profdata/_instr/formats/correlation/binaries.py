@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypeAlias
 
 from profdata._base.diagnostics import Warn
-from profdata._instr.formats.correlation.probes import BITMAPS_SECTION, counters_extent, read_probes
+from profdata._instr.formats.correlation.probes import Probe, read_probes, require_probes
+from profdata._instr.formats.correlation.sections import (
+    CORRELATED_RECORDS,
+    ORDINARY_RECORDS,
+    bitmaps_extent,
+    cannot_correlate,
+    counters_extent,
+)
 from profdata._instr.formats.raw.header import Encoding
 from profdata._instr.formats.raw.module import Descriptors
 from profdata._instr.formats.raw.names import NameReader
@@ -14,12 +21,11 @@ from profdata._instr.kernels.name_pool import JoinedNames
 from profdata._instr.kernels.raw import section_offsets
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
-from profdata._objects.elf import Elf, Extent, cannot_correlate, open_elf
+from profdata._objects.object_file import ObjectFile
+from profdata._objects.opening import linked_objects
 
 Source: TypeAlias = Literal["debug-info", "binary"]
-
-_CORRELATED_SECTIONS = ("__llvm_covdata", "__llvm_covnames")
-_ORDINARY_SECTIONS = ("__llvm_prf_data", "__llvm_prf_names")
+"""Where a build for correlation keeps its records."""
 
 
 class ProbeTable(NamedTuple):
@@ -75,6 +81,8 @@ class RecordTable(NamedTuple):
 
 
 class Binary(NamedTuple):
+    """What is needed to tell whether it wrote a profile, and to complete that profile."""
+
     path: str
     build_id: bytes | None
     pointer_size: int
@@ -85,45 +93,56 @@ class Binary(NamedTuple):
     """Up to LLVM 17, one correlated object makes the runtime leave out all other records too."""
 
 
-def read_binary(path: str, source: Source, warn: Warn, most_warnings: int) -> Binary:
-    with open_elf(path) as elf:
-        counters = counters_extent(elf)
-        correlated: ProbeTable | RecordTable | None
-        if source == "debug-info":
-            correlated = _probe_table(elf, warn, most_warnings)
-        else:
-            correlated = _record_table(elf, _CORRELATED_SECTIONS, relative=False)
-        if correlated is None:
-            raise cannot_correlate(
-                f"could not find section ({_CORRELATED_SECTIONS[0]})",
-                path,
-                "--binary-file needs a build with -mllvm -profile-correlate=binary, not stripped",
-            )
-        ordinary = _record_table(elf, _ORDINARY_SECTIONS, relative=True)
-        return Binary(
-            path,
-            elf.build_id(),
-            elf.pointer_size,
-            elf.big_endian,
-            counters.size,
-            correlated,
-            ordinary,
+def read_binaries(path: str, source: Source, warn: Warn, most_warnings: int) -> list[Binary]:
+    """One, unless the path is a universal file or a dSYM bundle of several files."""
+    binaries: list[Binary] = []
+    for file in linked_objects(path):
+        binary = _read_binary(file, source, warn, most_warnings)
+        # A profile from macOS has no build ID, so it cannot choose among slices that are alike.
+        if not any(each._replace(build_id=binary.build_id) == binary for each in binaries):
+            binaries.append(binary)
+    return binaries
+
+
+def _read_binary(file: ObjectFile, source: Source, warn: Warn, most_warnings: int) -> Binary:
+    counters = counters_extent(file)
+    correlated: ProbeTable | RecordTable | None
+    if source == "debug-info":
+        correlated = probe_table(require_probes(read_probes(file, warn, most_warnings), file))
+    else:
+        correlated = _record_table(file, CORRELATED_RECORDS, relative=False)
+    if correlated is None:
+        raise cannot_correlate(
+            f"could not find section ({CORRELATED_RECORDS[0]})",
+            file.name,
+            "--binary-file needs a build with -mllvm -profile-correlate=binary, not stripped",
         )
+    # Correlation came to Windows in LLVM 18, when the runtime no longer left these out.
+    ordinary = None if file.format == "PE" else _record_table(file, ORDINARY_RECORDS, relative=True)
+    return Binary(
+        file.name,
+        file.build_id(),
+        file.pointer_size,
+        file.big_endian,
+        counters.size,
+        correlated,
+        ordinary,
+    )
 
 
-def _probe_table(elf: Elf, warn: Warn, most_warnings: int) -> ProbeTable:
-    names, *fields, _ = zip(*read_probes(elf, warn, most_warnings), strict=True)
+def probe_table(probes: list[Probe]) -> ProbeTable:
+    """The probes, of which there is at least one, as columns."""
+    names, *fields, _ = zip(*probes, strict=True)
     return ProbeTable(NAME_SEPARATOR.join(names), tuple(map(Column, fields)))
 
 
-def _record_table(elf: Elf, sections: tuple[str, str], *, relative: bool) -> RecordTable | None:
-    records, names = map(elf.content, sections)
-    place = elf.extent(sections[0])
-    if not (records and place):
+def _record_table(
+    file: ObjectFile, sections: tuple[str, str], *, relative: bool
+) -> RecordTable | None:
+    records, names = map(file.content, sections)
+    section = file.section(sections[0])
+    if not (records and section):
         return None
-    origin = place.address if relative else 0
-    bitmaps = elf.extent(BITMAPS_SECTION) or Extent(0, 0)
-    counters = counters_extent(elf)
-    return RecordTable(
-        records, names, counters.address - origin, bitmaps.address - origin, relative
-    )
+    origin = section.address if relative else 0
+    counters, bitmaps = counters_extent(file).address, bitmaps_extent(file).address
+    return RecordTable(records, names, counters - origin, bitmaps - origin, relative)

@@ -8,13 +8,14 @@ from copy import copy
 from threading import Lock
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
-from profdata._instr.formats.correlation.binaries import Binary, Source, read_binary
+from profdata._instr.formats.correlation.binaries import Binary, Source, read_binaries
 from profdata._instr.formats.raw.header import Header
 from profdata._instr.formats.raw.module import Descriptors
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.sections import read_binary_ids
 from profdata._instr.kernels.irregular import joined, picked, rows_with_new_keys
 from profdata._native.column import Column, filled
+from profdata._objects.finding import BinaryFinder
 
 # Threads take turns, so that the second to need a binary finds it decoded.
 _DECODING = Lock()
@@ -23,7 +24,7 @@ _DECODING = Lock()
 class Correlator:
     """One for a whole merge: its threads share it, and a copy can be sent to another process.
 
-    The binaries in `files` are decoded at once, those in `directories` when first needed.
+    The binaries in `files` are decoded at once, those of the `finder` when first needed.
     """
 
     def __init__(
@@ -31,30 +32,31 @@ class Correlator:
         files: Sequence[tuple[str, Source]],
         warn: Warn,
         *,
-        directories: Sequence[str] = (),
+        finder: BinaryFinder | None = None,
         source: Source = "binary",
         most_warnings: int = 5,
     ) -> None:
         self._named = [
-            read_binary(path, kind, warn, most_warnings) for path, kind in dict.fromkeys(files)
+            binary
+            for path, kind in dict.fromkeys(files)
+            for binary in read_binaries(path, kind, warn, most_warnings)
         ]
         self._warn: Warn | None = warn
-        self._directories = tuple(directories)
+        self._finder = finder or BinaryFinder()
         self._source = source
         self._most_warnings = most_warnings
         self._looked_up: dict[bytes, Binary | Diagnostic] = {}
-        # What relative directories start from, if not from this process's own.
-        self._folder = ""
 
     def __getstate__(self) -> dict[str, object]:
         """Another process cannot reach the user: its `searches` are repeated for the warnings."""
-        return vars(self) | {"_warn": None, "_folder": self._folder or os.getcwd()}
+        return vars(self) | {"_warn": None}
 
     def searches(self) -> set[tuple[bytes, bool]]:
-        """The build IDs that were looked for in the directories, and whether each was found."""
+        """The build IDs that the finder was asked for, and whether each was found."""
         return {(key, not isinstance(found, Diagnostic)) for key, found in self._looked_up.items()}
 
     def finds(self, build_id: bytes) -> bool:
+        """Whether the finder has a usable binary with this build ID."""
         try:
             self._look_up(build_id)
         except ProfileError:
@@ -119,20 +121,13 @@ class Correlator:
 
     def _search(self, build_id: bytes) -> Binary:
         digits = build_id.hex()
-        relative = os.path.join(".build-id", digits[:2], f"{digits[2:]}.debug")
-        for directory in self._directories:
-            path = os.path.join(self._folder, directory, relative)
-            if os.path.exists(path):
-                warn = self._warn or (lambda _: None)
-                binary = read_binary(path, self._source, warn, self._most_warnings)
-                if binary.build_id != build_id:
-                    raise _mismatch(f"the profile has build ID {digits}, but {_identity(binary)}")
-                return binary
-        if self._directories:
-            raise _mismatch(f"Missing build ID: {digits}: no directory has {relative}")
-        if len(self._named) == 1:
+        if path := self._finder.find(build_id):
+            warn = self._warn or (lambda _: None)
+            found = read_binaries(path, self._source, warn, self._most_warnings)
+            return next((each for each in found if each.build_id == build_id), found[0])
+        if len(self._named) == 1 and not self._finder.searches:
             raise _mismatch(f"the profile has build ID {digits}, but {_identity(self._named[0])}")
-        raise _mismatch(f"Missing build ID: {digits}: none of the binaries has it")
+        raise _mismatch(f"Missing build ID: {digits}: {self._finder.explain_miss(build_id)}")
 
 
 def _identity(binary: Binary) -> str:
@@ -142,7 +137,8 @@ def _identity(binary: Binary) -> str:
 def _could_have_written(binary: Binary, header: Header) -> bool:
     encoding = header.encoding
     return (
-        binary.counters_size == header.fields["counter_count"] * encoding.counter_size
+        # On Windows the section need not end with a whole counter, and the runtime rounds up.
+        -(-binary.counters_size // encoding.counter_size) == header.fields["counter_count"]
         and binary.pointer_size == encoding.pointer_size
         and binary.big_endian == encoding.big_endian
     )
