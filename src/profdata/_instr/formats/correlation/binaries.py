@@ -14,11 +14,11 @@ from profdata._instr.formats.correlation.sections import (
     counters_extent,
 )
 from profdata._instr.formats.raw.header import Encoding
-from profdata._instr.formats.raw.module import Descriptors
 from profdata._instr.formats.raw.names import NameReader
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.sections import NAME_SEPARATOR
-from profdata._instr.kernels.name_pool import JoinedNames
 from profdata._instr.kernels.raw import section_offsets
+from profdata._instr.kernels.raw_names import JoinedNames
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._objects.object_file import ObjectFile
@@ -36,7 +36,7 @@ class ProbeTable(NamedTuple):
     """The fields of `Descriptors` from the hash to the bitmap's size."""
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
-        (name,) = names.pool.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
+        (name,) = names.resolver.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
         if len(name) != len(self.columns[0]):
             raise ValueError("a name holds the separator")
         hashes, counter_offset, counter_count, bitmap_offset, bitmap_size = self.columns
@@ -70,7 +70,7 @@ class RecordTable(NamedTuple):
 
         names.begin_profile(Cursor(self.names))
         return Descriptors(
-            name=names.pool.resolve(layout.column(section, "name_hash")),
+            name=names.resolver.resolve(layout.column(section, "name_hash")),
             hash=layout.column(section, "hash"),
             counter_offset=offsets("counter_pointer", self.counters_delta),
             counter_count=layout.column(section, "counter_count"),

@@ -10,8 +10,8 @@ from threading import Lock
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
 from profdata._instr.formats.correlation.binaries import Binary, Source, read_binaries
 from profdata._instr.formats.raw.header import Header
-from profdata._instr.formats.raw.module import Descriptors
 from profdata._instr.formats.raw.names import NameReader
+from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.sections import read_binary_ids
 from profdata._instr.kernels.irregular import joined, picked, rows_with_new_keys
 from profdata._native.column import Column, filled

@@ -24,7 +24,7 @@ class NameReader:
     """Inflates and hashes a chunk of names only the first time that its bytes are seen."""
 
     def __init__(self, names: Names, workers: Workers) -> None:
-        self.resolver = self.pool = NameResolver(names)
+        self.resolver = NameResolver(names)
         self._workers = workers
         self._forget()
 
