@@ -1,0 +1,199 @@
+"""Reads the coverage mappings of executables, libraries and objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._base.hints import NamedTuple
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._coverage import errors
+from profdata._coverage.kernels.mappings import Mappings
+from profdata._coverage.kernels.reader import RecordReader, first_of_each
+from profdata._coverage.paths import PathRules, read_paths
+from profdata._coverage.versions import MAPPING_VERSIONS, MappingVersion
+from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
+from profdata._instr.kernels.name_chunks import ChunkIndex
+from profdata._native.column import Column
+from profdata._native.cursor import Cursor
+from profdata._native.md5 import name_hash
+from profdata._native.names import Names
+from profdata._objects.object_file import ObjectFile, Section
+
+_UNITS = "__llvm_covmap"
+_FUNCTIONS = "__llvm_covfun"
+_NAMES = "__llvm_prf_names"
+_CORRELATED_NAMES = "__llvm_covnames"
+# A record of versions 2 and 3. In version 1, an address and a length stand for its first 8 bytes.
+_RECORD_SIZE = 20
+
+
+class Binary(NamedTuple):
+    """One file with mappings. An archive is one binary, whatever its members."""
+
+    name: str
+    records: Column
+    """The numbers of its function records in `Binaries.mappings`."""
+    build_id: bytes | None
+    is_linked: bool
+    versions: frozenset[MappingVersion]
+    rustc: bytes
+    """The release of rustc that it names; empty if it names none."""
+
+
+class Binaries:
+    """The binaries of one report, in the order that they were given. Not for several threads."""
+
+    def __init__(self, rules: PathRules | None = None, workers: Workers = ONE_THREAD) -> None:
+        self.mappings = Mappings(Names())
+        self.each: list[Binary] = []
+        self._rules = rules or PathRules()
+        self._workers = workers
+        self._reader = RecordReader(self.mappings)
+        self._name_chunks = ChunkIndex()
+        self._units: dict[tuple[bytes, int], tuple[int, int]] = {}
+        self._files: dict[bytes, tuple[int, int]] = {}
+
+    def add(self, name: str, objects: Iterable[ObjectFile]) -> bool:
+        """Read the objects of one file. Return whether any of them has a mapping."""
+        records = Column()
+        versions: set[MappingVersion] = set()
+        build_id, is_linked, rustc, members = None, False, b"", 0
+        for file in objects:
+            if file.sections(_UNITS):
+                found = self._read_object(file, versions)
+                members += 1
+                if members == 1:
+                    records = found
+                else:
+                    records.extend(found)
+                is_linked, rustc = file.is_linked, rustc or _rustc_of(file)
+                build_id = file.build_id() if is_linked else None
+        if members > 1:
+            records = first_of_each(self.mappings, records, by_files=True)
+        if members:
+            self.each.append(Binary(name, records, build_id, is_linked, frozenset(versions), rustc))
+        return bool(members)
+
+    def _read_object(self, file: ObjectFile, versions: set[MappingVersion]) -> Column:
+        found = Column()
+        has_names = False
+        for section in file.sections(_UNITS):
+            with _blaming(file, section):
+                for unit in _units_of(file, section):
+                    if not (has_names or unit.version.names_by_address):
+                        self._read_names(file)
+                        has_names = True
+                    versions.add(unit.version)
+                    self._read_unit(file, unit, found)
+        for section in file.sections(_FUNCTIONS):
+            with _blaming(file, section):
+                content = Cursor(file.read(section), big_endian=file.big_endian)
+                self._reader.read_section(content, found)
+        kept: Column = first_of_each(self.mappings, found, by_files=False)
+        return kept
+
+    def _read_names(self, file: ObjectFile) -> None:
+        """Only the chunks of names that no earlier binary had are inflated."""
+        add = self.mappings.names.add
+        for section in file.sections(_NAMES) + file.sections(_CORRELATED_NAMES):
+            content = Cursor(file.read(section))
+            content.skip_zeros()  # The Windows runtime puts a byte in front.
+            # After a failure, the index would hold chunks whose names were never added.
+            index, self._name_chunks = self._name_chunks, ChunkIndex()
+            with _blaming(file, section):
+                for text in map(unpack, enter_chunks(content, index)[1]):
+                    for name in text.split(NAME_SEPARATOR):
+                        add(name)
+            self._name_chunks = index
+
+    def _read_unit(self, file: ObjectFile, unit: _Unit, found: Column) -> None:
+        number, hashed = self._intern_unit(unit)
+        if unit.version.has_function_section:
+            self._reader.name_unit(hashed, number)
+        elif not unit.version.names_by_address:
+            self._reader.read_unit(unit.records, unit.bodies, number, found)
+        else:
+            names, records = file.section(_NAMES), unit.records
+            while records.remaining:
+                place, address = records.offset, records.uint(file.pointer_size)
+                length, size, hashed = records.uint(4), records.uint(4), records.uint(8)
+                if not (names and 0 <= address - names.address <= names.size - length):
+                    raise KernelFault("unknown-name", place, address)
+                name = self.mappings.names.add(file.read(names, address - names.address, length))
+                self._reader.read_one(unit.bodies, size, name, hashed, number, found)
+
+    def _intern_unit(self, unit: _Unit) -> tuple[int, int]:
+        """The unit's number, and the hash by which records refer to it."""
+        key = unit.file_names, unit.version.number
+        if key not in self._units:
+            try:
+                paths = read_paths(Cursor(key[0]), unit.version, self._rules.compilation_dir)
+            except KernelFault as fault:
+                raise KernelFault(fault.reason, unit.offset, fault.value) from None
+            files = [self._files.get(path) or self._intern_file(path) for path in paths]
+            number = self._reader.add_unit([file[0] for file in files], [file[1] for file in files])
+            self._units[key] = number, name_hash(unit.file_names)
+        return self._units[key]
+
+    def _intern_file(self, path: bytes) -> tuple[int, int]:
+        """The numbers of the path as it is shown, and as it was recorded."""
+        add, remap = self.mappings.paths.add, self._rules.remap
+        self._files[path] = add(remap(path) if remap else path), add(path)
+        return self._files[path]
+
+
+class _Unit(NamedTuple):
+    """What one source file's compilation put in the section of units."""
+
+    offset: int
+    version: MappingVersion
+    records: Cursor
+    file_names: bytes
+    bodies: Cursor
+
+
+def _units_of(file: ObjectFile, section: Section) -> Iterator[_Unit]:
+    """Each unit has its own version: one executable may hold C and Rust of different releases."""
+    content = file.read(section)
+    source = Cursor(content, big_endian=file.big_endian)
+
+    def part(size: int) -> Cursor:
+        source.skip(size)
+        return Cursor(content, source.offset - size, source.offset, big_endian=file.big_endian)
+
+    while source.remaining:
+        offset = source.offset
+        record_count, names_size = source.uint(4), source.uint(4)
+        if not (record_count or names_size):
+            continue  # A linker's padding.
+        bodies_size, number = source.uint(4), source.uint(4) + 1
+        version = MAPPING_VERSIONS.get(number)
+        if version is None:
+            place = file.place(section, offset + 12)
+            raise errors.unknown_version(number, max(MAPPING_VERSIONS), file.name, place)
+        record_size = _RECORD_SIZE + (file.pointer_size - 4 if version.names_by_address else 0)
+        records = part(record_count * record_size)
+        yield _Unit(offset, version, records, source.take(names_size), part(bodies_size))
+        source.skip(min(-source.offset % 8, source.remaining))
+
+
+@contextmanager
+def _blaming(file: ObjectFile, section: Section) -> Iterator[None]:
+    """Gives a fault at an offset in the section the binary's name, and its place in the binary."""
+    try:
+        yield
+    except KernelFault as fault:
+        place = file.place(section, fault.place)
+        raise errors.from_fault(fault, section.name, file.name, place) from None
+    except ProfileError as problem:
+        cause = problem.diagnostic
+        if cause.file:
+            raise
+        place = file.place(section, cause.offset or 0)
+        raise error(cause.code, cause.message, file=file.name, offset=place) from None
+
+
+def _rustc_of(file: ObjectFile) -> bytes:
+    return file.content(".comment").partition(b"rustc version ")[2].partition(b"\0")[0]

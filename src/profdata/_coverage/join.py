@@ -1,0 +1,226 @@
+"""Joins the mappings of binaries with the counters of profiles."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from threading import Lock
+
+from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import NamedTuple
+from profdata._base.text import counted, to_text
+from profdata._coverage import errors
+from profdata._coverage.binaries import Binaries
+from profdata._coverage.builds import find_builds
+from profdata._coverage.kernels.counters import Counters, Slots, split_off
+from profdata._coverage.kernels.functions import Functions
+from profdata._coverage.mcdc import BadDecision, decisions_of
+from profdata._coverage.model import Decision
+from profdata._coverage.views import Coverage
+from profdata._coverage.writers import WriterFinder, Writers
+from profdata._instr.kernels.records import Records
+from profdata._instr.model.kinds import IR, SINGLE_BYTE
+from profdata._instr.model.profile import InstrModel
+from profdata._native.column import Column
+from profdata._native.md5 import name_hash
+
+_MAIN = name_hash(b"main")
+_NAMES_IN_A_WARNING = 20
+
+_CHANGED = "the source, the options or the compiler changed after the profile was recorded"
+_NOT_RUN = "no profile is of this binary; the functions of these names are another binary's"
+_NOT_COVERAGE = "a profile comes from -fprofile-generate, which counts other things than coverage"
+
+
+class Named(NamedTuple):
+    """A function that a warning is about."""
+
+    binary: str
+    function: str
+    cause: str = ""
+
+
+class Join:
+    """Gives each profile to its build before adding it. Several threads may call `add`."""
+
+    def __init__(self, binaries: Binaries) -> None:
+        self._binaries = binaries.each
+        self._mappings = binaries.mappings
+        self._builds = find_builds(self._mappings, self._binaries)
+        self._finder = WriterFinder(self._mappings, self._binaries)
+        self._slots = Slots(self._mappings)
+        self._slots_of: list[Column] = [
+            self._slots.add(binary.records, build)
+            for binary, build in zip(self._binaries, self._builds, strict=True)
+        ]
+        self._sum = _Sum(self._slots, self._slots_of, self._builds)
+        self._lock = Lock()
+        self._flags: set[int] = set()
+        self._reported = Column()
+        self.unmatched_profiles: list[str] = []
+        """The names of the profiles of which no binary has a function."""
+        self.mismatched: list[Named] = []
+        """After `finish`, the functions that were left out because a profile's do not fit them."""
+
+    def add(self, name: str, model: InstrModel, weight: int = 1) -> None:
+        """Add one profile as it was decoded."""
+        tables = list(self._finder.writers_of(model))
+        with self._lock:
+            taken = [self._sum.add(table, writers, weight) for table, writers in tables]
+            if model.function_count:
+                self._flags.add(model.flags)
+                if not any(taken):
+                    self.unmatched_profiles.append(name)
+
+    def finish(self, warn: Warn, *, keep_unrun: bool = False) -> Coverage:
+        """Call this once, after the last profile.
+
+        Like llvm-cov, it leaves out a function if the profiles have only another binary's function
+        of that name, such as `main`. With `keep_unrun`, the function stays, as one that never ran.
+        """
+        self.unmatched_profiles.sort()
+        counters = self._sum.finished()
+        self._reported, mismatched, ambiguous = counters.sort_out(keep_unrun)
+        changed = _NOT_COVERAGE if any(flags & IR.mask for flags in self._flags) else _CHANGED
+        self.mismatched = self._named(
+            {slot: _NOT_RUN if is_known else changed for slot, is_known in mismatched.items()}
+        )
+        if self.mismatched:
+            warn(_mismatch_warning(self.mismatched))
+        if ambiguous:
+            warn(_ambiguity_warning(self._named(dict.fromkeys(ambiguous, ""))))
+        functions, bitmaps = counters.evaluate(self._reported)
+        return Coverage(
+            functions,
+            self._each_build(counters, functions),
+            self._decisions(functions, bitmaps),
+            is_single_byte={flags & SINGLE_BYTE.mask for flags in self._flags}
+            == {SINGLE_BYTE.mask},
+        )
+
+    def binaries_that_never_ran(self) -> list[str]:
+        """After `finish`, the names of the binaries that no profile shows to have run."""
+        total = self._sum
+        unknown = [index for index in range(len(self._binaries)) if index not in total.ran]
+        ran = set(total.counters.that_ran()) if unknown else set()
+        owners = Counter(slot for slots in self._slots_of for slot in slots) if unknown else {}
+
+        def has_run(index: int) -> bool:
+            slots = self._slots_of[index]
+            if not self._binaries[index].is_linked:
+                return not ran.isdisjoint(slots)
+            own = [slot for slot in slots if owners[slot] == 1]
+            return index in total.may_have_run and not ran.isdisjoint(own or slots)
+
+        return [self._binaries[index].name for index in unknown if not has_run(index)]
+
+    def lines_run_by(self, models: Iterable[InstrModel]) -> dict[bytes, Column]:
+        """After `finish`, the lines that these profiles alone ran. Several threads may call it."""
+        total = _Sum(self._slots, self._slots_of, self._builds)
+        for model in models:
+            for table, writers in self._finder.writers_of(model):
+                total.add(table, writers, 1)
+        counters = total.finished()
+        functions, _ = counters.evaluate(self._reported)
+        coverage = Coverage(functions, self._each_build(counters, functions), {})
+        paths = (functions.paths[file] for file in functions.files_that_ran())
+        lines = {path: coverage.file(path).sweep.lines_that_ran() for path in paths}
+        return {path: numbers for path, numbers in lines.items() if len(numbers)}
+
+    def _each_build(self, counters: Counters, functions: Functions) -> list[Functions]:
+        if not any(self._builds):
+            return [functions]
+        parts = counters.by_build(self._reported, max(self._builds) + 1)
+        return [counters.evaluate(slots)[0] for slots in parts]
+
+    def _decisions(
+        self, functions: Functions, bitmaps: Mapping[int, int]
+    ) -> dict[int, list[Decision]]:
+        found = {}
+        for number in functions.with_decisions():
+            record = functions.records[number]
+            try:
+                regions = self._mappings.decision_regions(record)
+                found[number] = decisions_of(regions, bitmaps.get(number, 0))
+            except BadDecision as problem:
+                file = next(each.name for each in self._binaries if record in each.records)
+                function = to_text(self._mappings.name_of(record))
+                raise errors.malformed(str(problem), file, function=function) from None
+            main_id = functions.main_id(number)
+            tallies = [each.tally for each in found[number] if each.file_id == main_id]
+            covered, total = sum(each[0] for each in tallies), sum(each[1] for each in tallies)
+            functions.set_conditions(number, covered, total)
+        return found
+
+    def _named(self, causes: dict[int, str]) -> list[Named]:
+        """Each slot with the first binary that has it."""
+        named = []
+        for binary, slots in zip(self._binaries, self._slots_of, strict=True):
+            for slot in causes.keys() & slots if causes else ():
+                function = to_text(self._mappings.name_of(self._slots.record_of(slot)))
+                named.append(Named(binary.name, function, causes.pop(slot)))
+        return sorted(named)
+
+
+class _Sum:
+    """The counters of some profiles, and which binaries those show to have run."""
+
+    def __init__(self, slots: Slots, slots_of: list[Column], builds: list[int]) -> None:
+        self.counters = Counters(slots)
+        self.ran: set[int] = set()
+        self.may_have_run: set[int] = set()
+        self._slots_of = slots_of
+        self._builds = builds
+        self._preferred: tuple[int, ...] | None = None
+        self._foreign_mains: list[tuple[Records, tuple[int, ...], int]] = []
+
+    def add(self, table: Records, writers: Writers, weight: int) -> bool:
+        """Return whether any binary has a function of the table."""
+        if writers.is_foreign:
+            # Its library functions count in any case. Its `main` must wait for all other profiles.
+            main, others = split_off(table, _MAIN)
+            self._foreign_mains.append((table.select(main), writers.binaries, weight))
+            table = table.select(others) if len(main) else table
+        is_certain = writers.is_run and not writers.is_foreign
+        (self.ran if is_certain else self.may_have_run).update(writers.binaries)
+        return bool(self._add(table, writers.binaries, weight)) or writers.is_foreign
+
+    def finished(self) -> Counters:
+        """A binary that has no profile of its own was most likely linked again after it ran."""
+        for table, binaries, weight in self._foreign_mains:
+            if self.ran.isdisjoint(binaries):
+                self._add(table, binaries, weight)
+        return self.counters
+
+    def _add(self, table: Records, binaries: tuple[int, ...], weight: int) -> int:
+        if binaries != self._preferred:
+            self._preferred = binaries
+            build = self._builds[binaries[0]] if binaries else len(self._builds)
+            self.counters.prefer([self._slots_of[index] for index in binaries], build)
+        taken: int = self.counters.add(table, weight)
+        return taken
+
+
+def _listed(functions: list[Named]) -> str:
+    by_binary: dict[str, list[str]] = {}
+    for each in functions[:_NAMES_IN_A_WARNING]:
+        by_binary.setdefault(each.binary, []).append(each.function)
+    parts = [f"{', '.join(names)} in {binary}" for binary, names in by_binary.items()]
+    more = len(functions) - _NAMES_IN_A_WARNING
+    return "; ".join(parts) + (f"; and {more:,} more" if more > 0 else "")
+
+
+def _mismatch_warning(functions: list[Named]) -> Diagnostic:
+    message = f"{len(functions)} functions have mismatched data: {_listed(functions)}"
+    causes = "; or ".join(dict.fromkeys(each.cause for each in functions))
+    return Diagnostic("mismatched-data", message, hint=f"they are left out; most likely {causes}")
+
+
+def _ambiguity_warning(functions: list[Named]) -> Diagnostic:
+    count = counted(len({each.function for each in functions}), "function")
+    return Diagnostic(
+        "ambiguous-counts",
+        f"the profiles do not show which binary ran {count} that several have under one name and "
+        f"hash, so their counts may be on the wrong lines: {_listed(functions)}",
+        hint="give the raw profiles instead of their merge, and link with --build-id",
+    )
