@@ -12,9 +12,10 @@ from typing import NamedTuple
 from benchmarks.agreement import check_same_records, check_same_report, check_same_samples
 from benchmarks.command_line import parse_arguments, print_method, print_result
 from benchmarks.measure import BenchmarkError, Command, Measurement, execute, measure, reading_time
+from benchmarks.memory import check_same_contexts
 from benchmarks.tables import print_heading, ratio, seconds, size
 from benchmarks.tools import PROFDATA, llvm_profdata
-from benchmarks.workloads import CACHE, files_of, generate
+from benchmarks.workloads import CACHE, files_of, generate, memory
 
 
 class Case(NamedTuple):
@@ -43,6 +44,7 @@ MERGES = {
         Case("real", None),
     )
 }
+MEMORY_MERGES = {"memprof": Case("memprof", 3)}
 LEAST_MERGE_SECONDS = 25
 AT_MOST_THREE_TIMES = 0.33
 REPORTS = {
@@ -115,6 +117,22 @@ def merge_row(case: Case, scratch: Path, runs: int) -> list[str]:
     ]
 
 
+def memory_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    program = CACHE / case.workload / memory.PROGRAM
+    files = sorted((CACHE / case.workload / memory.RAW_FOLDER).iterdir())
+    words = ("merge", f"--profiled-binary={program}", *files)
+    ours = _writing(scratch / "ours", PROFDATA, *words)
+    theirs = _writing(scratch / "theirs", llvm_profdata(), *words)
+    our_figures, their_figures = measure([ours, theirs], runs)
+    check_same_contexts(ours.output, program, files, scratch)
+    return [
+        f"{len(files):,}",
+        size(sum(file.stat().st_size for file in files)),
+        size(program.stat().st_size),
+        *_comparison(our_figures, their_figures, case.goal),
+    ]
+
+
 def report_row(case: Case, scratch: Path, runs: int) -> list[str]:
     words: tuple[str | Path, ...] = (*case.words, f"--{case.family}", *_operands(case, scratch))
     ours = _writing(scratch / "ours", PROFDATA, *words)
@@ -142,6 +160,12 @@ TABLES = (
         merge_row,
     ),
     (
+        "`merge` of raw memory profiles",
+        ["Workload", "Files", "Size", "Binary", *_comparison_columns("LLVM")],
+        MEMORY_MERGES,
+        memory_row,
+    ),
+    (
         "`show -all-functions -counts` and `overlap`, on merged profiles",
         ["Case", *_comparison_columns("LLVM")],
         REPORTS,
@@ -157,7 +181,7 @@ TABLES = (
 
 
 def main() -> int:
-    cases = MERGES | REPORTS | OWN_COMMANDS
+    cases = MERGES | MEMORY_MERGES | REPORTS | OWN_COMMANDS
     names, runs = parse_arguments(__doc__, cases, runs=5)
     generate(cases[name].workload for name in names)
     print_method(runs)

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.workloads import instrumented, real, sampled
+from benchmarks.workloads import instrumented, memory, real, sampled
 
 CACHE = Path(
     os.environ.get("PROFDATA_WORKLOADS", Path.home() / ".cache" / "profdata-workloads")
@@ -28,6 +28,7 @@ WORKLOADS: dict[str, Callable[[Path, Path], None]] = {
     "single": instrumented.make_single,
     "tiny": instrumented.make_tiny,
     "real": real.make_real,
+    "memprof": memory.make_memprof,
     "small-runs": instrumented.make_small_runs,
     "functions-20k": instrumented.make_functions_20k,
     "functions-200k": instrumented.make_functions_200k,
