@@ -267,5 +267,5 @@ def test_an_unlabelled_merge_loads_no_parser_and_no_public_class(placement, tmp_
         "assert main(['merge', 'in', '-o', 'out']) == 0; print(*sys.modules)"
     )
     loaded = run(sys.executable, "-c", script, cwd=tmp_path).stdout.decode().split()
-    assert "profdata._pipeline.label_blocks" in loaded
+    assert "profdata._labels.block" in loaded
     assert not {"json", "yaml", "profdata._api.public"} & set(loaded)

@@ -38,7 +38,7 @@ def run(arguments: Arguments, console: Console) -> None:
 def _labels(arguments: Arguments, content: bytes, family: Family) -> bytes:
     """They go first, because clients parse the end of the report."""
     from profdata._labels.text import label_lines
-    from profdata._pipeline.label_blocks import read_labels
+    from profdata._labels.block import read_labels
 
     if arguments.show_format == "json":
         if family == "instr":

@@ -9,11 +9,11 @@ from profdata._base.text import to_bytes, to_text
 from profdata._cli.console import Console
 from profdata._cli.syntax import Arguments
 from profdata._core.filtering import NameFilter, name_pattern
-from profdata._instr.ops.supplement import Thresholds
+from profdata._compare.supplement import Thresholds
 from profdata._io.inputs import Input
 from profdata._io.storage import STANDARD_STREAM, read_text
 from profdata._pipeline.reading import read_stored
-from profdata._pipeline.transforms import Transforms
+from profdata._sample.transforms import Transforms
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.regroup import ColdContexts
 

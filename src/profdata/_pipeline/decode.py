@@ -126,7 +126,7 @@ class Decoder:
         model = self._decode_counts(content, found, warn, wanted)
         if found.encoding == "raw":
             return model
-        from profdata._pipeline.label_blocks import read_labels
+        from profdata._labels.block import read_labels
 
         return model._replace(labels=read_labels(content, found.encoding, warn))
 

@@ -7,7 +7,7 @@ from profdata._io.packing import packing_of
 from profdata._io.storage import read_as_stored, without_file_scheme, write_file
 from profdata._labels.model import NEWER, Labels, replaced
 from profdata._pipeline.decode import recognise, without_byte_order_mark
-from profdata._pipeline.label_blocks import with_labels
+from profdata._labels.block import with_labels
 from profdata._pipeline.reading import read_stored
 
 

@@ -54,7 +54,7 @@ def encode(model: Model, options: WriteOptions, warn: Warn) -> list[bytes | memo
     if not model.labels:
         return [content]
     from profdata._pipeline.decode import recognise
-    from profdata._pipeline.label_blocks import with_labels
+    from profdata._labels.block import with_labels
 
     encoding = "text" if options.encoding == "text" else recognise(content).encoding
     parts = with_labels(content, encoding, model.labels)

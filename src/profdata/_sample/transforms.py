@@ -9,7 +9,7 @@ from profdata._base.diagnostics import Warn, error
 from profdata._core.filtering import NameFilter, filter_instr, filter_sample
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops import rename
-from profdata._instr.ops.supplement import Thresholds, supplemented
+from profdata._compare.supplement import Thresholds, supplemented
 from profdata._pipeline.families import Model
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops import regroup
