@@ -17,6 +17,7 @@ from benchmarks.measure import BenchmarkError, Command, execute
 from benchmarks.tables import print_heading, print_row, seconds, size
 from benchmarks.tools import PROFDATA
 from benchmarks.workloads import CACHE, files_of, generate
+from profdata._base.workers import ONE_THREAD
 from profdata._io.inputs import Input
 from profdata._pipeline.cluster import Tasks
 from profdata._pipeline.fold import FoldOptions
@@ -64,7 +65,7 @@ def best_time(job: Callable[[], object], clock: Callable[[], float], runs: int) 
 def batch_costs(workload: str, runs: int) -> list[str]:
     inputs = inputs_of(workload)
     cpu_time = partial(best_time, clock=time.process_time, runs=runs)
-    whole = cpu_time(lambda: fold_on_threads(inputs, FoldOptions(), 1))
+    whole = cpu_time(lambda: fold_on_threads(inputs, FoldOptions(), ONE_THREAD))
     split = cpu_time(lambda: in_batches(inputs))
     total = in_batches(inputs)
     return [

@@ -3,6 +3,7 @@ import signal
 import pytest
 from hypothesis import Phase, settings
 
+from profdata._base import thresholds
 from support.instr import Merger
 
 # Shrinking a failure can take minutes; `--hypothesis-profile=default` turns it on.
@@ -23,3 +24,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture
 def merge(tmp_path, capsys):
     return Merger(tmp_path, capsys)
+
+
+@pytest.fixture
+def zero_thresholds(monkeypatch):
+    """Small files then take the paths of large ones, for code that runs in this process."""
+    for name in filter(str.isupper, vars(thresholds)):
+        monkeypatch.setattr(thresholds, name, 0)

@@ -13,6 +13,7 @@ import zstandard
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, ProfileError
+from profdata._base.workers import Workers
 from profdata._io.contents import profiles_of, read_file
 from profdata._io.inputs import Input, expand
 from profdata._io.packing import HEAD_SIZE
@@ -296,7 +297,7 @@ def test_progress_counts_members_and_ends_at_the_stored_size(packing, size, put)
     paths = put("runs", PACKERS[packing](RUNS)), put("plain", RUNS["a.profraw"])
     inputs = expand([Input(str(path)) for path in paths], print)
     steps = []
-    fold_on_threads(inputs, FoldOptions(), 4, lambda *step: steps.append(step))
+    fold_on_threads(inputs, FoldOptions(), Workers(4), lambda *step: steps.append(step))
     files, stored, found = map(sum, zip(*steps, strict=True))
     assert files == len(inputs) + found == 4
     assert stored == sum(path.stat().st_size for path in paths)

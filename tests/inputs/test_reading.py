@@ -2,11 +2,9 @@
 
 import subprocess
 import sys
-from threading import Event, Thread
 
 import pytest
 
-from profdata._base.teamwork import Teamwork
 from profdata._io.inputs import Input, PackedInputs
 from profdata._io.streams import Reader
 from support.instr import INSTR
@@ -47,49 +45,6 @@ def test_an_input_takes_little_more_than_its_name():
     assert float(subprocess.check_output([sys.executable, "-c", script])) < 30
 
 
-def test_threads_that_want_the_same_results_divide_the_work():
-    team, done, results = Teamwork(), [], []
-    first_begun, last_done = Event(), Event()
-
-    def work(item):
-        if item == 0:
-            first_begun.set()
-            assert last_done.wait(60)
-        done.append(item)
-        if item == 3:
-            last_done.set()
-        return -item
-
-    other = Thread(target=lambda: results.append(list(team.map(work, range(4)))))
-    other.start()
-    assert first_begun.wait(60)
-    results.append(list(team.map(work, range(4))))
-    other.join()
-    assert results == [[0, -1, -2, -3]] * 2
-    assert sorted(done) == [0, 1, 2, 3]
-
-
-@pytest.mark.parametrize("helper", [False, True])
-def test_the_first_item_to_fail_is_the_one_reported(helper):
-    def work(item):
-        if item >= 50:
-            raise ValueError(item)
-        return item
-
-    with pytest.raises(ValueError, match=r"^50$"):
-        list(Teamwork().map(work, range(100), helper=helper))
-
-
-def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
-    def refuse(*_):
-        raise RuntimeError("can't start new thread")
-
-    inputs = [INSTR / "raw/v10-clang22-ir.profraw"] * 4
-    expected = merge("-j=2", *inputs)
-    monkeypatch.setattr("profdata._base.background.start_new_thread", refuse)
-    assert merge("-j=2", *inputs) == expected
-
-
 def test_a_plain_merge_does_without_the_slow_imports(tmp_path):
     script = (
         "import sys; before = set(sys.modules); from profdata._cli.main import main; "
@@ -98,4 +53,4 @@ def test_a_plain_merge_does_without_the_slow_imports(tmp_path):
     words = ["merge", *[INSTR / "raw/v10-clang22-ir.profraw"] * 4, "-j=2", "-o", tmp_path / "out"]
     loaded = subprocess.check_output([sys.executable, "-c", script, *words], text=True).split()
     assert "profdata._instr.kernels.adding" in loaded
-    assert not {"argparse", "enum", "re", "threading", "typing", "warnings"} & set(loaded)
+    assert not {"argparse", "enum", "re", "typing"} & set(loaded)

@@ -9,9 +9,11 @@ import pytest
 
 from profdata._base.diagnostics import ProfileError
 from profdata._cli.main import main
+from profdata._core.settings import Settings
 from profdata._instr.formats.correlation import correlator as correlation
 from profdata._instr.formats.correlation.binaries import read_binaries
 from profdata._instr.formats.correlation.correlator import Correlator
+from profdata._instr.settings import InstrMerging
 from profdata._objects.opening import open_object
 from profdata._pipeline.decode import Decoder
 from support import DATA, TOOLCHAINS, llvm_profdata, profdata, require, run, tool
@@ -249,7 +251,9 @@ def test_another_process_needs_no_access_to_the_binary(tmp_path, source):
     sent = pickle.dumps(Correlator([(str(binary), source)], lambda _: None))
     binary.unlink()
     content = memoryview((FOLDER / f"{source}.profraw").read_bytes())
-    model = Decoder(correlator=pickle.loads(sent)).decode(content, "file", pytest.fail)
+    [model] = Decoder(settings=Settings(InstrMerging(pickle.loads(sent)))).decode(
+        content, "file", pytest.fail
+    )
     expected = counters_of(parse_file(FOLDER / f"{source}.proftext")).values()
     assert sorted(model.tables[0].counters) == sorted(each for row in expected for each in row)
 
@@ -303,7 +307,9 @@ def test_damaged_binaries_give_only_profile_errors(tmp_path, source):
         (tmp_path / "binary").write_bytes(damaged)
         try:
             correlator = Correlator([(str(tmp_path / "binary"), source)], lambda _: None)
-            Decoder(correlator=correlator).decode(profile, "file", lambda _: None)
+            Decoder(settings=Settings(InstrMerging(correlator))).decode(
+                profile, "file", lambda _: None
+            )
         except ProfileError:
             refused += 1
     assert refused

@@ -9,9 +9,8 @@ from profdata._base.diagnostics import ProfileError
 from profdata._instr.formats.sections import enter_chunks
 from profdata._instr.kernels.name_chunks import ChunkIndex
 from profdata._native.cursor import Cursor
-from profdata._pipeline.reading import read_stored
 from support.damage import merge_and_write
-from support.instr import INSTR, MANIFEST
+from support.instr import INSTR, MANIFEST, read_stored
 
 SMALLEST = {
     (row["format"], row["version"]): row["file"]

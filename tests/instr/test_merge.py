@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from profdata._core.family import WriteRequest
+from profdata._core.releases import Target
 from profdata._instr.model.functions import Function, build_records, functions_of
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.ops.merge import InstrSum
 from profdata._instr.ops.traces import TraceLimits
-from profdata._pipeline.writing import WriteOptions, encode
+from profdata._pipeline.writing import encode
 from support.instr import INSTR, UNKNOWN, counters_of, record
 
 MAX = 2**64 - 1
@@ -84,7 +86,9 @@ def test_no_grouping_changes_the_bytes_or_the_warnings(profiles, data):
     def outcome(total):
         warnings = []
         model = total.finish(str, warnings.append)
-        return b"".join(encode(model, WriteOptions(), lambda _: None)), warnings
+        return b"".join(
+            encode([model], WriteRequest(Target(None, False, lambda _: None)))
+        ), warnings
 
     owners = data.draw(exactly(len(profiles), st.integers(0, 2)))
     groups = [[at for at, owner in enumerate(owners) if owner == group] for group in range(3)]

@@ -50,7 +50,7 @@ def decode(content, decoder=None):
     """The model or None, and the codes of what was said."""
     said = []
     try:
-        model = (decoder or Decoder()).decode(memoryview(content), "file", said.append)
+        [model] = (decoder or Decoder()).decode(memoryview(content), "file", said.append)
     except ProfileError as problem:
         return None, [problem.diagnostic.code]
     return model, [warning.code for warning in said]

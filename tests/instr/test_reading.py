@@ -5,8 +5,7 @@ import pytest
 
 from profdata._instr.formats.layouts import RAW_VERSIONS
 from profdata._instr.model.versions import INDEXED_WRITERS
-from profdata._pipeline.reading import read_stored
-from support.instr import INSTR, MANIFEST, counters_of, parse_file, record
+from support.instr import INSTR, MANIFEST, counters_of, parse_file, read_stored, record
 
 RAW = (INSTR / "raw/v10-clang22-ir.profraw").read_bytes()
 RAW_4 = (INSTR / "raw/v04-clang9-ir.profraw").read_bytes()

@@ -163,7 +163,9 @@ def test_tasks_may_run_twice(tmp_path):
     sums = [tasks.fold_batch(tasks.Batch([given], [n], FoldOptions(), 1).packed()) for n in (0, 1)]
     tasks.combine(*sums)
     total = tasks.pickle.loads(tasks.combine(*sums)).partial
-    assert finish(total, [given] * 2, FoldOptions(), pytest.fail).records.counters.tolist() == [2]
+    assert finish(total, [given] * 2, FoldOptions(), pytest.fail)[0].records.counters.tolist() == [
+        2
+    ]
 
 
 def test_a_path_that_workers_cannot_see_is_an_error_in_any_mode(merge, cluster, monkeypatch):

@@ -3,12 +3,14 @@
 from contextlib import suppress
 
 from profdata._base.diagnostics import ProfileError
+from profdata._core.family import WriteRequest
+from profdata._core.releases import Target
 from profdata._io.inputs import Input
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.merging import MergeOptions, merge_inputs
-from profdata._pipeline.writing import WriteOptions, encode
+from profdata._pipeline.writing import encode
 
-_OPTIONS = MergeOptions(FoldOptions(failure_mode="warn"), threads=1, keep_vtable_names=True)
+_OPTIONS = MergeOptions(FoldOptions(failure_mode="warn"))
 
 
 def merge_and_write(*contents):
@@ -16,10 +18,10 @@ def merge_and_write(*contents):
     diagnostics = []
     try:
         inputs = [Input("input", loaded=content) for content in contents]
-        model = merge_inputs(inputs, _OPTIONS, diagnostics.append)
+        models = merge_inputs(inputs, _OPTIONS, diagnostics.append)
     except ProfileError as problem:
         return {problem.diagnostic.code}
     for encoding in (None, "text"):
         with suppress(ProfileError):
-            encode(model, WriteOptions(encoding, allow_loss=True), diagnostics.append)
+            encode(models, WriteRequest(Target(None, True, diagnostics.append), encoding))
     return {diagnostic.code for diagnostic in diagnostics}

@@ -4,12 +4,20 @@ import csv
 from collections import Counter, deque
 
 from profdata._cli.main import main
+from profdata._instr.model.profile import InstrModel
+from profdata._io.inputs import Input
+from profdata._pipeline.reading import Operand, ReadOptions
 from support import DATA
 
 INSTR = DATA / "instr"
 with (INSTR / "manifest.tsv").open(newline="") as _table:
     MANIFEST = list(csv.DictReader(_table, delimiter="\t"))
 UNKNOWN = "** External Symbol **"
+
+
+def read_stored(name, warn, content=None, wanted=None):
+    """The model of one file, with its records as they are stored."""
+    return Operand(Input(name, loaded=content), ReadOptions(), warn).model(InstrModel, wanted)
 
 
 def record(name, hashed, counters, bitmap=(), sites=None):

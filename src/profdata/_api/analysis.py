@@ -6,17 +6,20 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from profdata._api.arguments import instance
+from profdata._api.loading import load
 from profdata._api.profile import Functions
 from profdata._api.sources import Given, given_input
-from profdata._api.warning import OnWarning, receiver
-from profdata._base.diagnostics import Warn
+from profdata._api.warning import OnWarning, python_caller
+from profdata._base.diagnostics import Warn, error
 from profdata._base.text import to_text
+from profdata._base.workers import Workers
 from profdata._instr.model.functions import functions_of
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops import overlap as instr
 from profdata._instr.ops.function_order import order_functions
-from profdata._pipeline.loading import read_settled
+from profdata._pipeline.families import noun_of
+from profdata._pipeline.reading import Operand, ReadOptions
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops import overlap as sample
 
@@ -51,16 +54,18 @@ def overlap(
     `context_sensitive` compares those records of an IR profile instead of the others.
     """
     instance(context_sensitive, bool, "context_sensitive")
-    warn = receiver(on_warning)
-    first = read_settled(given_input(base, "<base>", None), warn)
-    family: Literal["instr", "sample"] = "instr" if isinstance(first, InstrModel) else "sample"
-    second = read_settled(given_input(test, "<test>", family), warn, family)
-    if isinstance(first, InstrModel) and isinstance(second, InstrModel):
-        return _of_counters(instr.overlap(first, second, warn, context_sensitive=context_sensitive))
-    assert isinstance(first, SampleModel) and isinstance(second, SampleModel)
-    if context_sensitive:
-        raise ValueError("context_sensitive is for instrumentation profiles")
-    return _of_samples(first, second, warn)
+    with python_caller(on_warning) as warn:
+        first = load(given_input(base, "<base>", None), warn)
+        second = load(given_input(test, "<test>", first.family), warn, first.family)
+        if isinstance(first, InstrModel) and isinstance(second, InstrModel):
+            found = instr.overlap(first, second, warn, context_sensitive=context_sensitive)
+            return _of_counters(found)
+        if context_sensitive:
+            raise ValueError("context_sensitive is for instrumentation profiles")
+        if isinstance(first, SampleModel) and isinstance(second, SampleModel):
+            return _of_samples(first, second, warn)
+        nouns = f"{noun_of(first.family)} with {noun_of(second.family)}"
+        raise error("wrong-family", f"overlap cannot compare {nouns}")
 
 
 def _of_counters(found: instr.InstrOverlap) -> Overlap:
@@ -118,7 +123,7 @@ def _result(similarity: float, values: dict[str, float], rows: list[FunctionOver
 
 def order(profile: Given, *, on_warning: OnWarning = None) -> list[str]:
     """The symbols of a temporal profile, in an order that starts with few page faults."""
-    warn = receiver(on_warning)
-    model = read_settled(given_input(profile, "<profile>", "instr"), warn, "instr")
-    assert isinstance(model, InstrModel)
-    return [function.symbol for function in order_functions(model, warn).functions]
+    with python_caller(on_warning) as warn:
+        given = given_input(profile, "<profile>", "instr")
+        model = Operand(given, ReadOptions("instr", workers=Workers()), warn).model(InstrModel)
+        return [function.symbol for function in order_functions(model, warn).functions]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, overload
+from functools import partial
+from typing import Literal, TypeAlias, TypedDict, Unpack, overload
 
 from profdata._api.arguments import (
     LabelValues,
@@ -17,6 +18,7 @@ from profdata._api.arguments import (
     wrong_type,
 )
 from profdata._api.instr_profile import InstrProfile
+from profdata._api.loading import load
 from profdata._api.sample_profile import SampleProfile
 from profdata._api.sources import (
     AnyProfile,
@@ -31,30 +33,38 @@ from profdata._api.sources import (
     weighted_input,
     write_whole,
 )
-from profdata._api.warning import OnWarning, noted_on_failure, receiver
+from profdata._api.warning import OnWarning, noted_on_failure, python_caller
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._core.releases import Release, parse_release
+from profdata._base.workers import Workers
+from profdata._core.family import WriteRequest
+from profdata._core.releases import Release, Target, parse_release
+from profdata._core.settings import Settings
+from profdata._instr.formats.correlation import binaries
+from profdata._instr.formats.correlation.correlator import Correlator
 from profdata._instr.model.versions import INDEXED_WRITERS
-from profdata._instr.ops.traces import TraceLimits
+from profdata._instr.ops.trimming import Trimming
+from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.inputs import expand
 from profdata._io.storage import write_file
 from profdata._labels.model import check_label
 from profdata._labels.rules import LabelRules
-from profdata._pipeline.families import FAMILY_NOUNS, Family
-from profdata._pipeline.fold import FAILURE_MODES, FailureMode, FoldOptions
-from profdata._pipeline.loading import read_settled
+from profdata._pipeline.cluster import fold_on_cluster
+from profdata._pipeline.families import FAMILIES
+from profdata._pipeline.fold import FAILURE_MODES, FoldOptions
 from profdata._pipeline.merging import MergeOptions, merge_inputs
-from profdata._pipeline.writing import SampleOptions, WriteOptions, encode
+from profdata._pipeline.threads import fold_on_threads
+from profdata._pipeline.writing import encode
+from profdata._sample.settings import SampleWriting
 
-if TYPE_CHECKING:
-    from profdata._instr.formats.correlation import binaries
-    from profdata._instr.formats.correlation.correlator import Correlator
-
+Family: TypeAlias = Literal["instr", "sample"]
+FailureMode: TypeAlias = Literal["any", "all", "warn"]
 Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
 
-_FAMILIES = (None, *FAMILY_NOUNS)
-_INSTR_ENCODINGS = (None, "indexed", "binary", "text")
-_SAMPLE_ENCODINGS = (None, "extbinary", "binary", "compbinary", "gcc", "text")
+_FAMILIES = (None, *FAMILIES)
+_ENCODINGS = {
+    "instr": (None, "indexed", "binary", "text"),
+    "sample": (None, "extbinary", "binary", "compbinary", "gcc", "text"),
+}
 
 
 @overload
@@ -90,13 +100,14 @@ def read(
 ) -> AnyProfile:
     """Read a profile of any encoding and version from a path, bytes or a binary file.
 
+    A folder, or an archive of several files, is merged first.
     With `functions`, only those names are kept, and a file with an index decodes no others.
     Raises ProfileError if it cannot be read, or is not of the given `family`.
     """
     choice(family, _FAMILIES, "family")
-    warn = receiver(on_warning)
     wanted = None if functions is None else [*map(stored_name, several(functions, "functions"))]
-    return profile_of(read_settled(file_input(source, "<bytes>"), warn, family, wanted))
+    with python_caller(on_warning) as warn:
+        return profile_of(load(file_input(source, "<bytes>"), warn, family, wanted))
 
 
 class _MergeKeywords(TypedDict, total=False):
@@ -146,34 +157,35 @@ def merge(
     The options are those of `profdata merge`. The cause of each bad input is a warning.
     `client` is a `distributed.Client`, whose workers then read and add up the files.
     """
-    warn = receiver(on_warning)
     if client is not None and not hasattr(client, "nthreads"):
         raise wrong_type("client", "a distributed.Client", client)
-    fold = FoldOptions(
-        family=choice(family, _FAMILIES, "family"),
-        failure_mode=choice(failure_mode, FAILURE_MODES, "failure_mode"),
-        trace_limits=TraceLimits(
-            number(max_traces, "max_traces"), number(max_trace_length, "max_trace_length")
-        ),
-        labels=_label_rules(select, require_same),
-        correlator=_correlator(debug_info, binary_files, warn),
-    )
-    options = MergeOptions(
-        fold=fold,
-        threads=number(threads, "threads"),
-        client=client,
-        sparse=instance(sparse, bool, "sparse"),
-        keep_vtable_names=True,
-    )
-    given = enumerate(several(inputs, "inputs"))
-    found = expand([weighted_input(item, position, family) for position, item in given], warn)
-    if not found:
-        raise error("no-inputs", "no input files specified")
-    with noted_on_failure(warn) as noting:
-        merged = profile_of(merge_inputs(found, options, noting))
-    if sparse and isinstance(merged, SampleProfile):
-        warn(Diagnostic("idle-option", "sparse has no effect on a sample profile"))
-    return merged
+    with python_caller(on_warning) as warn:
+        merging = InstrMerging(
+            most_traces=number(max_traces, "max_traces"),
+            longest_trace=number(max_trace_length, "max_trace_length"),
+            correlator=_correlator(debug_info, binary_files, warn),
+        )
+        fold = FoldOptions(
+            family=choice(family, _FAMILIES, "family"),
+            failure_mode=choice(failure_mode, FAILURE_MODES, "failure_mode"),
+            labels=_label_rules(select, require_same),
+            settings=Settings(merging),
+        )
+        options = MergeOptions(
+            fold=fold,
+            workers=Workers(number(threads, "threads")),
+            steps=[Trimming(sparse=instance(sparse, bool, "sparse"))],
+            add_up=fold_on_threads if client is None else partial(fold_on_cluster, client),
+        )
+        given = enumerate(several(inputs, "inputs"))
+        found = expand([weighted_input(item, position, family) for position, item in given], warn)
+        if not found:
+            raise error("no-inputs", "no input files specified")
+        with noted_on_failure(warn) as noting:
+            merged = profile_of(merge_inputs(found, options, noting)[0])
+        if sparse and isinstance(merged, SampleProfile):
+            warn(Diagnostic("idle-option", "sparse has no effect on a sample profile"))
+        return merged
 
 
 def _correlator(
@@ -184,8 +196,6 @@ def _correlator(
     files += [(path_of(path), "binary") for path in several(binary_files, "binary_files")]
     if not files:
         return None
-    from profdata._instr.formats.correlation.correlator import Correlator
-
     return Correlator(files, warn)
 
 
@@ -225,21 +235,25 @@ def write(
         indexed_version = number(
             indexed_version, "indexed_version", least=1, most=max(INDEXED_WRITERS)
         )
-    options = WriteOptions(
-        encoding=encoding,
-        release=_release(llvm),
-        allow_loss=instance(allow_loss, bool, "allow_loss"),
-        indexed_version=indexed_version,
-        sample=SampleOptions(
-            use_md5=instance(use_md5, bool, "use_md5"),
-            compress=instance(compress, bool, "compress"),
-        ),
+    release = _release(llvm)
+    instance(allow_loss, bool, "allow_loss")
+    counters = InstrWriting(indexed_version)
+    samples = SampleWriting(
+        instance(use_md5, bool, "use_md5"), instance(compress, bool, "compress")
     )
-    parts = encode(profile._model, _fitted(options, profile), receiver(on_warning))
-    if isinstance(destination, str | os.PathLike):
-        write_file(path_of(destination), *parts)
-    else:
-        write_whole(destination, b"".join(parts))
+    _refuse_idle_options(profile, encoding, counters, samples)
+    with python_caller(on_warning) as warn:
+        request = WriteRequest(
+            Target(release, allow_loss, warn),
+            "binary" if encoding == "indexed" else encoding,
+            Settings(counters, samples),
+            Workers(),
+        )
+        parts = encode([profile._model], request)
+        if isinstance(destination, str | os.PathLike):
+            write_file(path_of(destination), *parts)
+        else:
+            write_whole(destination, b"".join(parts))
 
 
 def _release(llvm: str | int | None) -> Release | None:
@@ -248,13 +262,13 @@ def _release(llvm: str | int | None) -> Release | None:
     return None if llvm is None else parse_release(str(llvm))
 
 
-def _fitted(options: WriteOptions, profile: AnyProfile) -> WriteOptions:
-    """Refuses the options that mean nothing for this profile."""
-    is_instr = isinstance(profile, InstrProfile)
-    encodings = _INSTR_ENCODINGS if is_instr else _SAMPLE_ENCODINGS
-    choice(options.encoding, encodings, f"the encoding of {type(profile).__name__}")
-    if options.indexed_version is not None and (not is_instr or options.encoding == "text"):
+def _refuse_idle_options(
+    profile: AnyProfile, encoding: str | None, counters: InstrWriting, samples: SampleWriting
+) -> None:
+    """Those that mean nothing for this profile."""
+    family = profile._model.family
+    choice(encoding, _ENCODINGS[family], f"the encoding of {type(profile).__name__}")
+    if counters.indexed_version is not None and (family != "instr" or encoding == "text"):
         raise ValueError("indexed_version is for the indexed encoding of an InstrProfile")
-    if is_instr and options.sample != SampleOptions():
+    if samples != SampleWriting() and family != "sample":
         raise ValueError("use_md5 and compress are for a SampleProfile")
-    return options._replace(encoding="binary") if options.encoding == "indexed" else options

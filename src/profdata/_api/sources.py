@@ -1,4 +1,4 @@
-"""From what callers pass as a profile to the engine's inputs, and from models back."""
+"""From what callers pass as a profile to the pipeline's inputs, and from models back."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from profdata._api.arguments import number, pair, wrong_type
 from profdata._api.instr_profile import InstrProfile
 from profdata._api.sample_profile import SampleProfile
 from profdata._base.diagnostics import error
+from profdata._core.family import Model
 from profdata._instr.model.profile import InstrModel
 from profdata._io.inputs import Input
 from profdata._io.storage import STANDARD_STREAM
-from profdata._pipeline.families import FAMILY_NOUNS, Family, Model
+from profdata._pipeline.families import noun_of
+from profdata._sample.model.profile import SampleModel
 
 
 @runtime_checkable
@@ -35,7 +37,12 @@ Weighted: TypeAlias = Given | tuple[Given, int]
 
 
 def profile_of(model: Model) -> AnyProfile:
-    return InstrProfile._of(model) if isinstance(model, InstrModel) else SampleProfile._of(model)
+    """The public view of a model."""
+    if isinstance(model, InstrModel):
+        return InstrProfile._of(model)
+    if isinstance(model, SampleModel):
+        return SampleProfile._of(model)
+    raise error("wrong-family", f"the library has no class for {noun_of(model.family)}")
 
 
 def path_of(path: Path) -> str:
@@ -75,17 +82,16 @@ def file_input(source: Source, unnamed: str) -> Input:
     return Input(name if isinstance(name, str) else unnamed, 1, len(content), content)
 
 
-def given_input(given: Given, unnamed: str, family: Family | None) -> Input:
+def given_input(given: Given, unnamed: str, family: str | None) -> Input:
     if not isinstance(given, InstrProfile | SampleProfile):
         return file_input(given, unnamed)
-    found: Family = "instr" if isinstance(given, InstrProfile) else "sample"
-    if family not in (None, found):
-        message = f"this is {FAMILY_NOUNS[found]}, not {FAMILY_NOUNS[family or found]}"
+    if family and family != given._model.family:
+        message = f"this is {noun_of(given._model.family)}, not {noun_of(family)}"
         raise error("wrong-family", message, file=unnamed)
-    return Input(unnamed, loaded=given._model)
+    return Input(unnamed, loaded=[given._model])
 
 
-def weighted_input(item: Weighted, position: int, family: Family | None) -> Input:
+def weighted_input(item: Weighted, position: int, family: str | None) -> Input:
     given, weight = pair(item, "(input, weight)") if isinstance(item, tuple) else (item, 1)
     weight = number(weight, "a weight", least=1)
     return given_input(given, f"<input {position}>", family)._replace(weight=weight)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import TypeAlias
 
+from profdata._api.wording import in_python_terms
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
 
 OnWarning: TypeAlias = Callable[[Diagnostic], object] | None
@@ -24,16 +25,22 @@ class ProfileWarning(UserWarning):
         self.diagnostic = diagnostic
 
 
-def receiver(on_warning: OnWarning) -> Warn:
-    if on_warning is None:
-        return _issue
-    if not callable(on_warning):
+@contextmanager
+def python_caller(on_warning: OnWarning) -> Iterator[Warn]:
+    """Surrounds each public function. Its warnings and errors then name arguments, not flags."""
+    if on_warning is not None and not callable(on_warning):
         raise TypeError(f"on_warning must be callable, not {type(on_warning).__name__}")
 
     def warn(diagnostic: Diagnostic) -> None:
-        on_warning(diagnostic)
+        (_issue if on_warning is None else on_warning)(in_python_terms(diagnostic))
 
-    return warn
+    try:
+        yield warn
+    except ProfileError as problem:
+        reworded = ProfileError(in_python_terms(problem.diagnostic))
+        for note in getattr(problem, "__notes__", ()):
+            reworded.add_note(note)
+        raise reworded.with_traceback(problem.__traceback__) from problem.__cause__
 
 
 @contextmanager

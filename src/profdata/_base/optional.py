@@ -1,14 +1,48 @@
-"""The one door to libraries that an extra installs."""
+"""The one door to libraries that an extra installs, or that are too slow to import at every start.
 
-import importlib
+Write `optional.json.dumps(...)`: the module is imported when that line first runs.
+"""
+
+from importlib import import_module
 from types import ModuleType
 
 from profdata._base.diagnostics import error
+from profdata._base.hints import TYPE_CHECKING
+
+__all__ = [
+    "difflib",
+    "import_extra",
+    "json",
+    "pycxxfilt",
+    "re",
+    "shlex",
+    "textwrap",
+    "tqdm",
+    "yaml",
+]
+
+if TYPE_CHECKING:
+    import difflib
+    import json
+    import re
+    import shlex
+    import textwrap
+
+    import pycxxfilt
+    import tqdm
+    import yaml
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(name)
+        return globals().setdefault(name, import_module(name))
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
+    """The module, or an error that says which extra to install."""
     try:
-        return importlib.import_module(module)
+        return import_module(module)
     except ImportError as cause:
         raise error(
             "missing-extra",

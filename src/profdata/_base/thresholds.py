@@ -17,9 +17,6 @@ NAMES_SORTED_ON_TWO_THREADS = 10_000
 RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many functions on, a second thread computes the summary and writes some records."""
 
-PREFAULTED_INPUT_BYTES = 200 << 10
-"""For a first input of this size, a second thread prepares the heap while the command imports."""
-
 HEAP_TRIMMED_INPUT_BYTES = 8 << 20
 """Reading inputs of this size leaves holes in the heap that are worth giving back."""
 

@@ -8,9 +8,9 @@ import sys
 
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import counted, printable, to_bytes, to_text
-from profdata._cli.syntax import Arguments
+from profdata._cli.options.records import Arguments
 from profdata._io.storage import STANDARD_STREAM, write_file
-from profdata._pipeline.families import FAMILY_NOUNS, Family
+from profdata._pipeline.families import noun_of
 
 _SHOWN_PER_CODE = 10
 # llvm-profdata prints these without "warning:", and scripts look for them so.
@@ -27,11 +27,12 @@ class Console:
         if self._seen[warning.code] <= _SHOWN_PER_CODE:
             self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
 
-    def warn_of_idle_options(self, arguments: Arguments, family: Family) -> None:
+    def warn_of_idle_options(self, arguments: Arguments, *families: str) -> None:
+        """Of those for other families than the profile's, and those that need another."""
         given = {option.name for option in arguments.given}
         for option in dict.fromkeys(arguments.given):
-            if option.family not in (None, family):
-                self.warn_of_idle(option.name, f"on {FAMILY_NOUNS[family]}")
+            if option.family not in (None, *families):
+                self.warn_of_idle(option.name, f"on {noun_of(families[0])}")
             elif option.needs and given.isdisjoint(needed := option.needs.split()):
                 self.warn_of_idle(option.name, "without --" + " or --".join(needed))
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from profdata._base.diagnostics import Warn, error
-from profdata._cli.syntax import Arguments
+from profdata._cli.options.merge import CorrelationArguments
 from profdata._instr.formats.correlation.binaries import Source
 from profdata._instr.formats.correlation.correlator import Correlator
 from profdata._objects.finding import BinaryFinder
 
 
-def given_correlator(arguments: Arguments, warn: Warn) -> Correlator | None:
+def given_correlator(arguments: CorrelationArguments, warn: Warn) -> Correlator | None:
     directories = arguments.debug_file_directory
     if directories and not arguments.correlate:
         raise error("bad-option", "Expected --correlate when --debug-file-directory is provided")

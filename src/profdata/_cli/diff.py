@@ -6,20 +6,21 @@ import os
 import sys
 
 from profdata._cli.console import Console, is_terminal, write_report
-from profdata._cli.operands import read_base_and_test
-from profdata._cli.show import speller
+from profdata._cli.operands import read_base_and_test, speller
+from profdata._cli.options.diff import DiffArguments
 from profdata._cli.stages import warn_of_missing_stage
-from profdata._cli.syntax import Arguments
 from profdata._compare.diff import diff
+from profdata._compare.diff_json import diff_json
 from profdata._compare.diff_text import Screen, diff_text
+from profdata._compare.families import with_counts
 from profdata._io.storage import write_file
 
 _STALE = 2
 _USUAL_WIDTH = 80
 
 
-def run(arguments: Arguments, console: Console) -> int:
-    base, test = read_base_and_test("diff", arguments, console)
+def run(arguments: DiffArguments, console: Console) -> int:
+    base, test = map(with_counts, read_base_and_test("diff", arguments, console), arguments.files)
     base_name, test_name = arguments.files
     if arguments.cs:
         warn_of_missing_stage(base, base_name, console)
@@ -27,8 +28,6 @@ def run(arguments: Arguments, console: Console) -> int:
     found = diff(base, test, (base_name, test_name), console.warn, context_sensitive=arguments.cs)
     console.warn_of_idle_options(arguments, found.family)
     if arguments.json:
-        from profdata._compare.diff_json import diff_json
-
         write_report(arguments.output, *diff_json(found, arguments.top, speller(arguments)))
     else:
         screen = _screen(arguments.output)

@@ -5,22 +5,22 @@ from __future__ import annotations
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import counted
 from profdata._cli.console import Console, is_terminal, write_report
-from profdata._cli.show import refuse_to_overwrite, speller
+from profdata._cli.operands import read_operand, refuse_to_overwrite, speller
+from profdata._cli.options.export import ExportArguments
 from profdata._cli.stages import warn_of_missing_stage
-from profdata._cli.syntax import Arguments, UsageError
+from profdata._cli.syntax import UsageError
 from profdata._compare import export
+from profdata._compare.families import with_counts
 from profdata._compare.function_table import table_with_lines, warn_if_saturated
 from profdata._compare.kernels.function_table import FunctionTable
-from profdata._instr.model.profile import InstrModel
 from profdata._io.storage import write_file
-from profdata._pipeline.reading import read_stored
 
 
-def run(arguments: Arguments, console: Console) -> None:
+def run(arguments: ExportArguments, console: Console) -> None:
     _check(arguments)
     [name] = arguments.files
-    model = read_stored(name, console.warn, family=arguments.family)
-    console.warn_of_idle_options(arguments, "instr" if isinstance(model, InstrModel) else "sample")
+    model = with_counts(read_operand(name, arguments.family, console).models()[0], name)
+    console.warn_of_idle_options(arguments, model.family)
     if arguments.cs:
         warn_of_missing_stage(model, name, console)
     table = table_with_lines(model, console.warn, context_sensitive=arguments.cs)
@@ -37,7 +37,7 @@ def run(arguments: Arguments, console: Console) -> None:
     write_file(arguments.output, *parts)
 
 
-def _check(arguments: Arguments) -> None:
+def _check(arguments: ExportArguments) -> None:
     if len(arguments.files) != 1:
         fault = "Too many" if arguments.files else "Not enough"
         raise UsageError(f"{fault} positional arguments specified! export takes one profile.")

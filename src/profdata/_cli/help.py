@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import textwrap
-
-from profdata._cli.options import COMMANDS, HELP, VERSION
-from profdata._cli.syntax import Option
+from profdata._base import optional
+from profdata._cli.commands import COMMANDS
+from profdata._cli.options.records import CommandArguments, Option
+from profdata._pipeline.families import FAMILIES
 
 _WIDTH = 100
 _HELP_COLUMN = 36
-_FAMILY_TITLES = {
-    None: "Options",
-    "instr": "Options for instrumentation profiles",
-    "sample": "Options for sample profiles",
-}
 
 
 def overview() -> str:
+    """What `profdata --help` prints."""
     commands = "".join(f"  {name:10}{command.summary}\n" for name, command in COMMANDS.items())
     return (
         "Read, merge and write LLVM profiles of every version.\n\n"
@@ -27,7 +23,7 @@ def overview() -> str:
 
 
 def _spelling(option: Option) -> str:
-    names = sorted(option.names.split(), key=lambda name: len(name) > 1)
+    names = sorted(option.names, key=lambda name: len(name) > 1)
     spelled = ", ".join(f"-{name}" if len(name) == 1 else f"--{name}" for name in names)
     return f"{spelled}={option.value}" if option.value else spelled
 
@@ -35,27 +31,36 @@ def _spelling(option: Option) -> str:
 def _explanation(option: Option) -> str:
     if option.repeats:
         return f"{option.help} (repeatable)"
-    return option.help if option.default is None else f"{option.help} (default: {option.default})"
+    has_default = option.value and option.default is not None
+    return option.help if not has_default else f"{option.help} (default: {option.default})"
 
 
 def _groups(name: str) -> dict[str, list[Option]]:
-    options = [option for option in COMMANDS[name].options if not option.refusal]
+    """The command's own options under their headings."""
+    options = [
+        option
+        for option in COMMANDS[name].load().record.options
+        if not option.refusal and option not in CommandArguments.options
+    ]
+    titles = {family: f"Options for {row.adjective} profiles" for family, row in FAMILIES.items()}
     groups = {
         title: [option for option in options if option.family == family]
-        for family, title in _FAMILY_TITLES.items()
+        for family, title in {None: "Options", **titles}.items()
     }
     return {title: group for title, group in groups.items() if group}
 
 
 def _refused(name: str) -> list[str]:
-    return [f"--{option.name}" for option in COMMANDS[name].options if option.refusal]
+    return [f"--{option.name}" for option in COMMANDS[name].load().record.options if option.refusal]
 
 
 def command_help(name: str) -> str:
+    """What `profdata NAME --help` prints."""
     command = COMMANDS[name]
     lines = [f"{command.summary}.", "", f"Usage: profdata {name} [OPTION...] {command.operands}"]
     groups = _groups(name)
-    groups.setdefault("Options", []).extend((HELP._replace(names="help h"), VERSION))
+    help, version = CommandArguments.options
+    groups.setdefault("Options", []).extend((help._replace(aliases="h"), version))
     indent = " " * _HELP_COLUMN
     for title, options in groups.items():
         lines += ["", f"{title}:"]
@@ -64,12 +69,12 @@ def command_help(name: str) -> str:
             if len(head) > _HELP_COLUMN:
                 lines.append(head.rstrip())
                 head = indent
-            lines += textwrap.wrap(
+            lines += optional.textwrap.wrap(
                 _explanation(option), _WIDTH, initial_indent=head, subsequent_indent=indent
             )
     if refused := _refused(name):
         text = f"Not supported: {', '.join(refused)}."
-        lines += ["", *textwrap.wrap(text, _WIDTH, break_on_hyphens=False)]
+        lines += ["", *optional.textwrap.wrap(text, _WIDTH, break_on_hyphens=False)]
     return "\n".join(lines) + "\n"
 
 

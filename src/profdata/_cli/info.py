@@ -5,12 +5,12 @@ from __future__ import annotations
 from profdata._base.text import counted
 from profdata._cli.console import Console, write_report
 from profdata._cli.inputs import find_inputs
-from profdata._cli.syntax import Arguments
+from profdata._cli.options.info import InfoArguments
 from profdata._compare import info
 from profdata._pipeline.inspecting import Inspector
 
 
-def run(arguments: Arguments, console: Console) -> int:
+def run(arguments: InfoArguments, console: Console) -> int:
     inputs = find_inputs(arguments, "info", console.warn, output=arguments.output)
     inspector = Inspector(arguments.family)
     describe = info.inspection_json if arguments.json else info.inspection_text

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 
 from profdata._base.diagnostics import Warn, error
 from profdata._base.text import to_bytes, to_text
-from profdata._cli.syntax import Arguments
+from profdata._cli.options.common import InputArguments
 from profdata._io.inputs import Input, expand
 from profdata._io.storage import STANDARD_STREAM, is_url, read_text
 
 
 def find_inputs(
-    arguments: Arguments, command: str, warn: Warn, *, output: str | None = None
+    arguments: InputArguments, command: str, warn: Warn, *, output: str | None = None
 ) -> Sequence[Input]:
     given = [Input(name) for name in arguments.files]
     given += map(_weighted, arguments.weighted_input)

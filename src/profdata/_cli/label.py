@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from profdata._cli.console import Console, write_report
 from profdata._cli.label_options import given_labels, key_and_value
-from profdata._cli.syntax import Arguments, UsageError
+from profdata._cli.operands import read_operand
+from profdata._cli.options.label import LabelArguments
+from profdata._cli.syntax import UsageError
 from profdata._io.storage import STANDARD_STREAM
 from profdata._labels.text import label_lines
 from profdata._pipeline.labelling import edit_labels
-from profdata._pipeline.reading import read_stored
 
 
-def run(arguments: Arguments, console: Console) -> None:
+def run(arguments: LabelArguments, console: Console) -> None:
     if not arguments.files:
         raise UsageError("label needs a profile. See profdata label -help")
     path, *words = arguments.files
@@ -26,5 +27,5 @@ def run(arguments: Arguments, console: Console) -> None:
         changes = {**dict.fromkeys(arguments.remove, ()), **given}
         edit_labels(path, changes, console.warn, drop=arguments.drop_labels)
     else:
-        labels = read_stored(path, console.warn, wanted=()).labels
+        labels = read_operand(path, None, console).models(wanted=())[0].labels
         write_report(STANDARD_STREAM, label_lines(labels).encode())

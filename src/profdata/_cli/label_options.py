@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from profdata._labels.file import read_labels_file
 from profdata._labels.model import Labels, check_label, normalised, replaced
 
 Pair = tuple[str, tuple[str]]
@@ -30,7 +31,5 @@ def given_labels(files: Iterable[str], pairs: Iterable[Pair]) -> Labels:
     """For one key, a later file replaces an earlier one, and the pairs replace both."""
     labels: Labels = {}
     for path in files:
-        from profdata._labels.file import read_labels_file
-
         labels = replaced(labels, read_labels_file(path))
     return replaced(labels, normalised(pairs))

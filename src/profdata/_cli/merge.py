@@ -1,31 +1,135 @@
-"""`profdata merge`."""
+"""`profdata merge`: turns the options into the steps of a merge, and takes them."""
 
 from __future__ import annotations
 
-from profdata._base.background import in_background
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from profdata._base import thresholds
+from profdata._base.diagnostics import Warn, error
 from profdata._base.text import to_bytes
-from profdata._cli.console import Console, write_report
+from profdata._base.workers import Workers
+from profdata._cli import parts, process
+from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
-from profdata._cli.syntax import Arguments
-from profdata._io.storage import STANDARD_STREAM
-from profdata._native.heap import fault_in
+from profdata._cli.label_options import given_labels
+from profdata._cli.options.merge import CorrelationArguments, MergeArguments, TransformArguments
+from profdata._core.family import Model, WriteRequest
+from profdata._core.releases import Target
+from profdata._core.settings import Settings
+from profdata._instr.ops.trimming import Trimming
+from profdata._instr.settings import InstrMerging, InstrWriting
+from profdata._io.inputs import Input
+from profdata._io.storage import STANDARD_STREAM, read_text, write_file
+from profdata._labels.model import normalised
+from profdata._labels.rules import LabelRules
+from profdata._pipeline.fold import FoldOptions
+from profdata._pipeline.merging import MergeOptions, merge_inputs
+from profdata._pipeline.writing import encode
+from profdata._sample.settings import SampleWriting
 
-# About what another core can fault in while this one imports the rest.
-_MOST_READIED = 24 << 20
-_LEAST_READIED = 4 << 20
-_HEAP_PER_INPUT_BYTE = 20
+_PREVIOUS_VERSION = 11
 
 
-def run(arguments: Arguments, console: Console) -> None:
+def run(arguments: MergeArguments, console: Console) -> None:
     inputs = find_inputs(arguments, "merge", console.warn, output=arguments.output)
     if arguments.dump_input_file_list:
         listing = "".join(f"{each.weight},{each.name}\n" for each in inputs)
         write_report(STANDARD_STREAM, to_bytes(listing))
         return
-    expected = _HEAP_PER_INPUT_BYTE * inputs[0].size
-    readying = None
-    if expected > _LEAST_READIED and arguments.num_threads != 1:
-        readying = in_background(lambda: fault_in(min(expected, _MOST_READIED)))
-    from profdata._cli.merge_steps import merge_and_write
+    is_text = arguments.encoding == "text"
+    if is_terminal(arguments.output) and not is_text:
+        raise error(
+            "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
+        )
+    options = _merge_options(arguments, inputs, console)
+    models = _merge(inputs, options, arguments.scheduler, console.warn)
+    families = [model.family for model in models]
+    console.warn_of_idle_options(arguments, *families)
+    if "instr" in families:
+        _warn_of_idle_versions(arguments, console)
+        if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
+            process.give_back_holes()
+    content = encode(models, _write_request(arguments, options.workers, console.warn))
+    process.give_back_memory()
+    (write_report if is_text else write_file)(arguments.output, *content)
 
-    merge_and_write(inputs, arguments, console, readying)
+
+def _merge(
+    inputs: Sequence[Input], options: MergeOptions, scheduler: str | None, warn: Warn
+) -> list[Model]:
+    """Here or on a cluster, with a progress bar on a terminal."""
+    with ExitStack() as stack:
+        if scheduler is not None:
+            options = options._replace(add_up=stack.enter_context(parts.cluster(scheduler)))
+        if not os.isatty(2):
+            return merge_inputs(inputs, options, warn)
+        progress = parts.progress(inputs, warn)
+        stack.callback(progress.close)
+        return merge_inputs(inputs, options, progress.warn, progress.advance)
+
+
+def _merge_options(
+    arguments: MergeArguments, inputs: Sequence[Input], console: Console
+) -> MergeOptions:
+    """Whatever is wrong with the options shows here, before any input is merged."""
+    labels = _label_rules(arguments)
+    correlates = arguments.has_any_of(CorrelationArguments)
+    merging = InstrMerging(
+        parts.correlator(arguments, console.warn) if correlates else None,
+        arguments.temporal_profile_trace_reservoir_size,
+        arguments.temporal_profile_max_trace_length,
+    )
+    is_changed = arguments.has_any_of(TransformArguments)
+    steps = parts.transforms(arguments, inputs, console) if is_changed else []
+    return MergeOptions(
+        FoldOptions(arguments.family, arguments.failure_mode, labels, Settings(merging)),
+        Workers(arguments.num_threads),
+        [*steps, Trimming(arguments.sparse, arguments.keep_vtable_symbols)],
+    )
+
+
+def _label_rules(arguments: MergeArguments) -> LabelRules:
+    embedded = [arguments.embed_label] if arguments.embed_label else []
+    return LabelRules(
+        select=normalised(arguments.select),
+        require_same=tuple(arguments.require_same),
+        drop=arguments.drop_labels,
+        given=given_labels(arguments.labels_from, [*arguments.label, *embedded]),
+    )
+
+
+def _warn_of_idle_versions(arguments: MergeArguments, console: Console) -> None:
+    is_text, is_forced = arguments.encoding == "text", arguments.indexed_version is not None
+    if is_forced and is_text:
+        console.warn_of_idle("indexed-version", "with --text")
+    if arguments.write_prev_version and (is_text or is_forced):
+        other = "--text" if is_text else "--indexed-version"
+        console.warn_of_idle("write-prev-version", f"with {other}")
+
+
+def _write_request(arguments: MergeArguments, workers: Workers, warn: Warn) -> WriteRequest:
+    is_open = arguments.indexed_version is None and arguments.encoding != "text"
+    previous = arguments.write_prev_version and is_open
+    counters = InstrWriting(_PREVIOUS_VERSION if previous else arguments.indexed_version)
+    # llvm-profdata drops what the previous version cannot hold, and scripts expect its success.
+    target = Target(arguments.llvm, arguments.allow_loss or previous, warn)
+    settings = Settings(counters, _sample_writing(arguments))
+    return WriteRequest(target, arguments.encoding, settings, workers)
+
+
+def _sample_writing(arguments: MergeArguments) -> SampleWriting:
+    listing = read_text(arguments.prof_sym_list) if arguments.prof_sym_list else ""
+    lines = (line.strip() for line in to_bytes(listing).split(b"\n"))
+    return SampleWriting(
+        use_md5=arguments.use_md5,
+        compress=arguments.compress_all_sections,
+        symbols=tuple(line for line in lines if line and not line.startswith(b"#")),
+        drop_symbols=arguments.drop_profile_symbol_list,
+        partial=arguments.gen_partial_profile,
+        split_layout=arguments.split_layout,
+        flow_sensitive=arguments.profile_isfs,
+        vtable_flag=arguments.extbinary_write_vtable_type_prof,
+        size_limit=arguments.output_size_limit,
+    )

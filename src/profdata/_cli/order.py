@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
-from profdata._cli.syntax import Arguments, UsageError
+from profdata._cli.operands import read_operand, refuse_to_overwrite
+from profdata._cli.options.order import OrderArguments
+from profdata._cli.syntax import UsageError
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.function_order import FunctionOrder, order_functions
-from profdata._pipeline.reading import read_stored
 
 _MACH_O_NOTE = (
     '# Warning: Mach-O may prefix symbols with "_" depending on the linkage and this output does '
@@ -19,11 +20,11 @@ _MACH_O_NOTE = (
 )
 
 
-def run(arguments: Arguments, console: Console) -> None:
+def run(arguments: OrderArguments, console: Console) -> None:
     if len(arguments.files) != 1:
         raise UsageError(f"order takes one profile, not {len(arguments.files)}")
-    model = read_stored(arguments.files[0], console.warn, family="instr")
-    assert isinstance(model, InstrModel)
+    refuse_to_overwrite(arguments)
+    model = read_operand(arguments.files[0], "instr", console).model(InstrModel)
     order = order_functions(model, console.warn, test_traces=arguments.num_test_traces)
     write_report(arguments.output, to_bytes("".join(f"{line}\n" for line in _lines(order))))
 

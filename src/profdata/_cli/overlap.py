@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
+from profdata._cli import parts
 from profdata._cli.console import Console, write_report
 from profdata._cli.operands import read_base_and_test
-from profdata._cli.syntax import Arguments
-from profdata._instr.model.profile import InstrModel
-from profdata._pipeline.families import Family
+from profdata._cli.options.overlap import OverlapArguments
 
 
-def run(arguments: Arguments, console: Console) -> None:
+def run(arguments: OverlapArguments, console: Console) -> None:
     base, test = read_base_and_test("overlap", arguments, console)
-    family: Family = "instr" if isinstance(base, InstrModel) else "sample"
-    report = import_module(f"profdata._cli.overlap_{family}").report
+    report = parts.overlap_report(base.family)
     write_report(arguments.output, *report(arguments, base, test, console))
-    console.warn_of_idle_options(arguments, family)
+    console.warn_of_idle_options(arguments, base.family)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
-from profdata._cli.show import speller
-from profdata._cli.syntax import Arguments
+from profdata._cli.operands import speller
+from profdata._cli.options.overlap import OverlapArguments
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.overlap import InstrOverlap, overlap, overlap_as_llvm
@@ -14,7 +14,7 @@ from profdata._instr.reports.overlap import overlap_text
 
 
 def report(
-    arguments: Arguments, base: InstrModel, test: InstrModel, console: Console
+    arguments: OverlapArguments, base: InstrModel, test: InstrModel, console: Console
 ) -> list[bytes | memoryview]:
     """Scripts get llvm-profdata's figures. Where those are wrong, a warning has the right one."""
     result, faults = overlap_as_llvm(base, test, console.warn, context_sensitive=arguments.cs)

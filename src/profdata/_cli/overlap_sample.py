@@ -7,9 +7,9 @@ from functools import partial
 
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
-from profdata._cli.show import speller
+from profdata._cli.operands import speller
+from profdata._cli.options.overlap import OverlapArguments
 from profdata._cli.show_sample import as_asked
-from profdata._cli.syntax import Arguments
 from profdata._core.summary import CUTOFF_SCALE
 from profdata._native.md5 import name_hash
 from profdata._sample.model.profile import SampleModel
@@ -25,7 +25,7 @@ _LARGEST_COUNT = 2**64 - 1
 
 
 def report(
-    arguments: Arguments, base: SampleModel, test: SampleModel, console: Console
+    arguments: OverlapArguments, base: SampleModel, test: SampleModel, console: Console
 ) -> list[bytes | memoryview]:
     overlap = overlap_samples(
         as_asked(base, arguments, console),
@@ -39,13 +39,13 @@ def report(
     return [program_level(overlap, *arguments.files), details]
 
 
-def _threshold(arguments: Arguments) -> Callable[[SampleModel], int]:
-    if arguments.profile_summary_hot_count is not None:
-        return lambda _: arguments.profile_summary_hot_count
+def _threshold(arguments: OverlapArguments) -> Callable[[SampleModel], int]:
+    if (count := arguments.profile_summary_hot_count) is not None:
+        return lambda _: count
     return partial(hot_threshold, cutoff=arguments.profile_summary_cutoff_hot)
 
 
-def _listed(arguments: Arguments, overlap: SampleOverlap) -> Iterator[FunctionOverlap]:
+def _listed(arguments: OverlapArguments, overlap: SampleOverlap) -> Iterator[FunctionOverlap]:
     """Of the test's functions. Only `--value-cutoff` lists one that the base lacks."""
     least_peak = _LARGEST_COUNT if arguments.value_cutoff is None else arguments.value_cutoff
     least_similarity = arguments.similarity_cutoff / CUTOFF_SCALE

@@ -7,9 +7,11 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from threading import Event, Lock, Thread
+from threading import Event, Lock
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.workers import start_timer
 from profdata._io.inputs import Input
 
 _DELAY_SECONDS = 1.0
@@ -29,8 +31,7 @@ class Progress:
         self._start = time.monotonic()
         self._lock = Lock()
         self._closed = Event()
-        self._painter = Thread(target=self._paint, daemon=True)
-        self._painter.start()
+        self._wait_for_painter = start_timer(self._paint)
 
     def advance(self, files: int, size: int, found: int) -> None:
         with self._lock:
@@ -45,7 +46,7 @@ class Progress:
 
     def close(self) -> None:
         self._closed.set()
-        self._painter.join()
+        self._wait_for_painter()
 
     def _paint(self) -> None:
         if self._closed.wait(_DELAY_SECONDS):
@@ -60,9 +61,7 @@ class Progress:
             _overwrite(" " * width + "\r")
 
     def _line(self, width: int) -> str:
-        from tqdm import tqdm
-
-        return tqdm.format_meter(
+        return optional.tqdm.tqdm.format_meter(
             self._bytes_done,
             self._bytes,
             time.monotonic() - self._start,

@@ -7,14 +7,14 @@ import os
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
-from profdata._cli.syntax import Arguments
+from profdata._cli.options.show import ShowArguments
 from profdata._instr.formats.correlation.probes import read_probes, require_probes
 from profdata._instr.formats.correlation.sections import counters_extent
 from profdata._instr.reports.probes import probes_as_yaml
 from profdata._objects.opening import linked_objects
 
 
-def show_debug_info(arguments: Arguments, console: Console) -> None:
+def show_debug_info(arguments: ShowArguments, console: Console) -> None:
     path = arguments.debug_info
     if arguments.json or arguments.show_format == "json":
         raise error("bad-option", "JSON output is not supported for debug info correlation")

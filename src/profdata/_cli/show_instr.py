@@ -5,33 +5,30 @@ from __future__ import annotations
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
-from profdata._cli.show import speller
-from profdata._cli.syntax import Arguments
+from profdata._cli.operands import speller
+from profdata._cli.options.show import ShowArguments
 from profdata._core.summary import DEFAULT_CUTOFFS
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.reports.choice import Choice, Query
 from profdata._instr.reports.show import show_records, show_text
-from profdata._pipeline.reading import read_stored
+from profdata._instr.reports.show_json import show_json
+from profdata._pipeline.reading import Operand
 
 _KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
 
 
 def report(
-    arguments: Arguments, name: str, content: bytes, console: Console
+    arguments: ShowArguments, operand: Operand, console: Console
 ) -> list[bytes | memoryview]:
     _check(arguments, console)
-    model = read_stored(name, console.warn, content=content, family="instr")
-    assert isinstance(model, InstrModel)
-    choice = Choice(model, _query(arguments))
+    choice = Choice(operand.model(InstrModel), _query(arguments))
     if arguments.show_format == "json":
-        from profdata._instr.reports.show_json import show_json
-
         return [show_json(choice)]
     return [(show_records(choice) if arguments.text else show_text(choice, console.warn)).view()]
 
 
-def _check(arguments: Arguments, console: Console) -> None:
+def _check(arguments: ShowArguments, console: Console) -> None:
     if arguments.show_format == "yaml":
         raise error("bad-option", "YAML output is not supported for instr profiles")
     if arguments.text and (arguments.demangle or arguments.show_format == "json"):
@@ -41,7 +38,7 @@ def _check(arguments: Arguments, console: Console) -> None:
         console.warn(Diagnostic("idle-option", "-function argument ignored: showing all functions"))
 
 
-def _query(arguments: Arguments) -> Query:
+def _query(arguments: ShowArguments) -> Query:
     kinds = {
         "indirect_call": arguments.ic_targets,
         "vtable": arguments.show_vtables,

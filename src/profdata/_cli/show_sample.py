@@ -5,55 +5,55 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from profdata._base.diagnostics import Diagnostic, ProfileError, error
+from profdata._base.diagnostics import Diagnostic, InFile, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
-from profdata._cli.show import speller
-from profdata._cli.syntax import Arguments
+from profdata._cli.operands import speller
+from profdata._cli.options.common import DiscriminatorArguments
+from profdata._cli.options.show import ShowArguments
 from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._native.md5 import name_hash
-from profdata._pipeline.reading import read_stored
+from profdata._pipeline.reading import Operand
 from profdata._sample.formats.decode import SampleDecoder
 from profdata._sample.model.profile import SampleModel, summarise
+from profdata._sample.model.selection import functions_named
 from profdata._sample.ops.discriminators import as_of_pass
 from profdata._sample.reports import listing
+from profdata._sample.reports.hot import hot_functions
 
 
 def report(
-    arguments: Arguments, name: str, content: bytes, console: Console
+    arguments: ShowArguments, operand: Operand, console: Console
 ) -> list[bytes | memoryview]:
     if arguments.show_format == "yaml":
         raise error("bad-option", "YAML output is not supported for sample profiles")
-    if not content:
+    name = operand.name
+    if operand.content == b"":
         message = "Unrecognized sample profile encoding format: the file is empty"
         raise error("empty", message, file=name)
     if arguments.show_sec_info_only:
-        return _sections(name, content, console)
+        return _sections(operand, console)
 
     @cache
     def read(*wanted: bytes) -> SampleModel:
-        model = read_stored(
-            name, console.warn, content=content, family="sample", wanted=wanted or None
-        )
-        assert isinstance(model, SampleModel)
-        return as_asked(model, arguments, console)
+        model = operand.model(SampleModel, wanted or None)
+        return as_asked(functions_named(model, wanted) if wanted else model, arguments, console)
 
     model = read(*_wanted(arguments, console))
     return [_functions(arguments, name, model, console), *_extras(arguments, model, read, console)]
 
 
-def as_asked(model: SampleModel, arguments: Arguments, console: Console) -> SampleModel:
+def as_asked(
+    model: SampleModel, arguments: DiscriminatorArguments, console: Console
+) -> SampleModel:
     """The file's own summary still stands, as it does for a compiler in that pass."""
     seen = as_of_pass(model, arguments.fs_discriminator_pass, arguments.profile_isfs, console.warn)
     return seen._replace(stored_summary=model.stored_summary)
 
 
-def _sections(name: str, content: bytes, console: Console) -> list[bytes | memoryview]:
-    try:
-        table = SampleDecoder().section_table(memoryview(content))
-    except ProfileError as problem:
-        problem.diagnostic.file = name
-        raise
+def _sections(operand: Operand, console: Console) -> list[bytes | memoryview]:
+    with InFile(operand.name):
+        table = SampleDecoder().section_table(operand.content) if operand.content else None
     if table is None:
         message = (
             "-show-sec-info-only is only supported for sample profile in extbinary format "
@@ -64,7 +64,7 @@ def _sections(name: str, content: bytes, console: Console) -> list[bytes | memor
     return [listing.section_list(table)]
 
 
-def _wanted(arguments: Arguments, console: Console) -> list[bytes]:
+def _wanted(arguments: ShowArguments, console: Console) -> list[bytes]:
     """Each way in which the file may spell the function asked for. None, for all functions."""
     if not arguments.function:
         return []
@@ -90,7 +90,7 @@ def _hashed_context(context: bytes) -> bytes:
 
 
 def _functions(
-    arguments: Arguments, name: str, model: SampleModel, console: Console
+    arguments: ShowArguments, name: str, model: SampleModel, console: Console
 ) -> bytes | memoryview:
     if arguments.show_format == "json":
         return listing.functions_as_json(model, speller(arguments))
@@ -109,7 +109,7 @@ def _functions(
 
 
 def _extras(
-    arguments: Arguments, model: SampleModel, whole: Callable[[], SampleModel], console: Console
+    arguments: ShowArguments, model: SampleModel, whole: Callable[[], SampleModel], console: Console
 ) -> list[bytes]:
     """`model` may hold only some of the functions."""
     parts = []
@@ -119,7 +119,5 @@ def _extras(
         summary = model.stored_summary or summarise(whole())
         parts += [summary_lines(summary), percentile_lines(summary)]
     if arguments.hot_func_list or arguments.topn:
-        from profdata._sample.reports.hot import hot_functions
-
         parts.append(hot_functions(whole(), arguments.topn, console.warn, speller(arguments)))
     return parts

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic
 from profdata._cli.console import Console
+from profdata._core.family import Model
 from profdata._instr.model.kinds import IR, flag_names
 from profdata._instr.model.profile import InstrModel
-from profdata._pipeline.families import Model
 
 
 def warn_of_missing_stage(model: Model, name: str, console: Console) -> None:

@@ -7,13 +7,14 @@ the last of a repeated option wins, and `@FILE` stands for the words in FILE.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base import optional
+from profdata._base.hints import TypeVar
+from profdata._cli.options.records import Arguments, Option
 from profdata._io.storage import read_text
 
-if TYPE_CHECKING:
-    from typing import Any
+_Arguments = TypeVar("_Arguments", bound=Arguments)
 
 _TRUTH = dict.fromkeys(("", "true", "True", "TRUE", "1"), True)
 _TRUTH |= dict.fromkeys(("false", "False", "FALSE", "0"), False)
@@ -23,51 +24,10 @@ class UsageError(Exception):
     """The command line itself is wrong."""
 
 
-class Option(NamedTuple):
-    """A flag, unless it has a `value` to read or is one of several that set a `switch`."""
-
-    names: str
-    """Separated by spaces. The first, with underscores, is the attribute of the result."""
-    help: str
-    value: str | None = None
-    read: Callable[[str], Any] = str
-    """Raises ValueError for a bad value."""
-    default: Any = None
-    repeats: bool = False
-    switch: str | None = None
-    family: str | None = None
-    """The only family of profile on which it has an effect."""
-    needs: str = ""
-    """Options, separated by spaces, without any of which it has no effect."""
-    refusal: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.names.partition(" ")[0]
-
-    @property
-    def attribute(self) -> str:
-        return self.switch or self.name.replace("-", "_")
-
-
-class Arguments:
-    """One attribute for each option, and `files` for the other words."""
-
-    def __init__(self, options: Iterable[Option]) -> None:
-        self.files: list[str] = []
-        self.given: list[Option] = []
-        for option in options:
-            is_flag = option.value is None and option.switch is None
-            default = [] if option.repeats else False if is_flag else option.default
-            setattr(self, option.attribute, default)
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(name)
-
-
-def parse(words: Iterable[str], options: Sequence[Option]) -> Arguments:
-    by_name = {name: option for option in options for name in option.names.split()}
-    arguments = Arguments(options)
+def parse(words: Iterable[str], record: type[_Arguments]) -> _Arguments:
+    """The words, as an instance of a command's record of options."""
+    by_name = {name: option for option in record.options for name in option.names}
+    arguments = record()
     remaining = iter(words)
     for word in remaining:
         if word == "--":
@@ -90,7 +50,7 @@ def parse(words: Iterable[str], options: Sequence[Option]) -> Arguments:
 
 def _value(option: Option, text: str | None, remaining: Iterator[str]) -> object:
     try:
-        if option.switch:
+        if option.is_switch:
             if text is not None:
                 raise ValueError(f"does not allow a value! '{text}' specified.")
             value: object = option.name
@@ -116,40 +76,16 @@ def _unknown(word: str, name: str, known: Iterable[str]) -> str:
 
 
 def suggestion(word: str, known: Iterable[str], prefix: str = "") -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(word, list(known), n=1, cutoff=0.5)
+    """A line that offers the known word most like this one, if any is."""
+    close = optional.difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
     return f"\nprofdata: Did you mean '{prefix}{close[0]}'?" if close else ""
-
-
-def natural(text: str) -> int:
-    """As C writes it: decimal, or with 0x, 0b or a leading 0."""
-    octal = text.startswith("0") and text.isdigit()
-    try:
-        value = int(text, 8 if octal else 0) if text.isascii() and text.isalnum() else -1
-    except ValueError:
-        value = -1
-    if not 0 <= value < 2**64:
-        raise ValueError(f"'{text}' value invalid for uint argument!")
-    return value
-
-
-def one_of(*choices: str) -> Callable[[str], str]:
-    def read(text: str) -> str:
-        if text not in choices:
-            raise ValueError(f"Cannot find option named '{text}'! Choose {', '.join(choices)}")
-        return text
-
-    return read
 
 
 def split_words(text: str, source: str) -> list[str]:
     """As in a GNU response file: quotes group, a backslash escapes, and nothing is a comment."""
     if not any(special in text for special in "\\'\""):
         return [word for word in text.translate(_BLANKS_TO_SPACE).split(" ") if word]
-    import shlex
-
-    lexer = shlex.shlex(text, posix=True)
+    lexer = optional.shlex.shlex(text, posix=True)
     lexer.whitespace_split = True
     lexer.commenters = ""
     lexer.escapedquotes = lexer.quotes

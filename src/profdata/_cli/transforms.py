@@ -7,46 +7,53 @@ from collections.abc import Sequence
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.console import Console
-from profdata._cli.syntax import Arguments
+from profdata._cli.operands import read_operand
+from profdata._cli.options.merge import MergeArguments
+from profdata._compare.supplement import Supplement, Thresholds
+from profdata._core.family import Step
 from profdata._core.filtering import NameFilter, name_pattern
-from profdata._compare.supplement import Thresholds
+from profdata._instr.transforms import InstrTransforms
 from profdata._io.inputs import Input
 from profdata._io.storage import STANDARD_STREAM, read_text
-from profdata._pipeline.reading import read_stored
-from profdata._sample.transforms import Transforms
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.regroup import ColdContexts
+from profdata._sample.transforms import SampleTransforms
 
 
-def read_transforms(arguments: Arguments, inputs: Sequence[Input], console: Console) -> Transforms:
-    """Whatever is wrong with these options shows here, before any input is merged."""
+def read_transforms(
+    arguments: MergeArguments, inputs: Sequence[Input], console: Console
+) -> list[Step]:
+    """The steps for every family, since the inputs' family is not known yet."""
     _refuse_shared_stream(arguments, inputs)
-    patterns = (arguments.function, arguments.no_function)
     remapping = arguments.remapping_file
-    return Transforms(
-        last_pass=arguments.fs_discriminator_pass,
-        flow_sensitive=arguments.profile_isfs,
-        new_names=_read_remapping(remapping, console.warn) if remapping else {},
-        supplement=_read_supplement(arguments, inputs, console.warn),
-        thresholds=Thresholds(
-            arguments.zero_counter_threshold,
-            arguments.suppl_min_size_threshold,
-            arguments.instr_prof_cold_threshold,
-        ),
-        cold_contexts=_cold_contexts(arguments),
-        layout=arguments.convert_sample_profile_layout
-        or ("nest" if arguments.gen_cs_nested_profile else None),
-        base_profiles=arguments.generate_merged_base_profiles,
-        names=NameFilter(
-            *(name_pattern(text, console.warn) if text else None for text in patterns)
-        ),
-        on_filtered=lambda dropped, functions: console.say(
+    new_names = _read_remapping(remapping, console.warn) if remapping else {}
+    supplement = _read_supplement(arguments, inputs, console)
+    cold_contexts = _cold_contexts(arguments)
+    names = NameFilter(
+        name_pattern(arguments.function, console.warn) if arguments.function else None,
+        name_pattern(arguments.no_function, console.warn) if arguments.no_function else None,
+        lambda dropped, functions: console.say(
             f"{dropped} of {functions} functions in the original profile are filtered."
         ),
     )
+    nest = "nest" if arguments.gen_cs_nested_profile else None
+    return [
+        InstrTransforms(new_names=new_names),
+        *supplement,
+        InstrTransforms(names=names),
+        SampleTransforms(
+            last_pass=arguments.fs_discriminator_pass,
+            flow_sensitive=arguments.profile_isfs,
+            new_names=new_names,
+            cold_contexts=cold_contexts,
+            layout=arguments.convert_sample_profile_layout or nest,
+            base_profiles=arguments.generate_merged_base_profiles,
+            names=names,
+        ),
+    ]
 
 
-def _refuse_shared_stream(arguments: Arguments, inputs: Sequence[Input]) -> None:
+def _refuse_shared_stream(arguments: MergeArguments, inputs: Sequence[Input]) -> None:
     paths = [arguments.remapping_file, arguments.supplement_instr_with_sample]
     paths += [arguments.input_files, *(each.name for each in inputs)]
     if paths.count(STANDARD_STREAM) > 1:
@@ -75,21 +82,25 @@ def _read_remapping(path: str, warn: Warn) -> dict[bytes, bytes]:
 
 
 def _read_supplement(
-    arguments: Arguments, inputs: Sequence[Input], warn: Warn
-) -> SampleModel | None:
+    arguments: MergeArguments, inputs: Sequence[Input], console: Console
+) -> list[Step]:
     if not arguments.supplement_instr_with_sample:
-        return None
+        return []
     if len(inputs) != 1:
         hint = "merge the inputs first, and supplement the result"
         raise error("bad-option", "expect one input to be an instr profile", hint=hint)
     if inputs[0].weight != 1:
         raise error("bad-option", "expect instr profile doesn't have weight")
-    model = read_stored(arguments.supplement_instr_with_sample, warn, family="sample")
-    assert isinstance(model, SampleModel)
-    return model
+    operand = read_operand(arguments.supplement_instr_with_sample, "sample", console)
+    thresholds = Thresholds(
+        arguments.zero_counter_threshold,
+        arguments.suppl_min_size_threshold,
+        arguments.instr_prof_cold_threshold,
+    )
+    return [Supplement(operand.model(SampleModel), thresholds)]
 
 
-def _cold_contexts(arguments: Arguments) -> ColdContexts:
+def _cold_contexts(arguments: MergeArguments) -> ColdContexts:
     cold = ColdContexts(
         merge=arguments.sample_merge_cold_context,
         trim=arguments.sample_trim_cold_context,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._compare.families import Model
 from profdata._compare.function_table import (
     hottest_first,
     marked_records,
@@ -19,7 +20,6 @@ from profdata._labels.model import Labels
 from profdata._native.column import Column, counting
 from profdata._native.rows import gathered
 from profdata._native.sorting import sorted_by_key
-from profdata._pipeline.families import Family, Model
 from profdata._sample.model.profile import SampleModel
 
 KINDS = (
@@ -47,7 +47,7 @@ class Side(NamedTuple):
 
 
 class Diff(NamedTuple):
-    family: Family
+    family: str
     has_hashes: bool
     similarity: float
     base: Side
@@ -91,7 +91,7 @@ def diff(
             warn(Diagnostic("no-counts", "no counts, so the similarity is 0", file=side.file))
     changes = Changes(before, after, hottest_first(before), hottest_first(after))
     return Diff(
-        "instr" if isinstance(base, InstrModel) else "sample",
+        base.family,
         isinstance(base, InstrModel) or base.probes,
         min(round(similarity, _SIMILARITY_DIGITS), 1.0),
         *sides,

@@ -6,6 +6,7 @@ import zlib
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import printable, to_text
+from profdata._compare.families import Model
 from profdata._compare.function_table import MARKS, hottest_first
 from profdata._compare.kernels.function_table import FunctionTable
 from profdata._compare.kernels.stacks import Folded, Pprof
@@ -13,7 +14,6 @@ from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
 from profdata._native.column import counting
 from profdata._native.names import Names
 from profdata._native.rows import Field, Hexadecimal, Share, Text, Word, escaped, write_rows
-from profdata._pipeline.families import Model
 from profdata._sample.model.profile import SampleModel
 
 Parts = list[bytes | memoryview]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._compare.families import Model
 from profdata._compare.kernels.function_table import CallTree, FunctionTable
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.profile import InstrModel
@@ -10,7 +11,6 @@ from profdata._instr.model.selection import pseudo_rows, rows_of_stage
 from profdata._instr.ops.overlap import added_up, real_counts
 from profdata._native.column import Column, counting
 from profdata._native.sorting import sorted_by_key
-from profdata._pipeline.families import Model
 from profdata._sample.model.profile import SampleModel
 
 MARKS = (None, "warm", "hot")

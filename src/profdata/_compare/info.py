@@ -11,7 +11,6 @@ from profdata._compare.inspection import Inspection
 from profdata._core.origin import Origin
 from profdata._core.releases import Releases
 
-_FAMILIES = {"instr": "instrumentation", "sample": "sample"}
 _LISTED_FUNCTIONS = 20
 
 FirstFiles = Mapping[int, str]
@@ -24,7 +23,7 @@ def inspection_text(found: Inspection) -> str:
 
 def _rows(found: Inspection) -> Iterator[tuple[str, str]]:
     if found.origin and found.family:
-        yield "format", ", ".join(_format_words(found.origin, _FAMILIES[found.family]))
+        yield "format", ", ".join(_format_words(found.origin, found.family_adjective))
         if found.kind:
             yield "kind", ", ".join(found.kind)
         if found.origin.written_by:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import Diagnostic
+from profdata._base.hints import NamedTuple
 from profdata._core.origin import Origin
 from profdata._labels.model import Labels
-from profdata._pipeline.families import Family
 
 
 class Inspection(NamedTuple):
     """A damaged file keeps what its header says. An empty one has no `origin` and no `problem`."""
 
     file: str
-    family: Family | None = None
+    family: str | None = None
+    family_adjective: str = ""
     origin: Origin | None = None
     kind: tuple[str, ...] = ()
     functions: int | None = None

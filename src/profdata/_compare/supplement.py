@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from hashlib import md5
 from typing import NamedTuple
 
-from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
+from profdata._core.family import Model
 from profdata._core.summary import HOT_CUTOFF, Summary
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import COUNT_LIMIT, IR
@@ -39,7 +40,19 @@ class Thresholds(NamedTuple):
     """No counter of a cold function is larger. 0 takes it from the summary."""
 
 
-def supplemented(
+class Supplement(NamedTuple):
+    """The step of a merge that `--supplement-instr-with-sample` asks for."""
+
+    sample: SampleModel
+    thresholds: Thresholds
+
+    def apply(self, model: Model, warn: Warn) -> Model:
+        if not isinstance(model, InstrModel):
+            raise error("bad-option", "-supplement-instr-with-sample can only work with -instr")
+        return _supplemented(model, self.sample, self.thresholds, warn)
+
+
+def _supplemented(
     model: InstrModel, sample: SampleModel, thresholds: Thresholds, warn: Warn
 ) -> InstrModel:
     records = model.records

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
+from profdata._base import optional
+
 # A local function's name starts with its file, and a compiler may add a suffix such as `.llvm.7`.
-_MANGLED = re.compile(r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z")
-_LEGACY_RUST = re.compile(r"::h[0-9a-f]{16}(?: \(\..*\))?\Z")
-_LEGACY_ESCAPE = re.compile(r"(?:(?<![^:])_)?\$(SP|BP|RF|LT|GT|LP|RP|C|u[2-7][0-9a-f])\$|\.\.")
+_MANGLED = r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z"
+_LEGACY_RUST = r"::h[0-9a-f]{16}(?: \(\..*\))?\Z"
+_LEGACY_ESCAPE = r"(?:(?<![^:])_)?\$(SP|BP|RF|LT|GT|LP|RP|C|u[2-7][0-9a-f])\$|\.\."
 _LEGACY_SIGNS = dict(zip(("SP", "BP", "RF", "LT", "GT", "LP", "RP", "C"), "@*&<>(),", strict=True))
 # The library recurses on nested types, and a much longer name can overflow its stack.
 _LONGEST = 16_384
@@ -17,24 +18,22 @@ _LONGEST = 16_384
 @cache
 def demangle(name: bytes) -> bytes:
     """A name that is not mangled, or not validly, comes back as it is."""
-    import pycxxfilt
-
     text = name.decode("utf-8", "surrogateescape")
-    mangled = _MANGLED.search(text) if len(name) <= _LONGEST else None
+    mangled = optional.re.search(_MANGLED, text) if len(name) <= _LONGEST else None
     if mangled is None:
         return name
     try:
-        plain = pycxxfilt.demangle(mangled[0])
+        plain = optional.pycxxfilt.demangle(mangled[0])
     except ValueError:
         return name
     if plain is None:
         return name
-    if _LEGACY_RUST.search(plain):
-        plain = _LEGACY_ESCAPE.sub(_unescaped, plain)
+    if optional.re.search(_LEGACY_RUST, plain):
+        plain = optional.re.sub(_LEGACY_ESCAPE, _unescaped, plain)
     return (text[: mangled.start()] + plain).encode("utf-8", "surrogateescape")
 
 
-def _unescaped(escape: re.Match[str]) -> str:
+def _unescaped(escape: optional.re.Match[str]) -> str:
     """Rust's older mangling is C++'s with escapes for punctuation, which the library leaves."""
     code = escape[1]
     if code is None:

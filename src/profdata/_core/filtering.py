@@ -1,17 +1,15 @@
-"""Keeps or drops functions by name, in both families."""
+"""Patterns that choose functions by name."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import NamedTuple
 from profdata._base.text import to_bytes
 from profdata._core.posix_regex import compile_posix
-from profdata._instr.model.profile import InstrModel
-from profdata._native.column import Column
 from profdata._native.md5 import name_hash
-from profdata._sample.model.profile import SampleModel
 
 
 class NamePattern(NamedTuple):
@@ -53,23 +51,14 @@ class NameFilter(NamedTuple):
 
     keep: NamePattern | None = None
     drop: NamePattern | None = None
+    on_filtered: Callable[[int, int], None] = lambda dropped, functions: None
+    """Is told how many functions were dropped, and of how many."""
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.keep or self.drop)
 
     def passes(self, name: bytes) -> bool:
         if self.drop and self.drop.matches(name):
             return False
         return not self.keep or self.keep.matches(name)
-
-
-def filter_instr(model: InstrModel, names: NameFilter) -> InstrModel:
-    records = model.records
-    kept = {number for number in set(records.name) if names.passes(records.names[number])}
-    rows = Column(row for row, number in enumerate(records.name) if number in kept)
-    return model.with_records(records.select(rows))
-
-
-def filter_sample(model: SampleModel, names: NameFilter, warn: Warn) -> SampleModel:
-    """Only top-level functions are matched; a context as `main:3 @ leaf`."""
-    titles = [model.table.title(index) for index in range(len(model.table))]
-    if model.hashed:
-        names = NameFilter(*(pattern and pattern.for_hashes(titles, warn) for pattern in names))
-    return model.select(index for index, title in enumerate(titles) if names.passes(title))

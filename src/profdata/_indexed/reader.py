@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from profdata._base.diagnostics import KernelFault, error
 from profdata._base.hints import NamedTuple
+from profdata._core.family import LabelPlace
 from profdata._core.origin import Origin
 from profdata._core.releases import Releases
 from profdata._indexed.kernels.read_indexed import TableReader
@@ -18,6 +19,7 @@ from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL
 from profdata._instr.model.producers import Producer, survey_hashes
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.model.versions import INDEXED_WRITERS
+from profdata._labels.places import trailer_after, whole_trailer
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.md5 import name_hash
@@ -125,26 +127,23 @@ def _read_trace(walker: _Walker) -> Trace:
     return Trace(weight, struct.unpack(f"<{length}Q", hashes))
 
 
-def content_end(content: memoryview) -> int:
-    """Nothing records the length of an indexed file, so it is where its last section ends."""
+def label_place(content: memoryview, encoding: str) -> LabelPlace:
+    """Nothing records the length of an indexed file, so labels follow its last section."""
     try:
-        return _open(content).end
+        return whole_trailer(content) or trailer_after(content, _open(content).end)
     except KernelFault as fault:
         raise errors.from_fault(fault) from None
 
 
-def add_names_of(content: memoryview, hashes: Iterable[int], names: Names) -> None:
-    """Add to `names` the functions that have these name hashes, and others in their buckets."""
-    try:
-        file = _open(content)
-        offsets = Cursor(content, *file.bucket_offsets)
-        bucket_count = offsets.remaining // 8
-        buckets = Cursor(content, *file.buckets)
-        reader = TableReader(buckets, offsets, item_format(file.version), names)
-        for bucket in sorted({hashed % bucket_count for hashed in hashes}):
-            reader.read_bucket_of(bucket)
-    except KernelFault as fault:
-        raise errors.from_fault(fault) from None
+def _read_buckets(content: memoryview, file: _File, hashes: Iterable[int], names: Names) -> Records:
+    """The functions that have these name hashes, and the others in their buckets."""
+    offsets = Cursor(content, *file.bucket_offsets)
+    bucket_count = offsets.remaining // 8
+    reader = TableReader(Cursor(content, *file.buckets), offsets, item_format(file.version), names)
+    for bucket in sorted({hashed % bucket_count for hashed in hashes}):
+        reader.read_bucket_of(bucket)
+    records: Records = reader.finish()
+    return records
 
 
 def decode_indexed(
@@ -152,22 +151,23 @@ def decode_indexed(
 ) -> InstrModel:
     """With `wanted`, only the buckets of those names are read."""
     file = _open(content)
-    buckets = Cursor(content, *file.buckets)
-    offsets = Cursor(content, *file.bucket_offsets)
-    reader = TableReader(buckets, offsets, item_format(file.version), names)
     if wanted is None:
+        buckets = Cursor(content, *file.buckets)
+        offsets = Cursor(content, *file.bucket_offsets)
+        reader = TableReader(buckets, offsets, item_format(file.version), names)
         reader.read_all(file.name_count)
         records: Records = reader.finish()
         if buckets.remaining >= 8:
             raise errors.malformed("the hash table leaves records out", offset=buckets.offset)
     else:
-        bucket_count = offsets.remaining // 8
-        for bucket in sorted({name_hash(name) % bucket_count for name in wanted}):
-            reader.read_bucket_of(bucket)
-        records = reader.finish()
+        records = _read_buckets(content, file, map(name_hash, wanted), names)
         chosen = set(wanted)
         rows = (row for row, name in enumerate(records.name) if names[name] in chosen)
         records = records.select(Column(rows))
+        if wanted:
+            # Call targets and traces hold hashes, whose names are in buckets that were passed over.
+            traced = (hashed for trace in file.traces for hashed in trace.functions)
+            _read_buckets(content, file, {*records.values, *traced}, names)
     writers = INDEXED_WRITERS[file.version]
     hashes = None if file.flags & IR.mask else survey_hashes(records)
     return InstrModel(

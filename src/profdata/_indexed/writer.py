@@ -2,7 +2,8 @@
 
 import struct
 
-from profdata._base.background import in_background
+from profdata._base import thresholds
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import cutoffs_for
 from profdata._indexed.kernels.write_indexed import TableWriter
@@ -22,14 +23,14 @@ from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.summary import summarise
 from profdata._native.buffer import Buffer
 
-_WORTH_A_THREAD = 5000
-
 
 def _words(*values: int) -> bytes:
     return struct.pack(f"<{len(values)}Q", *values)
 
 
-def encode_indexed(model: InstrModel, version: int, release: Release) -> Buffer:
+def encode_indexed(
+    model: InstrModel, version: int, release: Release, workers: Workers = ONE_THREAD
+) -> Buffer:
     """The model is merged, and holds nothing that the version cannot."""
     records = model.records
     header = dict.fromkeys((field.name for field in present(INDEXED_HEADER, version)), 0)
@@ -42,11 +43,13 @@ def encode_indexed(model: InstrModel, version: int, release: Release) -> Buffer:
     def summaries() -> bytes:
         return b"".join(_summary(records, release, context_sensitive=each) for each in stages)
 
-    summarised = in_background(summaries) if len(records) > _WORTH_A_THREAD else summaries
+    if len(records) < thresholds.RECORDS_WRITTEN_ON_TWO_THREADS:
+        workers = ONE_THREAD
+    summarised = workers.start(summaries)
     summary_offset = len(out)
     # A summary's size does not depend on the records.
     out.write(_summary(Records(records.names), release, context_sensitive=False) * len(stages))
-    header["table_offset"] = TableWriter(records, item_format(version), out).write()
+    header["table_offset"] = TableWriter(records, item_format(version), out).write(workers)
     out.patch(summary_offset, summarised())
 
     def add_section(field: str, content: bytes) -> None:

@@ -1,26 +1,34 @@
-"""The steps of writing an instrumentation profile: choose, fit, encode."""
+"""The steps of writing an indexed file: choose, fit, encode."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from profdata._base.diagnostics import error
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target
 from profdata._indexed import versioning
+from profdata._indexed.reader import label_place
+from profdata._indexed.writer import encode_indexed
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.versions import INDEXED_WRITERS, version_of
 from profdata._instr.ops import downgrade
+from profdata._instr.settings import InstrWriting
+from profdata._labels.block import labelled
 
 
-def encode_instr_text(model: InstrModel, target: Target) -> memoryview:
-    from profdata._instr.formats.text import encode_text
+def indexed_file(models: Sequence[Model], request: WriteRequest) -> Parts:
+    """The whole file, labels included."""
+    model = model_of(InstrModel, models)
+    version = request.settings.get(InstrWriting).indexed_version
+    content = encode_instr_indexed(model, request.target, version, request.workers)
+    return labelled(content, "indexed", model.labels, label_place, request.target)
 
-    model = downgrade.without_newer_features(model, target, text=True)
-    downgrade.warn_of_text_losses(model, target)
-    return encode_text(downgrade.in_conventions_of(model, target)).view()
 
-
-def encode_instr_indexed(model: InstrModel, target: Target, version: int | None) -> memoryview:
-    from profdata._indexed.writer import encode_indexed
-
+def encode_instr_indexed(
+    model: InstrModel, target: Target, version: int | None, workers: Workers = ONE_THREAD
+) -> memoryview:
     limit = target if version is None else _limited_to(version, target)
     model = downgrade.in_conventions_of(downgrade.without_newer_features(model, limit), target)
     needed = max((feature.since for feature in downgrade.features_of(model)), default=0)
@@ -35,7 +43,7 @@ def encode_instr_indexed(model: InstrModel, target: Target, version: int | None)
         release = versioning.oldest_release(makers, needed)
         version = version_of(release)
     versioning.warn_of_hashes(makers, version, target.release, target.warn)
-    return encode_indexed(model, version, release).view()
+    return encode_indexed(model, version, release, workers).view()
 
 
 def _limited_to(version: int, target: Target) -> Target:

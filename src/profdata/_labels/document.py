@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
+from profdata._base import optional
 from profdata._labels.model import Labels, check_label, normalised
 
 VERSION = 1
@@ -12,14 +11,14 @@ VERSION = 1
 def encode_document(labels: Labels) -> bytes:
     """One line of ASCII, so that no value can end a comment or a string."""
     document = {"version": VERSION, "labels": dict(labels)}
-    return json.dumps(document, separators=(",", ":")).encode()
+    return optional.json.dumps(document, separators=(",", ":")).encode()
 
 
 def decode_document(text: bytes) -> tuple[int, Labels]:
     """The version and the labels. Raises ValueError with the reason for none."""
     try:
-        document = json.loads(text.decode(), object_pairs_hook=_without_repeats)
-    except (UnicodeDecodeError, json.JSONDecodeError, RecursionError):
+        document = optional.json.loads(text.decode(), object_pairs_hook=_without_repeats)
+    except (UnicodeDecodeError, optional.json.JSONDecodeError, RecursionError):
         raise ValueError("it does not hold JSON") from None
     version = document.get("version") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 
-from profdata._base.diagnostics import ProfileError, error
+from profdata._base import optional
+from profdata._base.diagnostics import InFile, ProfileError, error
 from profdata._io.storage import read_text
 from profdata._labels.model import Labels, check_label
 
@@ -19,13 +19,11 @@ def read_labels_file(path: str) -> Labels:
     text = read_text(path)
     labels: dict[str, tuple[str, ...]] = {}
     try:
-        for key, value, line in _entries(text):
-            labels[str(key)] = (_checked(key, value, line, labels),)
+        with InFile(path):
+            for key, value, line in _entries(text):
+                labels[str(key)] = (_checked(key, value, line, labels),)
     except RecursionError:
         raise error("bad-labels", "labels must be a flat mapping", file=path) from None
-    except ProfileError as problem:
-        problem.diagnostic.file = path
-        raise
     return labels
 
 
@@ -47,7 +45,7 @@ def _checked(key: object, value: object, line: int | None, earlier: Labels) -> s
 def _entries(text: str) -> Iterator[_Entry]:
     """PyYAML misreads JSON that is indented with tabs or spells a character as two escapes."""
     try:
-        members = json.loads(
+        members = optional.json.loads(
             text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=tuple
         )
     except json.JSONDecodeError:
@@ -57,26 +55,24 @@ def _entries(text: str) -> Iterator[_Entry]:
         return
     for key, value in members:
         is_word = value is None or isinstance(value, bool)
-        yield key, json.dumps(value) if is_word else value, None
+        yield key, optional.json.dumps(value) if is_word else value, None
 
 
 def _yaml_entries(text: str) -> Iterator[_Entry]:
-    import yaml
-
     try:
-        root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as cause:
+        root = optional.yaml.compose(text, optional.yaml.BaseLoader)
+    except optional.yaml.MarkedYAMLError as cause:
         reason = ", ".join(filter(None, (cause.context, cause.problem)))
         line = cause.problem_mark.line + 1 if cause.problem_mark else None
         raise _bad(f"the file is neither JSON nor YAML: {reason}", line) from None
-    except yaml.reader.ReaderError as cause:
+    except optional.yaml.reader.ReaderError as cause:
         message = "the file is not UTF-8 text, or holds a control character"
         raise error("not-utf8", message, line=text.count("\n", 0, cause.position) + 1) from None
     except (OverflowError, ValueError):
         raise _bad("the file is neither JSON nor YAML: an escape is no character", None) from None
     if root is None or root.value == "":
         raise error("bad-labels", "the file holds no labels", hint="if that is meant, write {}")
-    if not isinstance(root, yaml.MappingNode):
+    if not isinstance(root, optional.yaml.MappingNode):
         raise _bad("labels must be a mapping of keys to values", root.start_mark.line + 1)
     for key, value in root.value:
         yield key.value, value.value, key.start_mark.line + 1

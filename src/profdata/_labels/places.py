@@ -7,13 +7,14 @@ with the damage; `rewritten` gives the parts of the file with that replaced, or 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from zlib import crc32
 
 from profdata._base.hints import TYPE_CHECKING
+from profdata._core.family import Parts
+from profdata._core.uleb import encode_numbers
 
 if TYPE_CHECKING:
     from typing import TypeAlias
-
-Parts: TypeAlias = list[bytes | memoryview]
 
 _OPENING = b"<profdata-labels>"
 _CLOSING = b"</profdata-labels>"
@@ -26,8 +27,6 @@ _WINDOW = 1 << 18
 
 
 def _framed(document: bytes) -> bytes:
-    from zlib import crc32
-
     return b"%b%b%08x%08x%b" % (_OPENING, document, crc32(document), len(document), _CLOSING)
 
 
@@ -92,8 +91,6 @@ class SpareName:
         return _unframed(self._block)
 
     def rewritten(self, document: bytes | None) -> Parts:
-        from profdata._core.uleb import encode_numbers
-
         names_end = self._end - (len(self._block) + 1 if self._block else 0)
         return [
             self._content[: self._count_offset],
@@ -182,6 +179,3 @@ def _rest_of_block(text: bytes, position: int) -> list[_Line]:
 def _line_at(text: bytes, start: int) -> _Line:
     end = text.find(b"\n", start) + 1 or len(text)
     return start, end, text[start:end].strip()
-
-
-Place: TypeAlias = Trailer | SpareName | Comments

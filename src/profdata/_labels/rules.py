@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, error
 from profdata._base.hints import NamedTuple
 from profdata._base.text import counted
+from profdata._core.family import NameOf
 from profdata._labels.model import DAMAGED, NEWER, Labels, normalised, replaced
 
 _NAMED_FILES = 5
@@ -27,8 +26,8 @@ class LabelRules(NamedTuple):
             return True
         for warning in warnings:
             if warning.code in (DAMAGED, NEWER) and not labels:
-                warning.hint = "--select cannot tell whether such an input belongs to the merge"
-                raise ProfileError(warning)
+                hint = "--select cannot tell whether such an input belongs to the merge"
+                raise ProfileError(amended(warning, hint=hint))
         return all(
             any(value in labels.get(key, ()) for value in values)
             for key, values in self.select.items()
@@ -63,7 +62,7 @@ class LabelSum:
         for pair, positions in other._carriers.items():
             self._carriers.setdefault(pair, []).extend(positions)
 
-    def finish(self, rules: LabelRules, name_of: Callable[[int], str], warn: Warn) -> Labels:
+    def finish(self, rules: LabelRules, name_of: NameOf, warn: Warn) -> Labels:
         for key in dict.fromkeys(rules.require_same):
             groups = {
                 values: [name_of(position) for position in sorted(positions)]

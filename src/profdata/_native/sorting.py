@@ -11,11 +11,11 @@ from cython.cimports.profdata._native.cursor import load_u64
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.prefetch import prefetch
 
-from profdata._base.background import in_background
+from profdata._base import thresholds
+from profdata._base.workers import ONE_THREAD, Workers
 
 AHEAD = cython.declare(u64, 24)
-WORTH_A_THREAD = cython.declare(u64, 10_000)
-SHORT_RUN = cython.declare(u64, 40)
+FEW_ITEMS = cython.declare(u64, 40)
 KEY_BYTES = cython.declare(u64, 7)
 
 
@@ -41,7 +41,7 @@ def insertion_sort(keys: Words, items: Words, count: u64) -> cython.void:
 @cython.exceptval(check=False)
 def radix_sort(keys: Words, items: Words, count: u64, spare: Words) -> cython.void:
     """Split on the highest eight bits that differ, then sort each part: at most eight deep."""
-    if count <= SHORT_RUN:
+    if count <= FEW_ITEMS:
         insertion_sort(keys, items, count)
         return
     differing: u64 = 0
@@ -77,7 +77,7 @@ def radix_sort(keys: Words, items: Words, count: u64, spare: Words) -> cython.vo
 
 def sort_pairs(keys: Words, items: Words, count: u64) -> cython.int:
     """Sort both arrays by ascending key. Equal keys keep their order."""
-    if count <= SHORT_RUN:
+    if count <= FEW_ITEMS:
         insertion_sort(keys, items, count)
         return 0
     spare: Words = cython.cast(Words, resized(cython.NULL, count, 16))
@@ -106,12 +106,12 @@ def name_key(names: Names, name: u64, depth: u64) -> u64:
 @cython.inline
 @cython.nogil
 def fill_keys(
-    names: Names, name_of: Column, run: Words, keys: Words, count: u64, depth: u64
+    names: Names, name_of: Column, group: Words, keys: Words, count: u64, depth: u64
 ) -> cython.int:
     """An item leads to its name, and that to its text. Each step is asked for well before use."""
     index: u64
     for index in range(count):
-        keys[index] = name_of.at(run[index])
+        keys[index] = name_of.at(group[index])
         prefetch(names.starts.items + keys[index])
     for index in range(min(count, AHEAD)):
         prefetch(names.text.data + names.starts.at(keys[index]) + depth)
@@ -125,7 +125,7 @@ def fill_keys(
 @cython.final
 @cython.cclass
 class NameSort:
-    """A run is the (start, count, depth) of items whose names agree up to that depth."""
+    """A group is the (start, count, depth) of items whose names agree up to that depth."""
 
     names: Names
     name_of: Column
@@ -140,29 +140,29 @@ class NameSort:
         self.order.push_range(order, 0, order.size)
         self.keys.append_span(order.size)
 
-    def sort(self, runs: Column, left_alone: u64 = 0) -> tuple[Column, Column]:
-        """Runs of at most `left_alone` items come back unsorted, as those of each half."""
+    def sort(self, groups: Column, left_alone: u64 = 0) -> tuple[Column, Column]:
+        """Groups of at most `left_alone` items come back unsorted, as those of each half."""
         front: Column = Column()
         back: Column = Column()
         with cython.nogil:
-            while runs.size:
-                run: Words = runs.span(runs.size - 3, 3)
-                if run[1] > left_alone:
-                    runs.size -= 3
-                    self.split(run[0], run[1], run[2], runs)
+            while groups.size:
+                group: Words = groups.span(groups.size - 3, 3)
+                if group[1] > left_alone:
+                    groups.size -= 3
+                    self.split(group[0], group[1], group[2], groups)
                     continue
-                if 2 * run[0] + run[1] < self.order.size:
-                    front.push_range(runs, runs.size - 3, 3)
+                if 2 * group[0] + group[1] < self.order.size:
+                    front.push_range(groups, groups.size - 3, 3)
                 else:
-                    back.push_range(runs, runs.size - 3, 3)
-                runs.size -= 3
+                    back.push_range(groups, groups.size - 3, 3)
+                groups.size -= 3
         return front, back
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def split(self, start: u64, count: u64, depth: u64, runs: Column) -> cython.int:
-        """Sort a run by its next bytes, and push the runs that still tie."""
+    def split(self, start: u64, count: u64, depth: u64, groups: Column) -> cython.int:
+        """Sort a group by its next bytes, and push the groups that still tie."""
         keys: Words = self.keys.span(start, count)
         items: Words = self.order.span(start, count)
         fill_keys(self.names, self.name_of, items, keys, count, depth)
@@ -172,24 +172,24 @@ class NameSort:
         for index in range(1, count + 1):
             if index == count or keys[index] != keys[tie]:
                 if index - tie > 1 and keys[tie] & 0xFF > KEY_BYTES:
-                    runs.push(start + tie)
-                    runs.push(index - tie)
-                    runs.push(depth + KEY_BYTES)
+                    groups.push(start + tie)
+                    groups.push(index - tie)
+                    groups.push(depth + KEY_BYTES)
                 tie = index
         return 0
 
 
-def sorted_by_name(order: Column, names: Names, name_of: Column) -> Column:
+def sorted_by_name(
+    order: Column, names: Names, name_of: Column, workers: Workers = ONE_THREAD
+) -> Column:
     """The items of `order`, by the bytes of `names[name_of[item]]`."""
     job: NameSort = NameSort(order, names, name_of)
     whole: Column = Column([0, order.size, 0])
-    if order.size < WORTH_A_THREAD:
+    if order.size < thresholds.NAMES_SORTED_ON_TWO_THREADS or workers.count == 1:
         job.sort(whole)
         return job.order
     front, back = job.sort(whole, order.size * 2 // 3)
-    wait = in_background(partial(job.sort, back))
-    job.sort(front)
-    wait()
+    workers.run_all([partial(job.sort, front), partial(job.sort, back)])
     return job.order
 
 

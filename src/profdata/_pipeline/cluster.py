@@ -10,20 +10,24 @@ from contextlib import contextmanager, suppress
 from itertools import accumulate, groupby
 from typing import Any
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import ProfileError, error
 from profdata._base.optional import import_extra
 from profdata._base.version import VERSION
+from profdata._base.workers import Workers
+from profdata._instr.settings import InstrMerging
 from profdata._io.inputs import Input
 from profdata._io.storage import DESCRIPTOR_PATHS, is_url, open_stream
-from profdata._pipeline.fold import POSITIONS, FoldOptions, Partial
+from profdata._pipeline.fold import POSITIONS, Advance, FoldOptions, Partial
 from profdata._pipeline.tasks import Batch, Outcome, entry_point, unseen
-from profdata._pipeline.threads import SMALL_FILE, Advance, fold_on_threads
+from profdata._pipeline.threads import fold_on_threads
 
 # Each batch decodes the names anew and sends a sum, so there are only enough to even out the load.
 _BATCHES_PER_THREAD = 2
 # This bounds what a dying worker takes with it, and leaves work for those that join later.
 _LARGEST_BATCH = 4 << 30
 _FAN_IN = 4
+_PURPOSE = "merging on a cluster"
 _POLL_SECONDS = 0.25
 _PATIENCE_HINT = "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT=10min waits longer"
 
@@ -31,7 +35,7 @@ _PATIENCE_HINT = "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT=10min waits longer"
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at `address`."""
-    distributed = import_extra("distributed", extra="cluster", purpose="merging on a cluster")
+    distributed = import_extra("distributed", extra="cluster", purpose=_PURPOSE)
     if not address.strip():
         # Dask would start a cluster of its own.
         raise error("bad-option", "the scheduler's address is empty")
@@ -54,19 +58,24 @@ def fold_on_cluster(
     client: Any,
     inputs: Sequence[Input],
     options: FoldOptions,
-    threads: int = 0,
+    workers: Workers,
     advance: Advance | None = None,
 ) -> Partial:
-    """`threads` is for each batch. What only this process can read is folded here."""
+    """Each batch gets the user's `-j`, or else one thread. What only this process can read is folded here."""
     here = [number for number, given in enumerate(inputs) if _is_private(given)]
     there = [number for number, given in enumerate(inputs) if not _is_private(given)]
-    own = fold_on_threads([inputs[number] for number in here], options, threads, advance, here)
+    own = fold_on_threads([inputs[number] for number in here], options, workers, advance, here)
     if not there:
         return own
     folder = os.getcwd()
     with _cluster_errors():
         batches = [
-            Batch([_seen_from_afar(inputs[n], folder) for n in part], part, options, threads or 1)
+            Batch(
+                [_seen_from_afar(inputs[n], folder) for n in part],
+                part,
+                options,
+                workers.requested or 1,
+            )
             for part in _divided(there, inputs, sum(client.nthreads().values()))
         ]
         outcome: Outcome = pickle.loads(Tasks(client, advance).result(batches))
@@ -85,13 +94,16 @@ def _seen_from_afar(given: Input, folder: str) -> Input:
 
 
 def _divided(numbers: list[int], inputs: Sequence[Input], threads: int) -> Iterator[list[int]]:
-    """Runs of neighbours, which often come from one binary, of about equal work."""
-    starts = [0, *accumulate(inputs[number].size + SMALL_FILE for number in numbers)]
+    """Groups of neighbours, which often come from one binary, of about equal work."""
+    starts = [
+        0,
+        *accumulate(inputs[number].size + thresholds.SMALL_FILE_BYTES for number in numbers),
+    ]
     work = starts.pop()
     count = max(_BATCHES_PER_THREAD * threads, work // _LARGEST_BATCH + 1)
     placed = zip(starts, numbers, strict=True)
-    for _, run in groupby(placed, key=lambda pair: pair[0] * count // work):
-        yield [number for _, number in run]
+    for _, group in groupby(placed, key=lambda pair: pair[0] * count // work):
+        yield [number for _, number in group]
 
 
 class Tasks:
@@ -128,9 +140,7 @@ class Tasks:
         return self._client.submit(self._entry, VERSION, step, *arguments, key=key)
 
     def _wait_for(self, root: Any) -> None:
-        import dask.config
-        import dask.utils
-
+        dask = import_extra("dask", extra="cluster", purpose=_PURPOSE)
         patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         workers_seen = time.monotonic()
         while not root.done():
@@ -159,8 +169,7 @@ class Tasks:
 
 @contextmanager
 def _cluster_errors() -> Iterator[None]:
-    from distributed import KilledWorker
-
+    distributed = import_extra("distributed", extra="cluster", purpose=_PURPOSE)
     try:
         yield
     except ProfileError:
@@ -171,7 +180,7 @@ def _cluster_errors() -> Iterator[None]:
             f"the cluster cannot run profdata {VERSION}: {cause}",
             hint="install the same version on every worker, and restart them",
         ) from cause
-    except KilledWorker as cause:
+    except distributed.KilledWorker as cause:
         raise error(
             "cluster-failed",
             f"{cause.allowed_failures + 1} workers died while they ran the same part of the merge",
@@ -184,8 +193,9 @@ def _cluster_errors() -> Iterator[None]:
 
 def _repeat_searches(outcome: Outcome, options: FoldOptions) -> None:
     """This gives the warnings about each binary once, and shows one that a worker missed."""
+    correlator = options.settings.get(InstrMerging).correlator
     for build_id, found in sorted(outcome.searches):
-        if options.correlator and options.correlator.finds(build_id) and not found:
+        if correlator and correlator.finds(build_id) and not found:
             raise error(
                 "unseen-input",
                 f"a worker cannot see the debug file for build ID {build_id.hex()}",

@@ -1,19 +1,83 @@
-"""The two families of profile, which are never merged with each other."""
+"""The table of families and containers. A new family is a new folder and one row here.
+
+A row's code is imported when a file first needs it, so a merge loads only its own family.
+"""
 
 from __future__ import annotations
 
-from profdata._base.hints import TYPE_CHECKING
+from collections.abc import Callable
+from functools import cache
+
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._core.family import Family, Format
 
 if TYPE_CHECKING:
-    from typing import Literal, TypeAlias
+    from typing import Any
 
-    from profdata._instr.model.profile import InstrModel
-    from profdata._sample.model.profile import SampleModel
 
-Family: TypeAlias = 'Literal["instr", "sample"]'
-Model: TypeAlias = "InstrModel | SampleModel"
+class FamilyRow(NamedTuple):
+    """What can be said of a family without importing it."""
 
-FAMILY_NOUNS: dict[Family, str] = {
-    "instr": "an instrumentation profile",
-    "sample": "a sample profile",
+    adjective: str
+    """As in "a sample profile"."""
+    load: Callable[[], Family[Any]]
+    container: str | None = None
+    """Families that name the same container can be merged into one file."""
+    unrecognized: str = "unrecognized instrumentation profile encoding format"
+    """llvm-profdata's words for a file that should be of this family and is not."""
+
+
+class ContainerRow(NamedTuple):
+    """A format that holds profiles of several families."""
+
+    load: Callable[[], Format]
+    encodings: tuple[str | None, ...]
+    """The choices of output encoding that mean this container. None is the default."""
+
+
+@cache
+def _instr() -> Family[Any]:
+    from profdata._instr.family import InstrFamily
+
+    return InstrFamily()
+
+
+@cache
+def _sample() -> Family[Any]:
+    from profdata._sample.family import SampleFamily
+
+    return SampleFamily()
+
+
+@cache
+def _indexed() -> Format:
+    from profdata._indexed.container import IndexedContainer
+
+    return IndexedContainer()
+
+
+FAMILIES = {
+    "instr": FamilyRow("instrumentation", _instr, container="indexed"),
+    "sample": FamilyRow(
+        "sample", _sample, unrecognized="Unrecognized sample profile encoding format"
+    ),
 }
+"""By name, in the order in which they are asked whether a file is theirs."""
+
+CONTAINERS = {"indexed": ContainerRow(_indexed, (None, "binary", "extbinary"))}
+"""By name. A container is asked about a file just after the first family that it holds."""
+
+DEFAULT_FAMILY = "instr"
+"""As in llvm-profdata, it gets text that no format claims, and a merge of nothing."""
+
+
+def noun_of(family: str) -> str:
+    """For messages: "an instrumentation profile"."""
+    adjective = FAMILIES[family].adjective
+    return f"{'an' if adjective[0] in 'aeiou' else 'a'} {adjective} profile"
+
+
+def share_a_file(family: str, other: str) -> bool:
+    """Whether profiles of the two families can be merged into one file."""
+    container = FAMILIES[family].container
+    return family == other or (container is not None and container == FAMILIES[other].container)

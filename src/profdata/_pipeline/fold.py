@@ -1,52 +1,53 @@
-"""The merge as a fold: start a partial result, combine two, finish one.
+"""The merge as a fold: add inputs to a partial result, combine two such results, finish one.
 
-Threads and clusters run these same steps, so they write the same bytes.
+Threads and clusters take these same steps, so they write the same bytes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
-from profdata._base.teamwork import Teamwork
 from profdata._base.text import counted
-from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops.merge import InstrSum, NameOf
-from profdata._instr.ops.traces import TraceLimits
-from profdata._io.contents import Content
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import Model, NameOf, Sum
+from profdata._core.settings import Settings
 from profdata._io.inputs import Input
 from profdata._labels.rules import LabelRules, LabelSum
 from profdata._pipeline.decode import Decoder
-from profdata._pipeline.families import FAMILY_NOUNS, Family, Model
+from profdata._pipeline.families import DEFAULT_FAMILY, FAMILIES, noun_of, share_a_file
 
 if TYPE_CHECKING:
-    from typing import Literal, TypeAlias
+    from typing import Any
 
-    from profdata._instr.formats.correlation.correlator import Correlator
-    from profdata._sample.ops.merge import SampleSum
+FAILURE_MODES = ("any", "all", "warn")
+"""A merge fails if any input is bad, only if all are, or never."""
 
-FailureMode: TypeAlias = 'Literal["any", "all", "warn"]'
-FAILURE_MODES: tuple[FailureMode, ...] = ("any", "all", "warn")
-# Each input has this many positions, for the members of an archive.
 POSITIONS = 1 << 32
+"""Input number N has the position N * POSITIONS. The members of an archive count on from there."""
+
+Advance = Callable[[int, int, int], None]
+"""Takes the files and the bytes just done, and how many more files there are than was known."""
 
 
 class FoldOptions(NamedTuple):
-    family: Family | None = None
-    failure_mode: FailureMode = "any"
-    trace_limits: TraceLimits = TraceLimits()
+    """What every thread and every machine of one merge must know."""
+
+    family: str | None = None
+    """Inputs of other families are refused."""
+    failure_mode: str = "any"
     labels: LabelRules = LabelRules()
-    correlator: Correlator | None = None
+    settings: Settings = Settings()
 
 
 class Partial:
     """The sum of some of the inputs. Each is known by its position among all of them."""
 
     def __init__(self) -> None:
-        self.instr: InstrSum | None = None
-        self.sample: SampleSum | None = None
-        self.first_of_family: dict[Family, int] = {}
+        self.sums: dict[str, Sum[Any]] = {}
+        self.first_of_family: dict[str, int] = {}
         self.inputs = 0
         self.member_names: dict[int, str] = {}
         self.warnings: list[tuple[int, Diagnostic]] = []
@@ -55,13 +56,10 @@ class Partial:
         self.unselected = 0
 
     def absorb(self, other: Partial) -> Partial:
-        """Associative and commutative. `other` is spent afterwards."""
-        if self.instr and other.instr:
-            self.instr.absorb(other.instr)
-        if self.sample and other.sample:
-            self.sample.absorb(other.sample)
-        self.instr = self.instr or other.instr
-        self.sample = self.sample or other.sample
+        """Associative and commutative. `other` must not be used afterwards."""
+        for family, total in other.sums.items():
+            if self.sums.setdefault(family, total) is not total:
+                self.sums[family].absorb(total)
         for family, position in other.first_of_family.items():
             self.first_of_family[family] = min(position, self.first_of_family.get(family, position))
         self.inputs += other.inputs
@@ -73,21 +71,30 @@ class Partial:
         return self
 
 
-class Worker:
+def combined(partials: list[Partial], workers: Workers) -> Partial:
+    """The sum of all, added up in pairs."""
+    while len(partials) > 1:
+        pairs = zip(partials[::2], partials[1::2], strict=False)
+        odd = partials[len(partials) // 2 * 2 :]
+        partials = workers.run_all([partial(a.absorb, b) for a, b in pairs]) + odd
+    return partials[0]
+
+
+class Accumulator:
     """Adds inputs, in ascending position, to one partial result. A bad one adds nothing."""
 
-    def __init__(self, options: FoldOptions, team: Teamwork) -> None:
+    def __init__(self, options: FoldOptions, workers: Workers = ONE_THREAD) -> None:
         self.partial = Partial()
-        self.team = team
         self._options = options
-        self._decoder = Decoder(options.family, options.correlator, team)
+        self._decoder = Decoder(options.family, options.settings, workers)
 
-    def add(self, name: str, content: Content, weight: int, position: int) -> None:
+    def add(self, name: str, content: object, weight: int, position: int) -> None:
+        """`content` is a profile's bytes, its models, or the reason why it cannot be had."""
         self.partial.inputs += 1
         warnings: list[Diagnostic] = []
         try:
-            model = self._load(name, content, warnings.append)
-            if not self._options.labels.selects(model.labels if model else {}, warnings):
+            models = self._load(name, content, warnings.append)
+            if not self._options.labels.selects(models[0].labels if models else {}, warnings):
                 self.partial.unselected += 1
                 return
             self._refuse_wild_counts(warnings)
@@ -97,76 +104,79 @@ class Worker:
             return
         for warning in warnings:
             self.partial.warnings.append((position, warning))
-        if model is not None:
+        if models and (models[0].labels or self._options.labels.require_same):
+            self.partial.labels.add(models[0].labels, position, self._options.labels)
+        for model in models:
             self._add_model(model, weight, position)
 
-    def _load(self, name: str, content: Content, warn: Warn) -> Model | None:
+    def _load(self, name: str, content: object, warn: Warn) -> Sequence[Model]:
         if isinstance(content, memoryview):
             return self._decoder.decode(content, name, warn)
         if isinstance(content, Diagnostic):
             raise ProfileError(content)
+        assert isinstance(content, list)
         return content
 
     def _refuse_wild_counts(self, warnings: list[Diagnostic]) -> None:
         for warning in warnings:
             if warning.code == "excessive-count" and self._options.failure_mode != "warn":
-                warning.hint = "--failure-mode=warn merges such a value as it is"
-                raise ProfileError(warning)
+                hint = "--failure-mode=warn merges such a value as it is"
+                raise ProfileError(amended(warning, hint=hint))
 
     def _add_model(self, model: Model, weight: int, position: int) -> None:
-        partial = self.partial
-        if model.labels or self._options.labels.require_same:
-            partial.labels.add(model.labels, position, self._options.labels)
-        if isinstance(model, InstrModel):
-            # Text that is all comments passes for this family, and may be of either.
-            if "instr" not in partial.first_of_family and (model.function_count or model.flags):
-                partial.first_of_family["instr"] = position
-            partial.instr = partial.instr or InstrSum(
-                self._decoder.names, self._options.trace_limits
-            )
-            partial.instr.add(model, weight, position)
-        else:
-            partial.first_of_family.setdefault("sample", position)
-            partial.sample = partial.sample or _new_sample_sum()
-            partial.sample.add(model, weight, position)
+        family, sums = model.family, self.partial.sums
+        # Text that is all comments passes for the default family, but may have been meant as any.
+        if model.function_count or family != DEFAULT_FAMILY:
+            self.partial.first_of_family.setdefault(family, position)
+        if family not in sums:
+            sums[family] = FAMILIES[family].load().new_sum(self._decoder.context)
+        sums[family].add(model, weight, position)
 
 
-def _new_sample_sum() -> SampleSum:
-    from profdata._sample.ops.merge import SampleSum
+def finish(
+    total: Partial,
+    inputs: Sequence[Input],
+    options: FoldOptions,
+    warn: Warn,
+    workers: Workers = ONE_THREAD,
+) -> list[Model]:
+    """Replay the warnings in input order, then give a merged profile for each family that came.
 
-    return SampleSum()
-
-
-def finish(partial: Partial, inputs: Sequence[Input], options: FoldOptions, warn: Warn) -> Model:
-    """Replay the warnings in input order, then give the merged profile or the reason for none."""
+    Raises if the inputs, or too many bad ones among them, allow no result.
+    """
 
     def name_of(position: int) -> str:
-        return partial.member_names.get(position) or inputs[position // POSITIONS].name
+        return total.member_names.get(position) or inputs[position // POSITIONS].name
 
-    for _, warning in sorted(partial.warnings, key=lambda placed: placed[0]):
+    for _, warning in sorted(total.warnings, key=lambda placed: placed[0]):
         warn(warning)
-    selected = partial.inputs - partial.unselected
-    if partial.unselected and not selected:
-        raise options.labels.none_selected(partial.unselected)
-    _judge_failures(partial.failures, selected, options.failure_mode, warn)
-    labels = partial.labels.finish(options.labels, name_of, warn)
-    return _total(partial, options, name_of, warn)._replace(labels=labels)
+    selected = total.inputs - total.unselected
+    if total.unselected and not selected:
+        raise options.labels.none_selected(total.unselected)
+    _judge_failures(total.failures, selected, options.failure_mode, warn)
+    labels = total.labels.finish(options.labels, name_of, warn)
+    sums = [
+        total.sums.get(family) or FAMILIES[family].load().new_sum(Decoder().context)
+        for family in _families(total, name_of) or [options.family or DEFAULT_FAMILY]
+    ]
+    return [each.finish(name_of, warn, workers).with_labels(labels) for each in sums]
 
 
-def _total(partial: Partial, options: FoldOptions, name_of: NameOf, warn: Warn) -> Model:
-    if len(partial.first_of_family) > 1:
-        examples = sorted(partial.first_of_family.items())
-        raise error(
-            "mixed-families",
-            "cannot merge profiles of two families: "
-            + ", and ".join(f"{name_of(at)} is {FAMILY_NOUNS[family]}" for family, at in examples),
-        )
-    if partial.sample or options.family == "sample":
-        return (partial.sample or _new_sample_sum()).finish(name_of, warn)
-    return (partial.instr or InstrSum()).finish(name_of, warn)
+def _families(total: Partial, name_of: NameOf) -> list[str]:
+    """Those that the inputs had, in the order of their table. They must fit in one file."""
+    families = [family for family in FAMILIES if family in total.first_of_family]
+    for other in families:
+        if not share_a_file(families[0], other):
+            examples = (
+                f"{name_of(total.first_of_family[family])} is {noun_of(family)}"
+                for family in (families[0], other)
+            )
+            message = f"cannot merge profiles of two families: {', and '.join(examples)}"
+            raise error("mixed-families", message)
+    return families
 
 
-def _judge_failures(failures: int, inputs: int, mode: FailureMode, warn: Warn) -> None:
+def _judge_failures(failures: int, inputs: int, mode: str, warn: Warn) -> None:
     if not failures:
         return
     good = inputs - failures

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._io.inputs import Input
 from profdata._io.packing import packing_of
 from profdata._io.storage import read_as_stored, without_file_scheme, write_file
+from profdata._labels.block import with_labels
 from profdata._labels.model import NEWER, Labels, replaced
 from profdata._pipeline.decode import recognise, without_byte_order_mark
-from profdata._labels.block import with_labels
-from profdata._pipeline.reading import read_stored
+from profdata._pipeline.reading import Operand, ReadOptions
 
 
 def edit_labels(path: str, changes: Labels, warn: Warn, *, drop: bool = False) -> None:
@@ -19,8 +20,9 @@ def edit_labels(path: str, changes: Labels, warn: Warn, *, drop: bool = False) -
         raise error("no-place-for-labels", message, file=path, hint="unpack it first")
     body = without_byte_order_mark(memoryview(content))
     warnings: list[Diagnostic] = []
-    labels = read_stored(path, warnings.append, content=content).labels
-    encoding = recognise(body).encoding
+    operand = Operand(Input(path, loaded=content), ReadOptions(), warnings.append)
+    labels = operand.models()[0].labels
+    _, encoding, format = recognise(body)
     for warning in warnings:
         if warning.code == NEWER and not drop:
             message = "the label block is of a later version, and editing it would lose a part"
@@ -29,8 +31,8 @@ def edit_labels(path: str, changes: Labels, warn: Warn, *, drop: bool = False) -
     for key, values in changes.items():
         if not values and key not in labels:
             warn(Diagnostic("no-such-label", f"there is no label '{key}' to remove", file=path))
-    parts = with_labels(body, encoding, replaced({} if drop else labels, changes))
-    if parts is None:
+    place = format.label_place(body, encoding)
+    if place is None:
         what = "a raw profile" if encoding == "raw" else f"this layout of the {encoding} encoding"
         raise error(
             "no-place-for-labels",
@@ -38,4 +40,5 @@ def edit_labels(path: str, changes: Labels, warn: Warn, *, drop: bool = False) -
             file=path,
             hint="'profdata merge --label KEY=VALUE -o OUTPUT FILE' writes a labelled profile",
         )
+    parts = with_labels(place, replaced({} if drop else labels, changes))
     write_file(path, content[: len(content) - len(body)], *parts)

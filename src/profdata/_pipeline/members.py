@@ -5,12 +5,16 @@ from __future__ import annotations
 from functools import partial
 from threading import Lock
 
-from profdata._base.diagnostics import Diagnostic, ProfileError
-from profdata._io.archives import Member
+from profdata._base import thresholds
+from profdata._base.diagnostics import Diagnostic, ProfileError, amended
+from profdata._base.hints import TYPE_CHECKING
+from profdata._base.workers import Workers
 from profdata._io.contents import Archive, content_of
 from profdata._io.inputs import Input
-from profdata._pipeline.fold import FoldOptions, Partial, Worker
-from profdata._pipeline.threads import SMALL_FILE, Advance, combined, in_parallel
+from profdata._pipeline.fold import Accumulator, Advance, FoldOptions, Partial, combined
+
+if TYPE_CHECKING:
+    from profdata._io.archives import Member
 
 
 class ArchiveFold:
@@ -33,44 +37,51 @@ class ArchiveFold:
         self._damage: Diagnostic | None = None
         self._bytes_done = 0
 
-    def add_to(self, worker: Worker, options: FoldOptions, threads: int) -> None:
-        earlier, worker.partial = worker.partial, Partial()
+    def add_to(
+        self, accumulator: Accumulator, options: FoldOptions, workers: Workers, threads: int
+    ) -> None:
+        earlier, accumulator.partial = accumulator.partial, Partial()
         try:
-            total = self._sum(worker, options, threads)
+            total = self._sum(accumulator, options, workers, threads)
         finally:
             self._archive.close()
-        worker.partial = earlier
+        accumulator.partial = earlier
         name = self._given.name
         if self._damage:
-            self._damage.hint = f"none of the files in {name} is merged"
-            worker.add(name, self._damage, 1, self._position)
+            damage = amended(self._damage, hint=f"none of the files in {name} is merged")
+            accumulator.add(name, damage, 1, self._position)
         elif total.inputs:
             earlier.absorb(total)
         else:
-            worker.add(name, memoryview(b""), 1, self._position)
+            accumulator.add(name, memoryview(b""), 1, self._position)
             empty = Diagnostic("input-skipped", "the archive holds no files", file=name)
             earlier.warnings.append((self._position, empty))
         if self._advance:
             self._advance(0, self._given.size - self._bytes_done, -1)
 
-    def _sum(self, worker: Worker, options: FoldOptions, threads: int) -> Partial:
+    def _sum(
+        self, accumulator: Accumulator, options: FoldOptions, workers: Workers, threads: int
+    ) -> Partial:
         # The first two tell whether more threads would pay.
         self._ahead = [placed for placed in (self._take(), self._take()) if placed]
-        if len(self._ahead) < 2 or all(member.size < SMALL_FILE for _, member in self._ahead):
+        if len(self._ahead) < 2 or all(
+            member.size < thresholds.SMALL_FILE_BYTES for _, member in self._ahead
+        ):
             threads = 1
-        workers = [worker, *(Worker(options, worker.team) for _ in range(threads - 1))]
-        return combined(in_parallel([partial(self._work, each) for each in workers]))
+        accumulators = [accumulator, *(Accumulator(options, workers) for _ in range(threads - 1))]
+        jobs = [partial(self._work, each) for each in accumulators]
+        return combined(workers.run_all(jobs), workers)
 
-    def _work(self, worker: Worker) -> Partial:
+    def _work(self, accumulator: Accumulator) -> Partial:
         try:
             for position, member in iter(self._take, None):
-                worker.partial.member_names[position] = member.name
-                worker.add(member.name, content_of(member), self._given.weight, position)
+                accumulator.partial.member_names[position] = member.name
+                accumulator.add(member.name, content_of(member), self._given.weight, position)
                 if self._advance:
                     self._advance(1, self._newly_read(), 1)
         finally:
             self._stopped = True
-        return worker.partial
+        return accumulator.partial
 
     def _take(self) -> tuple[int, Member] | None:
         with self._lock:

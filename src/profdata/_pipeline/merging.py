@@ -4,50 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from profdata._base.background import in_background
 from profdata._base.diagnostics import Warn
 from profdata._base.hints import NamedTuple
-from profdata._instr.kernels.records import rows_of_names_that_ran
-from profdata._instr.model.profile import InstrModel
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import Model, Step
 from profdata._io.inputs import Input
-from profdata._pipeline.families import Family, Model
-from profdata._pipeline.fold import FoldOptions, finish
-from profdata._pipeline.threads import Advance, fold_on_threads
+from profdata._pipeline.fold import Advance, FoldOptions, Partial, finish
+from profdata._pipeline.threads import fold_on_threads
+
+Fold = Callable[[Sequence[Input], FoldOptions, Workers, Advance | None], Partial]
+"""Adds the inputs up: on this machine's threads, or on a cluster."""
 
 
 class MergeOptions(NamedTuple):
+    """All that a merge is told, but for its inputs."""
+
     fold: FoldOptions = FoldOptions()
-    threads: int = 0
-    client: object = None
-    """Of the Dask cluster to merge on."""
-    sparse: bool = False
-    keep_vtable_names: bool = False
-    transform: Callable[[Model, Warn], Model] | None = None
-    """Changes the sum, before `sparse` does."""
-    meanwhile: Callable[[Family], object] | None = None
-    """Runs on another core while the sum is finished."""
+    workers: Workers = ONE_THREAD
+    steps: Sequence[Step] = ()
+    """Applied to the sum, in this order."""
+    add_up: Fold = fold_on_threads
 
 
 def merge_inputs(
     inputs: Sequence[Input], options: MergeOptions, warn: Warn, advance: Advance | None = None
-) -> Model:
-    if options.client is None:
-        partial = fold_on_threads(inputs, options.fold, options.threads, advance)
-    else:
-        from profdata._pipeline.cluster import fold_on_cluster
-
-        partial = fold_on_cluster(options.client, inputs, options.fold, options.threads, advance)
-    family: Family = "sample" if partial.sample else "instr"
-    meanwhile = options.meanwhile
-    wait = meanwhile and in_background(lambda: meanwhile(family))
-    model = finish(partial, inputs, options.fold, warn)
-    if wait:
-        wait()
-    if options.transform:
-        model = options.transform(model, warn)
-    if isinstance(model, InstrModel):
-        if not options.keep_vtable_names:
-            model = model._replace(vtable_names=frozenset())
-        if options.sparse:
-            model = model.with_records(model.records.select(rows_of_names_that_ran(model.records)))
-    return model
+) -> list[Model]:
+    """One profile for each family among the inputs; there is at least one."""
+    total = options.add_up(inputs, options.fold, options.workers, advance)
+    models = finish(total, inputs, options.fold, warn, options.workers)
+    for step in options.steps:
+        models = [step.apply(model, warn) for model in models]
+    return models

@@ -1,26 +1,132 @@
-"""Reads one profile as it is stored."""
+"""Reads what a command is given as one profile: a file as it is stored, or several merged."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import closing
 
-from profdata._base.diagnostics import Warn, error
-from profdata._io.storage import read_file, unpacked
-from profdata._pipeline.decode import Decoder
-from profdata._pipeline.families import Family, Model
+from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, Warn, amended, error
+from profdata._base.hints import NamedTuple, TypeVar
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import Model
+from profdata._core.settings import Settings
+from profdata._io.contents import profiles_of
+from profdata._io.inputs import Input, expand
+from profdata._io.names import without_secrets
+from profdata._io.streams import read_as_stored
+from profdata._labels.block import read_labels
+from profdata._labels.model import Labels
+from profdata._pipeline.decode import Decoder, recognise, without_byte_order_mark
+from profdata._pipeline.families import DEFAULT_FAMILY, FAMILIES, noun_of
+from profdata._pipeline.fold import FoldOptions
+from profdata._pipeline.merging import MergeOptions, merge_inputs
+
+_Model = TypeVar("_Model", bound=Model)
 
 
-def read_stored(
-    name: str,
-    warn: Warn,
-    *,
-    content: bytes | None = None,
-    family: Family | None = None,
-    wanted: Sequence[bytes] | None = None,
-) -> Model:
-    """Records keep the file's order and repeats. Without `content`, `name` is a path."""
-    content = read_file(name) if content is None else unpacked(content, name)
-    model = Decoder(family).decode(memoryview(content), name, warn, wanted)
-    if model is None:
-        raise error("empty", "empty raw profile file", file=name)
-    return model
+class ReadOptions(NamedTuple):
+    """How to read an operand."""
+
+    family: str | None = None
+    """Files of other families are refused."""
+    settings: Settings = Settings()
+    workers: Workers = ONE_THREAD
+
+
+class Operand:
+    """Anything that `merge` takes as one input: a file, a folder, an archive, a URL or a stream."""
+
+    def __init__(self, given: Input, options: ReadOptions, warn: Warn) -> None:
+        self.name = without_secrets(given.name)
+        self.content: memoryview | None = None
+        """The profile's bytes, if it is a single file."""
+        self._options = options
+        self._warn = warn
+        self._merged: Sequence[Model] = ()
+        if isinstance(given.loaded, list):
+            self._merged = given.loaded
+            return
+        inputs = expand([given], warn)
+        if len(inputs) == 1 and not inputs[0].typed:
+            inputs = [_readable_twice(inputs[0])]
+            self.content = _only_file(inputs[0])
+        if not inputs:
+            raise error("no-inputs", "the folder holds no files", file=self.name)
+        if self.content is None:
+            fold = FoldOptions(options.family, settings=options.settings)
+            self._merged = merge_inputs(inputs, MergeOptions(fold, options.workers), warn)
+
+    @property
+    def family(self) -> str:
+        """The first family that it can hold, found without decoding a single file."""
+        if self.content is None:
+            return self._merged[0].family
+        if not self.content:
+            return self._options.family or DEFAULT_FAMILY
+        with InFile(self.name):
+            return recognise(self.content, self._options.family).family
+
+    @property
+    def labels(self) -> Labels:
+        """Found without decoding a single file. A damaged block gives none, and no warning."""
+        if not self.content:
+            return self._merged[0].labels if self._merged else {}
+        body = without_byte_order_mark(self.content)
+        with InFile(self.name) as ignore:
+            _, encoding, format = recognise(body, self._options.family)
+            return read_labels(format.label_place(body, encoding), ignore)
+
+    def models(self, wanted: Sequence[bytes] | None = None) -> Sequence[Model]:
+        """One for each family that it holds. A single file's records keep their order and repeats.
+
+        With `wanted`, a single file that has an index may yield only those functions.
+        """
+        if self.content is None:
+            return self._merged
+        if not self.content:
+            raise error("empty", "empty raw profile file", file=self.name)
+        return Decoder(*self._options).decode(self.content, self.name, self._warn, wanted)
+
+    def model(self, kind: type[_Model], wanted: Sequence[bytes] | None = None) -> _Model:
+        """Its profile of this class. Raises if it has none."""
+        models = self.models(wanted)
+        for model in models:
+            if isinstance(model, kind):
+                return model
+        start = FAMILIES[self._options.family or DEFAULT_FAMILY].unrecognized
+        message = f"{start}: this is {noun_of(models[0].family)}"
+        raise error("wrong-family", message, file=self.name)
+
+
+def _readable_twice(given: Input) -> Input:
+    """A pipe gives its bytes once, and they may turn out to be an archive to merge."""
+    if given.size or given.loaded is not None:
+        return given
+    return given._replace(loaded=read_as_stored(given.location))
+
+
+def _only_file(given: Input) -> memoryview | None:
+    """None for an archive that does not hold exactly one file."""
+    found = None
+    with closing(profiles_of(given)) as files:
+        for _, content in files:
+            if isinstance(content, Diagnostic):
+                raise ProfileError(content)
+            if found is not None:
+                return None
+            found = content
+    return found
+
+
+def read_pair(base: Input, test: Input, options: ReadOptions, warn: Warn) -> tuple[Model, Model]:
+    """Two profiles to compare. Unless the options name a family, the test must have the base's."""
+    first = Operand(base, options, warn).models()[0]
+    try:
+        second = Operand(test, options._replace(family=first.family), warn).model(type(first))
+    except ProfileError as problem:
+        fault = problem.diagnostic
+        if options.family or fault.code not in ("wrong-family", "unrecognized") or fault.hint:
+            raise
+        hint = f"{without_secrets(base.name)} is {noun_of(first.family)}, so {without_secrets(test.name)} must be one too"
+        raise ProfileError(amended(fault, hint=hint)) from None
+    return first, second

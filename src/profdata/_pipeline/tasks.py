@@ -1,7 +1,7 @@
 """What the workers of a cluster run.
 
-Arguments and results are pickled bytes. Combining spends a partial result, and Dask may hand one
-value to a task twice; bytes cannot be spent, and the scheduler needs no class of ours to hold them.
+Arguments and results are pickled bytes. Combining destroys a partial result, and Dask may hand one
+value to a task twice. Bytes stay as they are, and the scheduler needs no class of ours to hold them.
 """
 
 from __future__ import annotations
@@ -12,9 +12,11 @@ import socket
 import zlib
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import NamedTuple
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import NamedTuple
+from profdata._base.workers import Workers
+from profdata._instr.settings import InstrMerging
 from profdata._io import remote
 from profdata._io.inputs import Input
 from profdata._io.storage import is_url
@@ -49,8 +51,10 @@ def fold_batch(packed: bytes) -> bytes:
     urls = [given for given in batch.inputs if not given.path]
     for given in (*urls[:1], *(given for given in batch.inputs if given.path)):
         _check_seen(given)
-    partial = fold_on_threads(batch.inputs, batch.options, batch.threads, numbers=batch.numbers)
-    searches = batch.options.correlator.searches() if batch.options.correlator else set()
+    workers = Workers(batch.threads)
+    partial = fold_on_threads(batch.inputs, batch.options, workers, numbers=batch.numbers)
+    correlator = batch.options.settings.get(InstrMerging).correlator
+    searches = correlator.searches() if correlator else set()
     return pickle.dumps(Outcome(partial, searches), pickle.HIGHEST_PROTOCOL)
 
 

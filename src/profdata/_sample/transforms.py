@@ -1,54 +1,34 @@
-"""The steps between a merge's sum and its output, in their order."""
+"""The changes that `merge` can make to a merged sample profile, in their order."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
 
-from profdata._base.diagnostics import Warn, error
-from profdata._core.filtering import NameFilter, filter_instr, filter_sample
-from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops import rename
-from profdata._compare.supplement import Thresholds, supplemented
-from profdata._pipeline.families import Model
+from profdata._base.diagnostics import Warn
+from profdata._base.hints import NamedTuple
+from profdata._core.family import Model
+from profdata._core.filtering import NameFilter
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops import regroup
 from profdata._sample.ops.discriminators import as_of_pass
 from profdata._sample.ops.regroup import ColdContexts
 
 
-class Transforms(NamedTuple):
-    """In the order of the steps. One for the other family does nothing, but for `supplement`."""
+class SampleTransforms(NamedTuple):
+    """The fields are in the order of the changes."""
 
     last_pass: str | None = None
     flow_sensitive: bool = False
     new_names: Mapping[bytes, bytes] = {}
-    supplement: SampleModel | None = None
-    thresholds: Thresholds = Thresholds()
     cold_contexts: ColdContexts = ColdContexts()
-    layout: Literal["nest", "flat"] | None = None
+    layout: str | None = None
+    """With `nest`, contexts become inlinees; with `flat`, both are removed."""
     base_profiles: bool = False
     names: NameFilter = NameFilter()
-    on_filtered: Callable[[int, int], None] | None = None
-    """Told how many functions the filter dropped, and of how many."""
 
     def apply(self, model: Model, warn: Warn) -> Model:
-        if isinstance(model, InstrModel):
-            model = self._change_instr(model, warn)
-        else:
-            model = self._change_sample(model, warn)
-        return self._filter(model, warn) if any(self.names) else model
-
-    def _change_instr(self, model: InstrModel, warn: Warn) -> InstrModel:
-        if self.new_names:
-            model = rename.renamed(model, lambda name: self.new_names.get(name, name), warn)
-        if self.supplement is not None:
-            model = supplemented(model, self.supplement, self.thresholds, warn)
-        return model
-
-    def _change_sample(self, model: SampleModel, warn: Warn) -> SampleModel:
-        if self.supplement is not None:
-            raise error("bad-option", "-supplement-instr-with-sample can only work with -instr")
+        if not isinstance(model, SampleModel):
+            return model
         model = regroup.marked_preinlined(model)
         model = as_of_pass(model, self.last_pass, self.flow_sensitive, warn)
         if self.new_names:
@@ -59,18 +39,17 @@ class Transforms(NamedTuple):
             model = regroup.flattened(model, warn)
         elif self.layout == "nest":
             model = regroup.nested(model, warn, base_profiles=self.base_profiles)
-        return model
-
-    def _filter(self, model: Model, warn: Warn) -> Model:
-        before = _function_count(model)
-        if isinstance(model, InstrModel):
-            model = filter_instr(model, self.names)
-        else:
-            model = filter_sample(model, self.names, warn)
-        if self.on_filtered:
-            self.on_filtered(before - _function_count(model), before)
-        return model
+        return _filtered(model, self.names, warn) if self.names.is_set else model
 
 
-def _function_count(model: Model) -> int:
-    return len(set(model.records.name)) if isinstance(model, InstrModel) else len(model.table)
+def _filtered(model: SampleModel, names: NameFilter, warn: Warn) -> SampleModel:
+    """Only top-level functions are matched; a context as `main:3 @ leaf`."""
+    titles = [model.table.title(index) for index in range(len(model.table))]
+    if model.hashed:
+        names = names._replace(
+            keep=names.keep and names.keep.for_hashes(titles, warn),
+            drop=names.drop and names.drop.for_hashes(titles, warn),
+        )
+    kept = [index for index, title in enumerate(titles) if names.passes(title)]
+    names.on_filtered(len(titles) - len(kept), len(titles))
+    return model.select(kept)

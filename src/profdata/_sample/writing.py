@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from profdata._base.diagnostics import Diagnostic
+from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target
+from profdata._labels.block import labelled
+from profdata._sample.formats.detect import recognise
 from profdata._sample.formats.encode import encode
+from profdata._sample.formats.label_places import label_place
 from profdata._sample.formats.writing import Style
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.downgrade import (
@@ -15,6 +20,37 @@ from profdata._sample.ops.downgrade import (
     choose_encoding,
     downgrade,
 )
+from profdata._sample.ops.size_limit import encoded_within
+from profdata._sample.settings import SampleWriting
+
+
+def sample_file(models: Sequence[Model], request: WriteRequest) -> Parts:
+    """The whole file, labels included."""
+    writing = request.settings.get(SampleWriting)
+
+    def parts_of(model: SampleModel, warn: Warn) -> Parts:
+        target = request.target._replace(warn=warn)
+        content = encode_sample(
+            model,
+            target,
+            encoding=request.encoding,
+            use_md5=writing.use_md5,
+            compress=writing.compress,
+            symbols=writing.symbols,
+            drop_symbols=writing.drop_symbols,
+            partial=writing.partial,
+            split_layout=writing.split_layout,
+            flow_sensitive=writing.flow_sensitive,
+            vtable_flag=writing.vtable_flag,
+            workers=request.workers,
+        )
+        encoding = "text" if request.encoding == "text" else str(recognise(content))
+        return labelled(content, encoding, model.labels, label_place, target)
+
+    model = model_of(SampleModel, models)
+    if writing.size_limit:
+        return encoded_within(writing.size_limit, model, parts_of, request.target.warn)
+    return parts_of(model, request.target.warn)
 
 
 def encode_sample(
@@ -30,6 +66,7 @@ def encode_sample(
     split_layout: bool = False,
     flow_sensitive: bool = False,
     vtable_flag: bool = False,
+    workers: Workers = ONE_THREAD,
 ) -> memoryview:
     """Without an `encoding`, the target's best. `partial=None` keeps what the model says.
 
@@ -57,7 +94,7 @@ def encode_sample(
     if model.hashed or use_md5:
         check_hashes(model, encoding, target)
     check_layout(model, encoding, target, split=split_layout, vtable_flag=vtable_flag)
-    style = Style(target.release, use_md5, compress, split_layout, vtable_flag)
+    style = Style(target.release, use_md5, compress, split_layout, vtable_flag, workers)
     return encode(model, encoding, style).view()
 
 

@@ -12,12 +12,11 @@ from cython.cimports.profdata._native.checks import Bytes, fail, out_of_bounds, 
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.prefetch import prefetch
 
-from profdata._base.background import in_background
+from profdata._base.workers import Workers
 
 AHEAD = cython.declare(u64, 8)
 # Room for the sections that follow the table, so that the buffer need not move for them.
 SLACK = cython.declare(u64, 1 << 20)
-WORTH_A_THREAD = cython.declare(u64, 10_000)
 
 
 @cython.final
@@ -50,18 +49,14 @@ class TableWriter:
         self.heads = Column()
         self.lengths = Column()
 
-    def write(self) -> int:
+    def write(self, workers: Workers) -> int:
         """Write the buckets, then their offsets. Return where the offsets' header starts."""
         with cython.nogil:
             self.list_items()
             self.lay_out_buckets()
         count: u64 = self.hashes.size
-        if count < WORTH_A_THREAD:
-            self.write_items(0, count)
-        else:
-            wait = in_background(partial(self.write_items, count // 2, count))
-            self.write_items(0, count // 2)
-            wait()
+        halves = [(0, count // 2), (count // 2, count)]
+        workers.run_all([partial(self.write_items, *half) for half in halves])
         with cython.nogil:
             self.out.put_repeated(0, -self.out.size & 7)
             start: u64 = self.out.size

@@ -5,7 +5,7 @@ from __future__ import annotations
 from profdata._base.hints import NamedTuple
 from profdata._core.origin import Origin
 from profdata._instr.kernels.records import Records
-from profdata._instr.model.kinds import Flag, flag_names
+from profdata._instr.model.kinds import Flag, flag_names, kind_names
 from profdata._instr.model.producers import Producer
 from profdata._labels.model import Labels
 from profdata._native.column import counting
@@ -34,6 +34,17 @@ class InstrModel(NamedTuple):
     declares_front_end: bool = False
     labels: Labels = {}
     origin: Origin | None = None
+
+    @property
+    def family(self) -> str:
+        return "instr"
+
+    @property
+    def kind_names(self) -> tuple[str, ...]:
+        return kind_names(self.flags)
+
+    def with_labels(self, labels: Labels) -> InstrModel:
+        return self._replace(labels=labels)
 
     def has(self, flag: Flag) -> bool:
         return bool(self.flags & flag.mask)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.recent import Recent
 from profdata._base.text import to_text
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import NameOf
 from profdata._instr.kernels.adding import Placement, RecordSum
 from profdata._instr.kernels.records import Records, order_hashes
 from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
@@ -17,9 +17,6 @@ from profdata._instr.ops.traces import TraceLimits, TraceSample
 from profdata._native.column import Column, counting
 from profdata._native.names import Names
 from profdata._native.sorting import sorted_by_name
-
-NameOf = Callable[[int], str]
-"""The name of the input at a position."""
 
 
 class InstrSum:
@@ -67,7 +64,7 @@ class InstrSum:
         self._binary_ids |= other._binary_ids
         self._vtable_names |= other._vtable_names
 
-    def finish(self, name_of: NameOf, warn: Warn) -> InstrModel:
+    def finish(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> InstrModel:
         """The merged profile, sorted by name and hash. The sum is spent afterwards."""
         flags = self._checked_flags(name_of, warn)
         total = self._records
@@ -81,7 +78,7 @@ class InstrSum:
             function = to_text(records.names[records.name[row]])
             warn(Diagnostic("counter-overflow", "counter overflow", file=file, function=function))
         return InstrModel(
-            tables=(records.select(_in_name_order(records, counting(len(records)))),),
+            tables=(records.select(_in_name_order(records, counting(len(records)), workers)),),
             flags=flags,
             producers=frozenset(self._producers),
             binary_ids=tuple(sorted(self._binary_ids)),
@@ -128,8 +125,8 @@ class InstrSum:
         return united
 
 
-def _in_name_order(records: Records, rows: Column) -> Column:
-    ordered: Column = sorted_by_name(rows, records.names, records.name)
+def _in_name_order(records: Records, rows: Column, workers: Workers = ONE_THREAD) -> Column:
+    ordered: Column = sorted_by_name(rows, records.names, records.name, workers)
     order_hashes(records, ordered)
     return ordered
 

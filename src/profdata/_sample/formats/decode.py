@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
 from profdata._native.column import Column
-from profdata._native.md5 import name_hash
 from profdata._sample.formats.detect import leading_lines, recognise
 from profdata._sample.formats.faults import HASHED_MARK
 from profdata._sample.formats.read_binary import read_binary, read_compact
@@ -14,6 +13,7 @@ from profdata._sample.formats.read_text import read_text
 from profdata._sample.formats.reading import Memory
 from profdata._sample.formats.sections import SectionTable, read_section_table
 from profdata._sample.model.profile import SampleModel
+from profdata._sample.model.selection import functions_named, leaf_hashes, spells_hash
 
 # Fewer than one hash in ten thousand is shorter, and no function's name is such a number.
 _DIGITS_OF_A_HASH = range(16, 21)
@@ -33,25 +33,8 @@ class SampleDecoder:
     def decode_functions(
         self, content: memoryview, wanted: Sequence[bytes], warn: Warn
     ) -> SampleModel:
-        """Only the functions with these exact names, through the offset table if there is one.
-
-        A name also finds the contexts that end in it. A context may be given with or without
-        its brackets, and a hashed name as itself or as its hash in decimal.
-        """
-        titles = {name[1:-1] if name[:1] + name[-1:] == b"[]" else name for name in wanted}
-        leaves = {*wanted, *(title.rpartition(b" @ ")[2] for title in titles)}
-        hashes = {name_hash(leaf) for leaf in leaves}
-        hashes |= {int(leaf) for leaf in leaves if _spells_hash(leaf, range(1, 21))}
-        model = self._read(content, warn, Column(hashes))
-        named = {name_hash(name) for name in wanted}
-        table = model.table
-        chosen = (
-            index
-            for index in range(len(table))
-            if table.name_hash(index) in named
-            or (table.name_hash(index) in hashes and table.title(index) in titles)
-        )
-        return model.select(chosen)._replace(stored_summary=model.stored_summary)
+        """Only the functions with these names, through the offset table if there is one."""
+        return functions_named(self._read(content, warn, Column(leaf_hashes(wanted))), wanted)
 
     def section_table(self, content: memoryview) -> SectionTable | None:
         """None unless the content is Extensible Binary."""
@@ -79,14 +62,10 @@ class SampleDecoder:
         raise error("unrecognized", f"Unrecognized sample profile encoding format: {cause}")
 
 
-def _spells_hash(name: bytes, lengths: range) -> bool:
-    return len(name) in lengths and name.isdigit() and int(name) < 2**64
-
-
 def _warn_of_spelled_hashes(model: SampleModel, warn: Warn) -> None:
     """llvm-profdata writes such a file from a hashed one, and compilers ignore it in silence."""
     name = model.table.name(0) if len(model.table) else None
-    if isinstance(name, bytes) and _spells_hash(name, _DIGITS_OF_A_HASH):
+    if isinstance(name, bytes) and spells_hash(name, _DIGITS_OF_A_HASH):
         warn(
             Diagnostic(
                 "hashes-as-names",

@@ -10,7 +10,7 @@ from profdata._sample.formats import layouts
 from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
 from profdata._sample.formats.sections import ENTRY
-from profdata._sample.formats.writing import Style, function_order, summary_in_background
+from profdata._sample.formats.writing import Style, function_order, start_summary
 from profdata._sample.kernels.reshape import contexts_as_names, split_by_inlinees
 from profdata._sample.kernels.survey import Survey
 from profdata._sample.kernels.write_binary import BinaryWriter
@@ -51,7 +51,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
             layouts.VTABLES: vtables,
         },
     )
-    summarised = summary_in_background(model, style.release)
+    summarised = start_summary(model, style)
     attributes = layout.context_flag and (model.contexts or preinlined or bool(survey.attributes))
 
     order = function_order(model, layout)

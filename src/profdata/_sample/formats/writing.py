@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from profdata._base.background import in_background
+from profdata._base import thresholds
 from profdata._base.hints import NamedTuple
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import Summary
 from profdata._native.column import Column, counting
 from profdata._sample.formats.layouts import Layout
 from profdata._sample.kernels.reshape import ties_reversed
 from profdata._sample.model.profile import SampleModel, summarise
-
-# With fewer functions, a thread costs more than it saves.
-_MANY_FUNCTIONS = 4096
 
 
 class Style(NamedTuple):
@@ -25,12 +23,14 @@ class Style(NamedTuple):
     split: bool = False
     vtable_flag: bool = False
     """Set it even if there are no vtable counts."""
+    workers: Workers = ONE_THREAD
 
 
-def summary_in_background(model: SampleModel, release: Release | None) -> Callable[[], Summary]:
+def start_summary(model: SampleModel, style: Style) -> Callable[[], Summary]:
     """Start on the summary. The function that is returned waits for it."""
-    job = partial(summarise, model, release)
-    return job if len(model.table) < _MANY_FUNCTIONS else in_background(job)
+    job = partial(summarise, model, style.release)
+    is_large = len(model.table) >= thresholds.RECORDS_WRITTEN_ON_TWO_THREADS
+    return style.workers.start(job) if is_large else job
 
 
 def function_order(model: SampleModel, layout: Layout) -> Column:

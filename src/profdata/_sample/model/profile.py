@@ -43,6 +43,33 @@ class SampleModel(NamedTuple):
     """What the file says, which `show` prints. Writers never use it."""
 
     @property
+    def family(self) -> str:
+        return "sample"
+
+    @property
+    def kind_names(self) -> tuple[str, ...]:
+        kinds = {
+            "probes": self.probes,
+            "contexts": self.contexts,
+            "flow-sensitive": self.flow_sensitive,
+            "preinlined": self.preinlined,
+            "partial": self.partial,
+            "hashed-names": self.hashed,
+        }
+        return tuple(name for name, applies in kinds.items() if applies)
+
+    @property
+    def function_count(self) -> int:
+        return len(self.table)
+
+    @property
+    def binary_ids(self) -> tuple[bytes, ...]:
+        return ()
+
+    def with_labels(self, labels: Labels) -> SampleModel:
+        return self._replace(labels=labels)
+
+    @property
     def hashed(self) -> bool:
         return self.table.hashed
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
+from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.family import NameOf
 from profdata._sample.kernels.adding import Adder
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.summand import Summand
@@ -17,7 +17,8 @@ from profdata._sample.model.profile import SampleModel
 _KINDS = ("probes", "contexts", "flow_sensitive")
 # The sum has each of these if any input does.
 _MARKS = (*_KINDS, "preinlined", "partial", "unique_suffixes", "hashed")
-# Adding passes over both sides, so a small sum grows apart until it is worth a large one's pass.
+# Adding two tables takes time in proportion to both, so adding each small input to the large total
+# would be quadratic. Keep a stack of partial sums, and add two only when they are of similar size.
 _SIZE_RATIO = 3
 
 
@@ -59,8 +60,7 @@ class SampleSum:
             self._stop_waiting()
             self._push(other._sums.pop())
 
-    def finish(self, name_of: Callable[[int], str], warn: Warn) -> SampleModel:
-        """`name_of` gives the file at a position."""
+    def finish(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> SampleModel:
         self._check_kinds(name_of, warn)
         hashed = "hashed" in self._marks
         suffixes = "unique_suffixes" in self._marks
@@ -120,7 +120,7 @@ class SampleSum:
         self._adder = Adder(self._pool)  # Frees the old one's spare memory.
         return total
 
-    def _check_kinds(self, name_of: Callable[[int], str], warn: Warn) -> None:
+    def _check_kinds(self, name_of: NameOf, warn: Warn) -> None:
         def clash(kind: str, adjective: str) -> str | None:
             if (kind, True) not in self._first or (kind, False) not in self._first:
                 return None
@@ -142,9 +142,7 @@ class SampleSum:
             warn(Diagnostic("mixed-discriminators", message, hint=hint))
 
 
-def _settled(
-    total: Summand, hashed: bool, name_of: Callable[[int], str], warn: Warn
-) -> SampleTable:
+def _settled(total: Summand, hashed: bool, name_of: NameOf, warn: Warn) -> SampleTable:
     table: SampleTable
     losers: list[tuple[int, bytes]] = []
     if total.has_variants:

@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import counted
+from profdata._core.family import Parts
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.regroup import marked_preinlined
-
-Parts = list[bytes | memoryview]
 
 
 def encoded_within(

@@ -1,0 +1,40 @@
+"""Reads one profile as the public classes hold it: repeats added up, and in order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from profdata._base.diagnostics import Warn
+from profdata._base.workers import Workers
+from profdata._core.family import Model
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.merge import merged_alone
+from profdata._io.inputs import Input
+from profdata._native.column import Column
+from profdata._pipeline.reading import Operand, ReadOptions
+from profdata._sample.model.profile import SampleModel
+from profdata._sample.model.selection import functions_named
+
+
+def load(
+    given: Input, warn: Warn, family: str | None = None, wanted: Sequence[bytes] | None = None
+) -> Model:
+    """With `wanted`, only the functions of those names are kept."""
+    operand = Operand(given, ReadOptions(family, workers=Workers()), warn)
+    model = operand.models(wanted)[0]
+    if isinstance(model, InstrModel):
+        ordered = model if operand.content is None else merged_alone(model, warn, given.name)
+        return ordered if wanted is None else _only(wanted, ordered, model)
+    if isinstance(model, SampleModel) and wanted is not None:
+        return functions_named(model, wanted)
+    return model
+
+
+def _only(wanted: Sequence[bytes], model: InstrModel, stored: InstrModel) -> InstrModel:
+    """Call targets and traces keep their names, even those of functions that are left out."""
+    names, chosen = model.records.names, set(wanted)
+    if stored.origin and stored.origin.encoding == "indexed":
+        for number in range(len(stored.records.names)):
+            names.add(stored.records.names[number])
+    rows = (row for row, name in enumerate(model.records.name) if names[name] in chosen)
+    return model.with_records(model.records.select(Column(rows)))

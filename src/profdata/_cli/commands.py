@@ -1,0 +1,103 @@
+"""The table of commands. A command's code is imported only when it is run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from profdata._base.hints import TYPE_CHECKING, NamedTuple, TypeVar
+from profdata._cli.console import Console
+from profdata._cli.options.records import CommandArguments
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_Arguments = TypeVar("_Arguments", bound=CommandArguments)
+
+
+class Program(NamedTuple):
+    """A command's record of options, and the function that takes it. None is the status 0."""
+
+    record: type[CommandArguments]
+    run: Callable[[Any, Console], int | None]
+
+
+class Command(NamedTuple):
+    """What the overview says of a command."""
+
+    operands: str
+    summary: str
+    load: Callable[[], Program]
+
+
+def _merge() -> Program:
+    from profdata._cli.merge import run
+    from profdata._cli.options.merge import MergeArguments
+
+    return _checked(MergeArguments, run)
+
+
+def _show() -> Program:
+    from profdata._cli.options.show import ShowArguments
+    from profdata._cli.show import run
+
+    return _checked(ShowArguments, run)
+
+
+def _overlap() -> Program:
+    from profdata._cli.options.overlap import OverlapArguments
+    from profdata._cli.overlap import run
+
+    return _checked(OverlapArguments, run)
+
+
+def _diff() -> Program:
+    from profdata._cli.diff import run
+    from profdata._cli.options.diff import DiffArguments
+
+    return _checked(DiffArguments, run)
+
+
+def _export() -> Program:
+    from profdata._cli.export import run
+    from profdata._cli.options.export import ExportArguments
+
+    return _checked(ExportArguments, run)
+
+
+def _order() -> Program:
+    from profdata._cli.options.order import OrderArguments
+    from profdata._cli.order import run
+
+    return _checked(OrderArguments, run)
+
+
+def _info() -> Program:
+    from profdata._cli.info import run
+    from profdata._cli.options.info import InfoArguments
+
+    return _checked(InfoArguments, run)
+
+
+def _label() -> Program:
+    from profdata._cli.label import run
+    from profdata._cli.options.label import LabelArguments
+
+    return _checked(LabelArguments, run)
+
+
+def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int | None]) -> Program:
+    """Has the type checker see that the function takes this record."""
+    return Program(record, run)
+
+
+COMMANDS = {
+    "merge": Command("INPUT...", "Merge profiles of any versions into one", _merge),
+    "show": Command("FILE", "Print a profile's summary and functions", _show),
+    "overlap": Command("BASE TEST", "Measure how alike two profiles are", _overlap),
+    "diff": Command("BASE TEST", "Say what changed between two profiles", _diff),
+    "export": Command("FILE", "Write a profile for pprof, flame graphs or spreadsheets", _export),
+    "order": Command("FILE", "Order functions for the linker, from temporal traces", _order),
+    "info": Command("INPUT...", "Say what each profile is, and whether it is whole", _info),
+    "label": Command("FILE [KEY=VALUE...]", "List or edit the labels of a profile", _label),
+}
+"""By name, in the order of the help. A name may have two words."""

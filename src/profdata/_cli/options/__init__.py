@@ -1,0 +1,1 @@
+"""A typed record of options for each command. Parsing, `--help` and the docs come from these."""

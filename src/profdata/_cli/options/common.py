@@ -1,0 +1,71 @@
+"""The options that several commands take."""
+
+from profdata._cli.options.records import (
+    Arguments,
+    CommandArguments,
+    flag,
+    optional,
+    repeated,
+    switch,
+    value,
+)
+from profdata._cli.options.values import natural, one_of
+
+NO_MEMPROF = "memory profiles (MemProf) are not supported"
+
+
+class OutputArguments(CommandArguments):
+    """For a command that writes one file."""
+
+    output = value("Write to FILE; - is standard output", "FILE", str, "-", aliases="o")
+
+
+class FamilyArguments(OutputArguments):
+    """For a command that reads profiles of any family."""
+
+    family = switch(
+        instr="Accept only instrumentation profiles", sample="Accept only sample profiles"
+    )
+
+
+class InputArguments(Arguments):
+    """For a command that takes many inputs."""
+
+    input_files = optional(
+        "Read inputs from FILE, one NAME or WEIGHT,NAME a line", "FILE", str, aliases="f"
+    )
+    weighted_input = repeated("Add an input, with its counts multiplied", "WEIGHT,FILE", str)
+
+
+class DemangleArguments(Arguments):
+    """For a command that prints names."""
+
+    demangle = flag("Print C++ and Rust names as in the source")
+
+
+class LabelFileArguments(Arguments):
+    """For a command that sets labels."""
+
+    labels_from = repeated("Set the labels in FILE, a flat YAML or JSON mapping", "FILE", str)
+
+
+class PassArguments(Arguments, family="sample"):
+    """For a command that can see samples as one pass of the compiler does."""
+
+    fs_discriminator_pass = optional(
+        "Keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast",
+        "PASS",
+        one_of("Base", "Pass1", "Pass2", "Pass3", "PassLast"),
+    )
+
+
+class DiscriminatorArguments(PassArguments, family="sample"):
+    """The same, and what a file cannot always say for itself."""
+
+    profile_isfs = flag("Mark the discriminators as flow-sensitive")
+
+
+def most_probe_warnings(*, needs: str) -> int:
+    """The option `--max-debug-info-correlation-warnings`."""
+    help = "Warnings to print about one binary's debug information; 0 is no limit"
+    return value(help, "N", natural, 5, needs=needs)

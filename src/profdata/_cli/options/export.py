@@ -1,0 +1,13 @@
+"""The options of `export`."""
+
+from profdata._cli.options.common import DemangleArguments, FamilyArguments
+from profdata._cli.options.records import flag, optional
+from profdata._cli.options.values import one_of
+
+
+class ExportArguments(FamilyArguments, DemangleArguments):
+    """All the options of `export`."""
+
+    format = optional("What to write", "pprof|folded|csv", one_of("pprof", "folded", "csv"))
+    allow_loss = flag("Scale down counts that are too large for pprof, with a warning")
+    cs = flag("Export the context-sensitive records instead of the others", family="instr")

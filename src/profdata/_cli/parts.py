@@ -1,0 +1,90 @@
+"""The table of those parts of commands that only some options or families need.
+
+Each is imported when it is asked for, which keeps a plain command's start short.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+
+from profdata._base.diagnostics import Warn, error
+from profdata._base.hints import TYPE_CHECKING
+from profdata._cli.console import Console
+from profdata._core.family import Parts, Step
+from profdata._io.inputs import Input
+from profdata._pipeline.families import noun_of
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from profdata._cli.options.merge import MergeArguments
+    from profdata._cli.options.overlap import OverlapArguments
+    from profdata._cli.options.show import ShowArguments
+    from profdata._cli.progress import Progress
+    from profdata._instr.formats.correlation.correlator import Correlator
+    from profdata._pipeline.merging import Fold
+    from profdata._pipeline.reading import Operand
+
+
+def correlator(arguments: MergeArguments, warn: Warn) -> Correlator | None:
+    """For `merge` with the options of correlation."""
+    from profdata._cli.correlation import given_correlator
+
+    return given_correlator(arguments, warn)
+
+
+def transforms(arguments: MergeArguments, inputs: Sequence[Input], console: Console) -> list[Step]:
+    """For `merge` with options that change the merged profile."""
+    from profdata._cli.transforms import read_transforms
+
+    return read_transforms(arguments, inputs, console)
+
+
+def cluster(address: str) -> AbstractContextManager[Fold]:
+    """For `merge --scheduler`."""
+    from profdata._cli.scheduler import fold_on_scheduler
+
+    return fold_on_scheduler(address)
+
+
+def progress(inputs: Sequence[Input], warn: Warn) -> Progress:
+    """For long work on a terminal."""
+    from profdata._cli.progress import Progress
+
+    return Progress(inputs, warn)
+
+
+def show_debug_info(arguments: ShowArguments, console: Console) -> None:
+    """For `show --debug-info`."""
+    from profdata._cli.show_debug_info import show_debug_info
+
+    show_debug_info(arguments, console)
+
+
+def show_report(family: str) -> Callable[[ShowArguments, Operand, Console], Parts]:
+    """What `show` prints of this family."""
+    match family:
+        case "instr":
+            from profdata._cli import show_instr
+
+            return show_instr.report
+        case "sample":
+            from profdata._cli import show_sample
+
+            return show_sample.report
+    raise error("wrong-family", f"show has no report on {noun_of(family)}")
+
+
+def overlap_report(family: str) -> Callable[[OverlapArguments, Any, Any, Console], Parts]:
+    """What `overlap` prints of two models of this family."""
+    match family:
+        case "instr":
+            from profdata._cli import overlap_instr
+
+            return overlap_instr.report
+        case "sample":
+            from profdata._cli import overlap_sample
+
+            return overlap_sample.report
+    raise error("wrong-family", f"overlap cannot measure {noun_of(family)}")

@@ -1,0 +1,88 @@
+"""Instrumentation profiles as the pipeline sees them. The indexed encoding is in `_indexed`.
+
+This is a table of formats: each reader and writer is imported when a file first needs it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from profdata._base.diagnostics import KernelFault, Warn, error
+from profdata._base.hints import TYPE_CHECKING
+from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
+from profdata._instr.formats import errors
+from profdata._instr.formats.layouts import MEMPROF_MAGIC, RAW_MAGICS
+from profdata._instr.settings import InstrMerging
+from profdata._labels.places import Comments
+
+if TYPE_CHECKING:
+    from profdata._instr.formats.raw.decoder import RawDecoder
+    from profdata._instr.model.profile import InstrModel
+    from profdata._instr.ops.merge import InstrSum
+
+_RAW_STARTS = frozenset(
+    start
+    for magic in RAW_MAGICS
+    for start in (magic.to_bytes(8, "little"), magic.to_bytes(8, "big"))
+)
+
+
+class InstrFamily:
+    """Text has no magic number, so the pipeline takes for ours what no other format claims."""
+
+    def recognise(self, content: memoryview) -> str | None:
+        start = bytes(content[:8])
+        if start in _RAW_STARTS:
+            return "raw"
+        if start == MEMPROF_MAGIC.to_bytes(8, "little"):
+            raise errors.memory_profile()
+        if 0 < len(start) < 8 and any(magic.startswith(start) for magic in _RAW_STARTS):
+            raise errors.cut_short(len(content), 16, "header", exact=False)
+        return None
+
+    def decoder(self, context: ThreadContext) -> _Decoder:
+        return _Decoder(context)
+
+    def label_place(self, content: memoryview, encoding: str) -> LabelPlace | None:
+        return Comments(content) if encoding == "text" else None
+
+    def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
+        from profdata._instr.writing import text_file
+
+        if request.encoding != "text":
+            cause = f"{request.encoding} is an encoding of sample profiles"
+            raise error("bad-option", f"unknown format is specified: {cause}")
+        return text_file(models, request)
+
+    def new_sum(self, context: ThreadContext) -> InstrSum:
+        from profdata._instr.ops.merge import InstrSum
+        from profdata._instr.ops.traces import TraceLimits
+
+        merging = context.settings.get(InstrMerging)
+        return InstrSum(context.names, TraceLimits(merging.most_traces, merging.longest_trace))
+
+
+class _Decoder:
+    def __init__(self, context: ThreadContext) -> None:
+        self._context = context
+
+    def decode(
+        self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
+    ) -> list[InstrModel]:
+        try:
+            return [self._raw.decode(content, warn) if encoding == "raw" else self._text(content)]
+        except KernelFault as fault:
+            raise errors.from_fault(fault) from None
+
+    def _text(self, content: memoryview) -> InstrModel:
+        from profdata._instr.formats.text import decode_text
+
+        return decode_text(content, self._context.names)
+
+    @cached_property
+    def _raw(self) -> RawDecoder:
+        from profdata._instr.formats.raw.decoder import RawDecoder
+
+        settings, workers, names = self._context
+        return RawDecoder(names, settings.get(InstrMerging).correlator, workers)

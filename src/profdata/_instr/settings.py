@@ -1,0 +1,24 @@
+"""The options that concern only instrumentation profiles."""
+
+from __future__ import annotations
+
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from profdata._instr.formats.correlation.correlator import Correlator
+
+
+class InstrMerging(NamedTuple):
+    """For reading and adding. It is pickled for the workers of a cluster."""
+
+    correlator: Correlator | None = None
+    """Finds the records that raw profiles left in their binaries."""
+    most_traces: int = 100
+    longest_trace: int = 10_000
+
+
+class InstrWriting(NamedTuple):
+    """For writing."""
+
+    indexed_version: int | None = None
+    """None chooses the version that the compiler can use."""

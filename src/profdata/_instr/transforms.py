@@ -1,0 +1,36 @@
+"""The changes that `merge` can make to a merged instrumentation profile, in their order."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from profdata._base.diagnostics import Warn
+from profdata._base.hints import NamedTuple
+from profdata._core.family import Model
+from profdata._core.filtering import NameFilter
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.rename import renamed
+from profdata._native.column import Column
+
+
+class InstrTransforms(NamedTuple):
+    """The fields are in the order of the changes."""
+
+    new_names: Mapping[bytes, bytes] = {}
+    names: NameFilter = NameFilter()
+
+    def apply(self, model: Model, warn: Warn) -> Model:
+        if not isinstance(model, InstrModel):
+            return model
+        if self.new_names:
+            model = renamed(model, lambda name: self.new_names.get(name, name), warn)
+        return _filtered(model, self.names) if self.names.is_set else model
+
+
+def _filtered(model: InstrModel, names: NameFilter) -> InstrModel:
+    records = model.records
+    numbers = set(records.name)
+    kept = {number for number in numbers if names.passes(records.names[number])}
+    names.on_filtered(len(numbers) - len(kept), len(numbers))
+    rows = Column(row for row, number in enumerate(records.name) if number in kept)
+    return model.with_records(records.select(rows))

@@ -1,0 +1,27 @@
+"""The steps of writing an instrumentation profile as text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from profdata._core.family import Model, Parts, WriteRequest, model_of
+from profdata._core.releases import Target
+from profdata._instr.formats.text import encode_text
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops import downgrade
+from profdata._labels.block import labelled
+from profdata._labels.places import Comments
+
+
+def text_file(models: Sequence[Model], request: WriteRequest) -> Parts:
+    """The whole file, labels included."""
+    model = model_of(InstrModel, models)
+    content = encode_instr_text(model, request.target)
+    return labelled(content, "text", model.labels, lambda text, _: Comments(text), request.target)
+
+
+def encode_instr_text(model: InstrModel, target: Target) -> memoryview:
+    """The records as text that the target's release reads."""
+    model = downgrade.without_newer_features(model, target, text=True)
+    downgrade.warn_of_text_losses(model, target)
+    return encode_text(downgrade.in_conventions_of(model, target)).view()

@@ -1,0 +1,56 @@
+"""Sample profiles as the pipeline sees them.
+
+This is a table of formats: the readers and writers are imported when a file first needs them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from profdata._base.diagnostics import Warn
+from profdata._base.hints import TYPE_CHECKING
+from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
+from profdata._sample.formats.detect import recognise
+
+if TYPE_CHECKING:
+    from profdata._sample.model.profile import SampleModel
+    from profdata._sample.ops.merge import SampleSum
+
+
+class SampleFamily:
+    """Text, Binary, Compact Binary, Extensible Binary and GCC's encoding."""
+
+    def recognise(self, content: memoryview) -> str | None:
+        return recognise(content)
+
+    def decoder(self, context: ThreadContext) -> _Decoder:
+        return _Decoder()
+
+    def label_place(self, content: memoryview, encoding: str) -> LabelPlace | None:
+        from profdata._sample.formats.label_places import label_place
+
+        return label_place(content, encoding)
+
+    def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
+        from profdata._sample.writing import sample_file
+
+        return sample_file(models, request)
+
+    def new_sum(self, context: ThreadContext) -> SampleSum:
+        from profdata._sample.ops.merge import SampleSum
+
+        return SampleSum()
+
+
+class _Decoder:
+    def __init__(self) -> None:
+        from profdata._sample.formats.decode import SampleDecoder
+
+        self._decoder = SampleDecoder()
+
+    def decode(
+        self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
+    ) -> list[SampleModel]:
+        if wanted is None:
+            return [self._decoder.decode(content, warn)]
+        return [self._decoder.decode_functions(content, wanted, warn)]

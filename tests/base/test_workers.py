@@ -1,0 +1,92 @@
+import itertools
+import threading
+
+import pytest
+
+from profdata._base.workers import Workers
+from support.instr import INSTR
+
+
+@pytest.fixture
+def most_threads(monkeypatch):
+    """A list whose only item is the largest number of threads that ran a job at one time."""
+    most, running, lock = [1], [1], threading.Lock()
+
+    class Counted(threading.Thread):
+        def run(self):
+            with lock:
+                running[0] += 1
+                most[0] = max(most[0], running[0])
+            super().run()
+            with lock:
+                running[0] -= 1
+
+    monkeypatch.setattr("profdata._base.workers.Thread", Counted)
+    return most
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_map_keeps_the_order(count):
+    assert list(Workers(count).map(lambda n: -n, range(500))) == [-n for n in range(500)]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_map_reports_the_first_failure_in_its_turn(count):
+    def items():
+        yield from range(5)
+        raise KeyError("no more items")
+
+    def work(item):
+        return 1 // (item - 7)
+
+    results = Workers(count).map(work, items())
+    assert [next(results) for _ in range(5)] == [-1] * 5
+    with pytest.raises(KeyError):
+        next(results)
+    with pytest.raises(ZeroDivisionError):
+        list(Workers(count).map(work, range(100)))
+
+
+def test_map_works_only_a_little_ahead():
+    source = itertools.count()
+    results = Workers(3).map(str, source)
+    assert next(results) == "0"
+    results.close()
+    assert next(source) <= 7
+
+
+def test_jobs_really_run_side_by_side():
+    meeting = threading.Barrier(3, timeout=60)
+    assert sorted(Workers(3).run_all([meeting.wait] * 3)) == [0, 1, 2]
+
+
+def test_nested_jobs_share_the_threads():
+    workers, meeting = Workers(2), threading.Barrier(2, timeout=60)
+
+    def outer():
+        meeting.wait()
+        inner = workers.run_all([threading.get_ident] * 3)
+        meeting.wait()
+        return set(inner)
+
+    first, second = workers.run_all([outer, outer])
+    assert len(first) == len(second) == 1
+
+
+@pytest.mark.parametrize("encoding", ["--binary", "--text"])
+def test_one_thread_means_one_thread(encoding, merge, most_threads, zero_thresholds):
+    inputs = [INSTR / "raw/v10-clang22-ir.profraw"] * 4
+    alone = merge("-j=1", encoding, *inputs)
+    assert most_threads == [1]
+    assert merge("-j=2", encoding, *inputs) == alone
+    assert most_threads[0] > 1
+
+
+def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    inputs = [INSTR / "raw/v10-clang22-ir.profraw"] * 4
+    expected = merge("-j=2", *inputs)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert merge("-j=2", *inputs) == expected
