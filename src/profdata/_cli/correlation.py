@@ -26,6 +26,6 @@ def given_correlator(arguments: CorrelationArguments, warn: Warn) -> Correlator 
         files,
         warn,
         finder=BinaryFinder((), directories),
-        source=arguments.correlate or "binary",
+        source="debug-info" if arguments.correlate == "debug-info" else "binary",
         most_warnings=arguments.max_debug_info_correlation_warnings,
     )

@@ -42,10 +42,11 @@ def _groups(name: str) -> dict[str, list[Option]]:
         for option in COMMANDS[name].load().record.options
         if not option.refusal and option not in CommandArguments.options
     ]
-    titles = {family: f"Options for {row.adjective} profiles" for family, row in FAMILIES.items()}
+    titles: dict[str | None, str] = {None: "Options"}
+    titles |= {family: f"Options for {row.adjective} profiles" for family, row in FAMILIES.items()}
     groups = {
         title: [option for option in options if option.family == family]
-        for family, title in {None: "Options", **titles}.items()
+        for family, title in titles.items()
     }
     return {title: group for title, group in groups.items() if group}
 

@@ -55,11 +55,11 @@ def progress(inputs: Sequence[Input], warn: Warn) -> Progress:
     return Progress(inputs, warn)
 
 
-def show_debug_info(arguments: ShowArguments, console: Console) -> None:
+def show_debug_info(path: str, arguments: ShowArguments, console: Console) -> None:
     """For `show --debug-info`."""
     from profdata._cli.show_debug_info import show_debug_info
 
-    show_debug_info(arguments, console)
+    show_debug_info(path, arguments, console)
 
 
 def show_report(family: str) -> Callable[[ShowArguments, Operand, Console], Parts]:

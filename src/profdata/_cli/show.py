@@ -14,7 +14,7 @@ from profdata._pipeline.reading import Operand
 
 def run(arguments: ShowArguments, console: Console) -> None:
     if arguments.debug_info:
-        parts.show_debug_info(arguments, console)
+        parts.show_debug_info(arguments.debug_info, arguments, console)
         return
     name = _input_name(arguments)
     refuse_to_overwrite(arguments)

@@ -14,8 +14,7 @@ from profdata._instr.reports.probes import probes_as_yaml
 from profdata._objects.opening import linked_objects
 
 
-def show_debug_info(arguments: ShowArguments, console: Console) -> None:
-    path = arguments.debug_info
+def show_debug_info(path: str, arguments: ShowArguments, console: Console) -> None:
     if arguments.json or arguments.show_format == "json":
         raise error("bad-option", "JSON output is not supported for debug info correlation")
     for name in arguments.files:

@@ -28,7 +28,7 @@ def report(
     if arguments.show_format == "yaml":
         raise error("bad-option", "YAML output is not supported for sample profiles")
     name = operand.name
-    if operand.content == b"":
+    if operand.content is not None and not operand.content:
         message = "Unrecognized sample profile encoding format: the file is empty"
         raise error("empty", message, file=name)
     if arguments.show_sec_info_only:

@@ -48,7 +48,7 @@ def _entries(text: str) -> Iterator[_Entry]:
         members = optional.json.loads(
             text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=tuple
         )
-    except json.JSONDecodeError:
+    except optional.json.JSONDecodeError:
         members = None
     if not isinstance(members, tuple):
         yield from _yaml_entries(text)

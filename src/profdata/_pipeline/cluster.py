@@ -61,7 +61,7 @@ def fold_on_cluster(
     workers: Workers,
     advance: Advance | None = None,
 ) -> Partial:
-    """Each batch gets the user's `-j`, or else one thread. What only this process can read is folded here."""
+    """Each batch gets the user's `-j`, or one thread. What only we can read is folded here."""
     here = [number for number, given in enumerate(inputs) if _is_private(given)]
     there = [number for number, given in enumerate(inputs) if not _is_private(given)]
     own = fold_on_threads([inputs[number] for number in here], options, workers, advance, here)

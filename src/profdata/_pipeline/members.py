@@ -7,14 +7,11 @@ from threading import Lock
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, ProfileError, amended
-from profdata._base.hints import TYPE_CHECKING
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, content_of
 from profdata._io.inputs import Input
+from profdata._io.packing import Member
 from profdata._pipeline.fold import Accumulator, Advance, FoldOptions, Partial, combined
-
-if TYPE_CHECKING:
-    from profdata._io.archives import Member
 
 
 class ArchiveFold:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing
 
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, Warn, amended, error
 from profdata._base.hints import NamedTuple, TypeVar
@@ -108,13 +107,12 @@ def _readable_twice(given: Input) -> Input:
 def _only_file(given: Input) -> memoryview | None:
     """None for an archive that does not hold exactly one file."""
     found = None
-    with closing(profiles_of(given)) as files:
-        for _, content in files:
-            if isinstance(content, Diagnostic):
-                raise ProfileError(content)
-            if found is not None:
-                return None
-            found = content
+    for _, content in profiles_of(given):
+        if isinstance(content, Diagnostic):
+            raise ProfileError(content)
+        if found is not None:
+            return None
+        found = content
     return found
 
 
@@ -127,6 +125,7 @@ def read_pair(base: Input, test: Input, options: ReadOptions, warn: Warn) -> tup
         fault = problem.diagnostic
         if options.family or fault.code not in ("wrong-family", "unrecognized") or fault.hint:
             raise
-        hint = f"{without_secrets(base.name)} is {noun_of(first.family)}, so {without_secrets(test.name)} must be one too"
+        base_name, test_name = without_secrets(base.name), without_secrets(test.name)
+        hint = f"{base_name} is {noun_of(first.family)}, so {test_name} must be one too"
         raise ProfileError(amended(fault, hint=hint)) from None
     return first, second

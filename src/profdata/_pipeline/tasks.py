@@ -1,7 +1,7 @@
 """What the workers of a cluster run.
 
 Arguments and results are pickled bytes. Combining destroys a partial result, and Dask may hand one
-value to a task twice. Bytes stay as they are, and the scheduler needs no class of ours to hold them.
+value to a task twice. Bytes stay as they are, and the scheduler needs none of our classes.
 """
 
 from __future__ import annotations

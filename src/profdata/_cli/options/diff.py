@@ -10,5 +10,5 @@ class DiffArguments(FamilyArguments, DemangleArguments):
 
     top = optional("List the N functions that moved most, and N call sites", "N", natural32)
     json = flag("Print every function and changed call site as JSON")
-    fail_under = value("Exit with status 2 if less alike than this", "PERCENT", percentage, 0)
+    fail_under = value("Exit with status 2 if less alike than this", "PERCENT", percentage, 0.0)
     cs = flag("Compare the context-sensitive records instead of the others", family="instr")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._base.diagnostics import KernelFault, ProfileError, amended, error
 from profdata._base.text import to_text
 from profdata._core.origin import Origin
 from profdata._core.releases import WRITABLE_RELEASES, Releases
@@ -75,9 +75,9 @@ def _in_function(fault: KernelFault, function: str) -> ProfileError:
     if fault.reason == "truncated":
         message = f"truncated profile data: the text ends within the record of '{function}'"
         return error("truncated", message, line=fault.place)
-    problem = errors.from_fault(fault, text=True)
-    problem.diagnostic.message += f", in the record of '{function}'"
-    return problem
+    problem = errors.from_fault(fault, text=True).diagnostic
+    message = f"{problem.message}, in the record of '{function}'"
+    return ProfileError(amended(problem, message=message))
 
 
 def _read_directives(lines: Lines, header: InstrModel) -> InstrModel:
