@@ -97,7 +97,7 @@ def size(request, monkeypatch):
     """Large files are streamed, and their members shared among threads."""
     if request.param == "large":
         monkeypatch.setattr(thresholds, "READ_AT_ONCE_BYTES", 0)
-        monkeypatch.setattr(members, "SMALL_FILE", 0)
+        monkeypatch.setattr("profdata._base.thresholds.SMALL_FILE_BYTES", 0)
 
 
 @pytest.mark.parametrize("packing", PACKERS)

@@ -21,7 +21,7 @@ RAW = [row["file"] for row in MANIFEST if row["format"] == "raw"]
 def outcome(decoder, content):
     said = []
     try:
-        model = decoder.decode(memoryview(content), "file", said.append)
+        [model] = decoder.decode(memoryview(content), "file", said.append)
     except ProfileError as problem:
         return problem.diagnostic
     return list(functions_of(model.records)), model[1:], said
