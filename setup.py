@@ -24,7 +24,21 @@ DIRECTIVES = {
     "embedsignature": True,
     "embedsignature.format": "clinic",
 }
-STABLE_ABI = [("Py_LIMITED_API", "0x030B0000")]
+# Under the stable ABI, Cython imports `inspect` only to learn these flags of code objects, and that
+# import takes longer than a small merge. The flags have had these values since they were added.
+CODE_FLAGS = {
+    "CO_OPTIMIZED": 0x1,
+    "CO_NEWLOCALS": 0x2,
+    "CO_VARARGS": 0x4,
+    "CO_VARKEYWORDS": 0x8,
+    "CO_GENERATOR": 0x20,
+    "CO_COROUTINE": 0x80,
+    "CO_ASYNC_GENERATOR": 0x200,
+}
+STABLE_ABI = [
+    ("Py_LIMITED_API", "0x030B0000"),
+    *((name, str(value)) for name, value in CODE_FLAGS.items()),
+]
 # Results must not depend on the machine. Arm's compilers would fuse a multiplication with an
 # addition, which rounds differently, and make `char` unsigned. MSVC does neither.
 SAME_RESULTS = ["-ffp-contract=off", "-fsigned-char", "-fwrapv"]
@@ -34,6 +48,16 @@ QUICK_BUILD = [] if "-g" in os.environ.get("CFLAGS", "").split() else ["-g0"]
 QUIET = ["-Wno-unused-const-variable"]
 # Where worker processes are not forked, each would run this file again.
 TRANSLATORS = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
+
+
+def without_import_of_inspect(source: Path) -> None:
+    """With CODE_FLAGS defined, Cython's C still imports the module, but never uses it."""
+    text = source.read_bytes()
+    changed = text.replace(
+        b'inspect = PyImport_ImportModule("inspect")', b"inspect = PyTuple_New(0)"
+    )
+    if changed != text:
+        source.write_bytes(changed)
 
 
 def dotted(path: Path) -> str:
@@ -70,7 +94,7 @@ class BuildLibraries(build_ext):
         is_msvc = self.compiler.compiler_type == "msvc"
         self.flags = [] if is_msvc else SAME_RESULTS + QUICK_BUILD + QUIET
         command = getattr(self.compiler, "compiler_so", None)
-        settings = repr((sys.version, self.plat_name, command, self.flags))
+        settings = repr((sys.version, self.plat_name, command, self.flags, STABLE_ABI))
         self.object_folder = f"build/objects/{hashlib.sha256(settings.encode()).hexdigest()[:12]}"
         if not getattr(self.compiler, "initialized", True):
             self.compiler.initialize(self.plat_name)
@@ -88,6 +112,7 @@ class BuildLibraries(build_ext):
     def compile_if_changed(self, source: str) -> str:
         [compiled] = self.compiler.object_filenames([source], output_dir=self.object_folder)
         if not os.path.exists(compiled) or os.path.getmtime(compiled) < os.path.getmtime(source):
+            without_import_of_inspect(Path(source))
             self.compiler.compile(
                 [source], self.object_folder, macros=STABLE_ABI, extra_postargs=self.flags
             )
