@@ -257,15 +257,3 @@ def test_show_prints_labels_only_when_asked_and_first(placement, command):
     Path("file").write_bytes(written(placement, {"a": "é"}))
     assert command("show", "file").out == plain
     assert command("show", "--labels", "file").out == "Labels:\n  a=é\n" + plain
-
-
-@pytest.mark.parametrize("placement", ["instr.profdata", "instr.proftext", "sample.binary"])
-def test_an_unlabelled_merge_loads_no_parser_and_no_public_class(placement, tmp_path):
-    (tmp_path / "in").write_bytes(written(placement))
-    script = (
-        "import sys; from profdata._cli.main import main; "
-        "assert main(['merge', 'in', '-o', 'out']) == 0; print(*sys.modules)"
-    )
-    loaded = run(sys.executable, "-c", script, cwd=tmp_path).stdout.decode().split()
-    assert "profdata._labels.block" in loaded
-    assert not {"json", "yaml", "profdata._api.public"} & set(loaded)

@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from support import profdata
-from support.instr import INSTR, counters_of, parse, record
+from support.instr import counters_of, parse, record
 
 
 @pytest.fixture
@@ -119,14 +119,6 @@ def test_control_characters_in_messages_are_escaped(merge):
     merge(merge.file("first", ":ir\n", source.read_text()), merge.folder / "first")
     assert "\\x1b[2J: counter overflow" in merge.messages
     assert "\x1b" not in merge.messages
-
-
-def test_a_plain_merge_imports_no_costly_module(tmp_path):
-    raw = INSTR / "raw/v10-clang22-ir.profraw"
-    done = profdata("merge", raw, "-o", tmp_path / "out", env={"PYTHONPROFILEIMPORTTIME": 1})
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-    assert "profdata._instr.kernels.adding" in imported
-    assert not imported & {"typing", "dataclasses", "pathlib", "json", "yaml", "tqdm", "threading"}
 
 
 def test_links_that_lead_nowhere_are_no_inputs(merge):

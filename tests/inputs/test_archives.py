@@ -17,7 +17,6 @@ from profdata._base.workers import Workers
 from profdata._io.contents import profiles_of, read_file
 from profdata._io.inputs import Input, expand
 from profdata._io.packing import HEAD_SIZE
-from profdata._pipeline import members
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.threads import fold_on_threads
 from support import profdata
@@ -97,7 +96,7 @@ def size(request, monkeypatch):
     """Large files are streamed, and their members shared among threads."""
     if request.param == "large":
         monkeypatch.setattr(thresholds, "READ_AT_ONCE_BYTES", 0)
-        monkeypatch.setattr("profdata._base.thresholds.SMALL_FILE_BYTES", 0)
+        monkeypatch.setattr(thresholds, "SMALL_FILE_BYTES", 0)
 
 
 @pytest.mark.parametrize("packing", PACKERS)

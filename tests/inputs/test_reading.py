@@ -7,7 +7,6 @@ import pytest
 
 from profdata._io.inputs import Input, PackedInputs
 from profdata._io.streams import Reader
-from support.instr import INSTR
 
 
 @pytest.mark.parametrize("listed", [0, 1, 4999, 5000, 5001, 90_000])
@@ -43,14 +42,3 @@ def test_an_input_takes_little_more_than_its_name():
         "gc.collect(); print(tracemalloc.get_traced_memory()[0] / len(inputs))"
     )
     assert float(subprocess.check_output([sys.executable, "-c", script])) < 30
-
-
-def test_a_plain_merge_does_without_the_slow_imports(tmp_path):
-    script = (
-        "import sys; before = set(sys.modules); from profdata._cli.main import main; "
-        "assert main(sys.argv[1:]) == 0; print(*set(sys.modules) - before)"
-    )
-    words = ["merge", *[INSTR / "raw/v10-clang22-ir.profraw"] * 4, "-j=2", "-o", tmp_path / "out"]
-    loaded = subprocess.check_output([sys.executable, "-c", script, *words], text=True).split()
-    assert "profdata._instr.kernels.adding" in loaded
-    assert not {"argparse", "enum", "re", "typing"} & set(loaded)

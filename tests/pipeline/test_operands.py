@@ -48,7 +48,9 @@ def printed(capsys, *words):
 def test_reports_are_those_of_the_merged_file(several, merge, capsys):
     for words in COMMANDS:
         # An indexed file lists its functions in the order of its hash table.
-        lines = [sorted(printed(capsys, *words, each).split("\n")) for each in (several, merge.output)]
+        lines = [
+            sorted(printed(capsys, *words, each).split("\n")) for each in (several, merge.output)
+        ]
         assert lines[0] == lines[1]
     printed(capsys, "diff", "--fail-under=100", several, merge.output)
     assert "100.000%" in printed(capsys, "overlap", merge.output, several)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._core.summary import HOT_CUTOFF, Summary
 from profdata._instr.kernels.listing import largest_counts, rows_naming, rows_reaching, rows_without
 from profdata._instr.kernels.records import Records

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
+from profdata._base import optional
 from profdata._base.text import to_text
 from profdata._core.summary import Summary
 from profdata._instr.kernels.listing import rows_reaching, rows_without
@@ -35,7 +34,9 @@ def show_json(choice: Choice) -> bytes:
         "functions": [_function(choice, row) for row in _selected(choice)],
     }
     # A byte that is not UTF-8 is a lone surrogate here, which only an escape can spell.
-    return f"{json.dumps(document, ensure_ascii=False)}\n".encode("utf-8", "backslashreplace")
+    return f"{optional.json.dumps(document, ensure_ascii=False)}\n".encode(
+        "utf-8", "backslashreplace"
+    )
 
 
 def _selected(choice: Choice) -> Column:

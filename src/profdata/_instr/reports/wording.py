@@ -1,6 +1,6 @@
 """What llvm-profdata calls each kind of value."""
 
-from typing import NamedTuple
+from profdata._base.hints import NamedTuple
 
 
 class KindWords(NamedTuple):

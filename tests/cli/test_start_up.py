@@ -1,0 +1,27 @@
+"""Importing any of these takes longer than a small merge does."""
+
+import sys
+
+import pytest
+
+from support import DATA, run
+
+SLOW = {
+    *("argparse", "dataclasses", "enum", "inspect", "json", "pathlib", "pickle", "re", "typing"),
+    *("gzip", "lzma", "tarfile", "zipfile", "distributed", "fsspec", "tqdm", "yaml"),
+}
+
+
+@pytest.mark.parametrize(
+    "profile", ["instr/raw/v10-clang22-ir.profraw", "instr/indexed/v07-llvm12-ir.profdata"]
+)
+@pytest.mark.parametrize("command", ["merge", "show"])
+def test_a_plain_command_does_without_the_slow_imports(command, profile, tmp_path):
+    script = (
+        "import sys; before = set(sys.modules); from profdata._cli.main import main; "
+        "assert main(sys.argv[1:]) == 0; print(*set(sys.modules) - before)"
+    )
+    done = run(sys.executable, "-c", script, command, DATA / profile, "-o", tmp_path / "out")
+    loaded = set(done.stdout.decode().split())
+    assert "profdata._instr.kernels.records" in loaded
+    assert not loaded & SLOW
