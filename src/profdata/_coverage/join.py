@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from threading import Lock
 
 from profdata._base.diagnostics import Diagnostic, Warn
@@ -15,7 +15,7 @@ from profdata._coverage.builds import find_builds
 from profdata._coverage.kernels.counters import Counters, Slots, split_off
 from profdata._coverage.kernels.functions import Functions
 from profdata._coverage.mcdc import BadDecision, decisions_of
-from profdata._coverage.model import Decision
+from profdata._coverage.model import Decision, Lines
 from profdata._coverage.views import Coverage
 from profdata._coverage.writers import WriterFinder, Writers
 from profdata._instr.kernels.records import Records
@@ -114,18 +114,18 @@ class Join:
 
         return [self._binaries[index].name for index in unknown if not has_run(index)]
 
-    def lines_run_by(self, models: Iterable[InstrModel]) -> dict[bytes, Column]:
-        """After `finish`, the lines that these profiles alone ran. Several threads may call it."""
+    def lines_run_by(self, model: InstrModel, wanted: Container[bytes]) -> dict[bytes, Lines]:
+        """After `finish`, what this profile alone ran of the wanted files. Threads may share it."""
         total = _Sum(self._slots, self._slots_of, self._builds)
-        for model in models:
-            for table, writers in self._finder.writers_of(model):
-                total.add(table, writers, 1)
+        for table, writers in self._finder.writers_of(model):
+            total.add(table, writers, 1)
         counters = total.finished()
         functions, _ = counters.evaluate(self._reported)
         coverage = Coverage(functions, self._each_build(counters, functions), {})
         paths = (functions.paths[file] for file in functions.files_that_ran())
-        lines = {path: coverage.file(path).sweep.lines_that_ran() for path in paths}
-        return {path: numbers for path, numbers in lines.items() if len(numbers)}
+        files = (coverage.file(path) for path in paths if path in wanted)
+        lines = {file.path: Lines(*file.sweep.lines(only_run=True)) for file in files}
+        return {path: ran for path, ran in lines.items() if len(ran.numbers)}
 
     def _each_build(self, counters: Counters, functions: Functions) -> list[Functions]:
         if not any(self._builds):

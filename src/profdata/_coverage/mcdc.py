@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from profdata._coverage.model import Condition, Decision, TestVector
+from profdata._coverage.model import Condition, Decision, Extent, TestVector
 
 _EXPANSION, _DECISION = 1, 5
 _END = 0
@@ -89,7 +89,11 @@ def _evaluated(decision: _Open, bitmap: int, is_clang_18: bool) -> Decision:
         for region, pair in zip(regions, pairs, strict=True)
     )
     extent = *divmod(decision.start, 1 << 32), *divmod(decision.end, 1 << 32)
-    return Decision(*extent, decision.file_id, conditions, vectors)
+    extents = tuple(
+        Extent(*divmod(region[2], 1 << 32), *divmod(region[3], 1 << 32), region[1])
+        for region in regions
+    )
+    return Decision(*extent, decision.file_id, conditions, vectors, extents)
 
 
 @lru_cache(maxsize=1024)
@@ -161,6 +165,13 @@ def _vectors_and_pairs(
         TestVector(tuple(path.get(own_id) for own_id, _, _ in graph), result)
         for path, result in paths
     )
+    return vectors, independence_pairs(vectors, len(graph))
+
+
+def independence_pairs(
+    vectors: Sequence[TestVector], conditions: int
+) -> list[tuple[int, int] | None]:
+    """The first pair of each condition. The vectors with false results come first."""
     masks = [
         (
             sum(1 << place for place, value in enumerate(vector.values) if value),
@@ -175,6 +186,6 @@ def _vectors_and_pairs(
             differing = (values ^ true_values) & evaluated & true_evaluated
             if differing.bit_count() == 1:
                 pairs.setdefault(differing.bit_length() - 1, (false, true))
-        if len(pairs) == len(graph):
+        if len(pairs) == conditions:
             break
-    return vectors, [pairs.get(place) for place in range(len(graph))]
+    return [pairs.get(place) for place in range(conditions)]

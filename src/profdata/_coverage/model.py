@@ -113,6 +113,16 @@ class TestVector(NamedTuple):
     result: bool
 
 
+class Extent(NamedTuple):
+    """A stretch of the source that a file id stands for."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    file_id: int
+
+
 class Decision(NamedTuple):
     """A boolean expression with its MC/DC data."""
 
@@ -123,6 +133,8 @@ class Decision(NamedTuple):
     file_id: int
     conditions: tuple[Condition, ...]
     vectors: tuple[TestVector, ...]
+    extents: tuple[Extent, ...]
+    """Of each condition. Those that a macro brings have another file id than the decision."""
 
     @property
     def tally(self) -> Tally:

@@ -305,28 +305,18 @@ class Sweep:
             right += 3 if item_or(other, right + 1, MAX) == line else 0
         return 0
 
-    def lines(self) -> tuple[Column, Column]:
-        """The lines that have a count, and their counts."""
+    def lines(self, only_run: cython.bint = False) -> tuple[Column, Column]:
+        """The lines that have a count, or only those that ran, and their counts."""
         numbers: Column = Column()
         counts: Column = Column()
         index: u64
         line: u64
         for index in range(self.spans.size // 3):
             span: Words = self.spans.span(3 * index, 3)
-            for line in range(span[0], span[1]):
+            for line in range(span[0], 0 if only_run and not span[2] else span[1]):
                 numbers.push(line)
                 counts.push(span[2])
         return numbers, counts
-
-    def lines_that_ran(self) -> Column:
-        numbers: Column = Column()
-        index: u64
-        line: u64
-        for index in range(self.spans.size // 3):
-            span: Words = self.spans.span(3 * index, 3)
-            for line in range(span[0], span[1] if span[2] else 0):
-                numbers.push(line)
-        return numbers
 
     def code_regions(self) -> list[tuple[int, int, int, int, int]]:
         """The fields of `model.Region` for each code region."""
