@@ -30,7 +30,7 @@ def read_run(content: memoryview, header: Header, plan: Plan, warn: Warn) -> tup
         message = "the counters are whole, but the value profiles were never written"
         hint = "continuous mode (%c), __llvm_profile_write_buffer and a killed program write none"
         warn(Diagnostic("values-missing", message, hint=hint))
-    return records, _past_zeros(content, end)
+    return records, _past_zeros(content, end) if end < len(content) else end
 
 
 def read_first_calls(content: memoryview, header: Header, plan: Plan) -> list[tuple[int, int]]:
@@ -92,13 +92,12 @@ def _has_value_data(content: memoryview, offset: int) -> bool:
 
     Zeros may then fill the page or the buffer, before the file ends or another profile starts.
     """
-    offset = _past_zeros(content, offset)
+    if offset < len(content) and not content[offset]:
+        offset = _past_zeros(content, offset)
     return offset < len(content) and not raw_magic(content, offset)
 
 
 def _past_zeros(content: memoryview, offset: int) -> int:
-    if offset == len(content) or content[offset]:
-        return offset
     padding = Cursor(content, offset)
     padding.skip_zeros()
     return int(padding.offset)

@@ -24,6 +24,7 @@ class ModuleValues:
             if kind.names and used >> number & 1
         ]
         self._functions: AddressMap | None = None
+        self._address_field = (0, 0)
 
     def read(self, content: memoryview, header: Header, records: Records) -> tuple[Records, int]:
         """The records with their values, and the offset at which those end."""
@@ -44,13 +45,14 @@ class ModuleValues:
         self, content: memoryview, header: Header, records: Records, kind: int
     ) -> None:
         section = header.section(content, "records")
-        layout = header.encoding.record
-        field = layout.fields["function_address"]
         known = self._functions
-        if not (known and known.resolve_if_moved(records, kind, section, *field)):
-            starts = layout.column(section, "function_address")
-            self._functions = AddressMap(starts, records.name_hashes())
-            self._functions.resolve(records, kind)
+        if known and known.resolve_if_moved(records, kind, section, *self._address_field):
+            return
+        layout = header.encoding.record
+        self._address_field = layout.fields["function_address"]
+        starts = layout.column(section, "function_address")
+        self._functions = AddressMap(starts, records.name_hashes())
+        self._functions.resolve(records, kind)
 
 
 def _resolve_vtables(content: memoryview, header: Header, records: Records, kind: int) -> None:

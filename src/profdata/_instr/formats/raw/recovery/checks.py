@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
-
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
 from profdata._base.hints import NamedTuple
 from profdata._base.text import counted
@@ -48,10 +46,10 @@ class RunCheck(NamedTuple):
         for noun, items in (("counter", counters), ("MC/DC bitmap byte", bitmaps)):
             if lost := sum(map(bool, items)):
                 if self.refusal:
-                    raise ProfileError(copy(self.refusal))
+                    raise ProfileError(self.refusal)
                 warn(self._loss(counted(lost, f"non-zero {noun}")))
         if self.notice:
-            warn(copy(self.notice))
+            warn(self.notice)
 
     def _counters_in_gaps(self, content: memoryview, header: Header) -> Column:
         section = header.section(content, "counters")
