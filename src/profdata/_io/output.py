@@ -22,7 +22,7 @@ from profdata._io.names import (
     own_descriptor,
     without_file_scheme,
 )
-from profdata._io.streams import unbuffered, write_whole
+from profdata._io.streams import first_bytes, unbuffered, write_whole
 
 if TYPE_CHECKING:
     from typing import IO, Self
@@ -150,15 +150,40 @@ class OutputFolder:
         self._name = without_file_scheme(name)
         self._made: set[str] = set()
         self._make(self._name)
+        self._real = os.path.join(os.path.realpath(self._name), "")
 
     def write(self, relative: str, *parts: bytes | memoryview) -> None:
         """`relative` has forward slashes, and cannot lead out of the folder. Threads may share."""
-        steps = (relative.replace("\\", "/") if names.WINDOWS else relative).split("/")
-        if {"", ".."} & set(steps) or (names.WINDOWS and ":" in relative):
+        path = self._inside(relative)
+        if path is None:
             raise error("io-error", f"the page '{relative}' would lie outside it", file=self._name)
-        path = f"{self._name.removesuffix('/')}/{'/'.join(steps)}"
         self._make(path.rpartition("/")[0])
         write_file(path, *parts)
+
+    def read(self, relative: str, count: int = -1) -> bytes:
+        """The start of a local page, or all of it. Empty if there is no such page."""
+        path = self._inside(relative)
+        return first_bytes(path, count) if path and os.path.isfile(path) else b""
+
+    def remove(self, relative: str) -> None:
+        """Remove a page that `read` found, and the folders that it leaves empty."""
+        path = self._inside(relative) or ""
+        try:
+            os.unlink(path)
+            for _ in range(relative.count("/")):
+                if os.path.islink(path := os.path.dirname(path)) or os.listdir(path):
+                    break
+                os.rmdir(path)
+        except OSError as cause:
+            raise file_error(cause, path) from None
+
+    def _inside(self, relative: str) -> str | None:
+        """The page's path, or None if its name or a symbolic link leads out of the folder."""
+        steps = (relative.replace("\\", "/") if names.WINDOWS else relative).split("/")
+        if {"", ".."} & set(steps) or "\0" in relative or (names.WINDOWS and ":" in relative):
+            return None
+        path = f"{self._name.removesuffix('/')}/{'/'.join(steps)}"
+        return path if is_url(path) or os.path.realpath(path).startswith(self._real) else None
 
     def _make(self, folder: str) -> None:
         if folder in self._made:
