@@ -31,3 +31,15 @@ def zero_thresholds(monkeypatch):
     """Small files then take the paths of large ones, for code that runs in this process."""
     for name in filter(str.isupper, vars(thresholds)):
         monkeypatch.setattr(thresholds, name, 0)
+
+
+def pytest_generate_tests(metafunc):
+    """Each property test runs twice: as users have the product, and on its large-input paths."""
+    if getattr(metafunc.function, "is_hypothesis_test", False):
+        metafunc.parametrize("input_sizes", ["usual", "large"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def input_sizes(request):
+    if getattr(request, "param", None) == "large":
+        request.getfixturevalue("zero_thresholds")

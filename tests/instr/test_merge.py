@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from profdata._base.workers import Workers
 from profdata._core.family import WriteRequest
 from profdata._core.releases import Target
 from profdata._instr.model.functions import Function, build_records, functions_of
@@ -85,9 +86,10 @@ def test_sums_agree_with_plain_arithmetic(profiles):
 def test_no_grouping_changes_the_bytes_or_the_warnings(profiles, data):
     def outcome(total):
         warnings = []
-        model = total.finish(str, warnings.append)
+        workers = Workers(2)
+        model = total.finish(str, warnings.append, workers)
         return b"".join(
-            encode([model], WriteRequest(Target(None, False, lambda _: None)))
+            encode([model], WriteRequest(Target(None, False, lambda _: None), workers=workers))
         ), warnings
 
     owners = data.draw(exactly(len(profiles), st.integers(0, 2)))

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from profdata._sample.ops.overlap import Shares, overlap_samples
+from profdata._sample.model.overlap import Shares
+from profdata._sample.ops.overlap import overlap_samples
 from support.sample import MAX, no_warning, read, refusal, source, trees, write
 from support.sample_reports import random_profile
 

@@ -20,6 +20,7 @@ from profdata._instr.ops import overlap as instr
 from profdata._instr.ops.function_order import order_functions
 from profdata._pipeline.families import noun_of
 from profdata._pipeline.reading import Operand, ReadOptions
+from profdata._sample.model.overlap import FunctionOverlap as SampleFunctionOverlap
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops import overlap as sample
 
@@ -96,7 +97,7 @@ def _of_counters(found: instr.InstrOverlap) -> Overlap:
 def _of_samples(base: SampleModel, test: SampleModel, warn: Warn) -> Overlap:
     found = sample.overlap_samples(base, test, warn)
 
-    def row(function: sample.FunctionOverlap) -> FunctionOverlap:
+    def row(function: SampleFunctionOverlap) -> FunctionOverlap:
         model, index = found.home_of(function)
         lone: Literal["only-in-test", "only-in-base"]
         lone = "only-in-test" if function.base is None else "only-in-base"

@@ -12,13 +12,10 @@ from profdata._cli.options.overlap import OverlapArguments
 from profdata._cli.show_sample import as_asked
 from profdata._core.summary import CUTOFF_SCALE
 from profdata._native.md5 import name_hash
+from profdata._sample.model.overlap import FunctionOverlap, SampleOverlap
 from profdata._sample.model.profile import SampleModel
-from profdata._sample.ops.overlap import (
-    FunctionOverlap,
-    SampleOverlap,
-    hot_threshold,
-    overlap_samples,
-)
+from profdata._sample.model.sums import hot_threshold
+from profdata._sample.ops.overlap import overlap_samples
 from profdata._sample.reports.overlap import empty_profiles, function_level, program_level
 
 _LARGEST_COUNT = 2**64 - 1

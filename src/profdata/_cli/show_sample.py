@@ -15,6 +15,7 @@ from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._native.md5 import name_hash
 from profdata._pipeline.reading import Operand
 from profdata._sample.formats.decode import SampleDecoder
+from profdata._sample.formats.section_list import section_list
 from profdata._sample.model.profile import SampleModel, summarise
 from profdata._sample.model.selection import functions_named
 from profdata._sample.ops.discriminators import as_of_pass
@@ -61,7 +62,7 @@ def _sections(operand: Operand, console: Console) -> list[bytes | memoryview]:
         )
         console.warn(Diagnostic("idle-option", message))
         return []
-    return [listing.section_list(table)]
+    return [section_list(table)]
 
 
 def _wanted(arguments: ShowArguments, console: Console) -> list[bytes]:

@@ -6,7 +6,7 @@ from profdata._base.diagnostics import Warn
 from profdata._sample.kernels.listing import Speller
 from profdata._sample.kernels.overlap import peaks_and_entries
 from profdata._sample.model.profile import SampleModel
-from profdata._sample.ops.overlap import hot_threshold, wrapped_sum
+from profdata._sample.model.sums import hot_threshold, wrapped_sum
 from profdata._sample.reports.listing import Respell
 from profdata._sample.reports.tables import percent, table_row
 

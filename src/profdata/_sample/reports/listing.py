@@ -1,12 +1,10 @@
-"""A sample profile's functions, symbols and sections, as llvm-profdata lists them."""
+"""A sample profile's functions and symbols, as llvm-profdata lists them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from profdata._sample.formats import layouts
-from profdata._sample.formats.sections import Section, SectionTable
 from profdata._sample.kernels.listing import JsonListing, Listing, Speller
 from profdata._sample.model.profile import SampleModel
 
@@ -40,21 +38,6 @@ NO_FUNCTION = b"%b: 0, 0, 0%b\n%b\n%b\n" % (
 _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(0x20)}
 _JSON_ESCAPES |= str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r", '"': '\\"', "\\": "\\\\"})
 
-_FLAG_NAMES = {
-    layouts.COMPRESSED: "compressed",
-    layouts.FLAT: "flat",
-    layouts.PARTIAL: "partial",
-    layouts.CONTEXT: "context",
-    layouts.PREINLINED: "preInlined",
-    layouts.FLOW_SENSITIVE: "fs-discriminator",
-    layouts.FIXED_HASHES: "fixlenmd5",
-    layouts.HASHED: "md5",
-    layouts.UNIQUE_SUFFIXES: "uniq",
-    layouts.ORDERED: "ordered",
-    layouts.CHECKSUMS: "probe",
-    layouts.ATTRIBUTES: "attr",
-}
-
 
 def functions_as_text(model: SampleModel, respell: Respell = None) -> memoryview:
     return Listing(Speller(model.table, respell), _WORDING).write()
@@ -73,22 +56,3 @@ def functions_as_json(model: SampleModel, respell: Respell = None) -> memoryview
 def symbol_list(symbols: Iterable[bytes], respell: Respell = None) -> bytes:
     names = map(respell, symbols) if respell else symbols
     return b"\n".join((b"======== Dump profile symbol list ========", *names, b""))
-
-
-def section_list(table: SectionTable) -> bytes:
-    lines = [
-        f"{section.name} - Offset: {section.offset}, Size: {section.size}, "
-        f"Flags: {{{','.join(_flag_names(section))}}}"
-        for section in table.sections
-    ]
-    lines += [
-        f"Header Size: {table.sections[0].offset if table.sections else table.header_size}",
-        f"Total Sections Size: {sum(section.size for section in table.sections)}",
-        f"File Size: {table.end}\n",
-    ]
-    return "\n".join(lines).encode()
-
-
-def _flag_names(section: Section) -> list[str]:
-    implied = layouts.HASHED if section.has(layouts.FIXED_HASHES) else None
-    return [name for flag, name in _FLAG_NAMES.items() if section.has(flag) and flag != implied]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from profdata._base.text import to_bytes
 from profdata._sample.kernels.listing import Speller
-from profdata._sample.ops.overlap import FunctionOverlap, SampleOverlap, Shares
+from profdata._sample.model.overlap import FunctionOverlap, SampleOverlap, Shares
 from profdata._sample.reports.listing import Respell
 from profdata._sample.reports.tables import percent, table_row
 
