@@ -16,38 +16,10 @@ from profdata._instr.formats.correlation.correlator import Correlator
 from profdata._instr.settings import InstrMerging
 from profdata._objects.opening import open_object
 from profdata._pipeline.decode import Decoder
-from support import DATA, TOOLCHAINS, llvm_profdata, profdata, require, run, tool
+from support import DATA, llvm_profdata, profdata, run, tool
+from support.correlation import COVERAGE, FOLDER, IR, MCDC, OPTION, build, lld, objects
 from support.instr import counters_of, parse, parse_file
-from support.mixed import compile_c, link, profile_of
-
-FOLDER = DATA / "correlation"
-OPTION = {"debug-info": "--debug-info", "binary": "--binary-file"}
-IR = ["-fprofile-generate", "-mllvm", "-disable-vp"]
-COVERAGE = ["-fprofile-instr-generate", "-fcoverage-mapping"]
-MCDC = [*COVERAGE, "-fcoverage-mcdc"]
-
-
-def correlated(source, clang=22):
-    if source is None:
-        return []
-    flag = "-debug-info-correlate" if clang < 18 else f"-profile-correlate={source}"
-    return ["-g", "-mllvm", flag]
-
-
-def objects(folder, sources, flags, clang=22):
-    """`sources` says, for main.cpp and part.cpp, where the records go."""
-    shutil.copy(FOLDER / "shared.h", folder)
-    return [
-        compile_c(folder, f"clang{clang}", FOLDER / name, *flags, *correlated(source, clang))
-        for name, source in zip(("main.cpp", "part.cpp"), sources, strict=True)
-    ]
-
-
-def build(folder, name, sources, flags=IR, clang=22, build_id="sha1"):
-    """The binary and the profile of one run."""
-    parts = objects(folder, sources, flags, clang)
-    binary = link(folder / name, f"clang{clang}", f"-Wl,--build-id={build_id}", *parts)
-    return binary, profile_of(binary)
+from support.mixed import link, profile_of
 
 
 def ordinary(merge, folder, flags=IR, clang=22):
@@ -69,6 +41,66 @@ def test_recorded_answers(merge, source):
     found = merge.records(OPTION[source], FOLDER / f"{source}.debug", FOLDER / f"{source}.profraw")
     assert found == parse_file(FOLDER / f"{source}.proftext")
     assert merge.messages == ""
+
+
+def test_windows(merge):
+    found = merge.records("--binary-file", FOLDER / "windows.exe", FOLDER / "windows.profraw")
+    assert (found, merge.messages) == (parse_file(FOLDER / "windows.proftext"), "")
+
+
+def universal(*slices):
+    rows, body = b"", b""
+    for cpu, content in slices:
+        rows += struct.pack(">5I", cpu, 0, 8 + 20 * len(slices) + len(body), len(content), 0)
+        body += content
+    return struct.pack(">II", 0xCAFEBABE, len(slices)) + rows + body
+
+
+@pytest.mark.parametrize("form", ["file", "bundle", "universal"])
+def test_macos(merge, tmp_path, form):
+    content = (FOLDER / "macos.debug").read_bytes()
+    if form == "universal":
+        for_arm = content[:4] + struct.pack("<II", 0x100000C, 0) + content[12:]
+        content = universal((0x1000007, content), (0x100000C, for_arm))
+    bundle = tmp_path / "program.dSYM"
+    file = bundle / "Contents" / "Resources" / "DWARF" / "program"
+    file.parent.mkdir(parents=True)
+    assert "no objects found" in merge.error("--debug-info", bundle, FOLDER / "macos.profraw")
+    file.write_bytes(content)
+    given = file if form == "file" else f"{bundle}/"
+    found = merge.records("--debug-info", given, FOLDER / "macos.profraw")
+    assert (found, merge.messages) == (parse_file(FOLDER / "macos.proftext"), "")
+    if form == "bundle":
+        listing = ["show", "-show-format=yaml", "-debug-info", bundle]
+        assert profdata(*listing).stdout == llvm_profdata("22", *listing).stdout
+
+
+@pytest.mark.parametrize(("clang", "version"), [(17, 4), (22, 4), (22, 5)])
+def test_split_dwarf(merge, tmp_path, clang, version):
+    expected = ordinary(merge, tmp_path, clang=clang)
+    flags = [*IR, f"-gdwarf-{version}", "-gsplit-dwarf"]
+    binary, profile = build(tmp_path, "program", ("debug-info", "debug-info"), flags, clang)
+    assert (merge.records("--debug-info", binary, profile), merge.messages) == (expected, "")
+    listing = profdata("show", "-show-format=yaml", "-debug-info", binary).stdout
+    assert b"File:            part.cpp" in listing
+    run(tool("llvm", "22", "llvm-dwp"), "-e", binary, "-o", tmp_path / "packed")
+    (part,) = tmp_path.glob("part*.dwo")
+    part.unlink()
+    merge("--debug-info", binary, profile)
+    assert f"{part.name} [missing-debug-file]" in merge.messages
+    assert "[counts-left-out]" in merge.messages
+    (tmp_path / "packed").rename(f"{binary}.dwp")
+    assert (merge.records("--debug-info", binary, profile), merge.messages) == (expected, "")
+    assert profdata("show", "-show-format=yaml", "-debug-info", binary).stdout == listing
+
+
+def test_a_program_with_systemtap_notes_and_no_build_id(merge, tmp_path):
+    notes = tmp_path / "notes.s"
+    notes.write_text('.section .note.stapsdt,"",@note\n.long 8, 4, 3\n.asciz "stapsdt"\n.long 7\n')
+    parts = objects(tmp_path, ("binary", "binary"), IR)
+    binary = link(tmp_path / "program", "clang22", "-Wl,--build-id=none", notes, *parts)
+    found = merge.records("--binary-file", binary, profile_of(binary))
+    assert found == ordinary(merge, tmp_path)
 
 
 def test_without_the_binary_the_options_are_named(merge):
@@ -126,11 +158,9 @@ def test_compressed_debug_file(merge, programs, tmp_path, method):
 @pytest.mark.parametrize(("target", "order"), [("i686", "<"), ("powerpc", ">")])
 def test_32_bit_binaries(merge, tmp_path, source, target, order):
     """No runtime for these is packaged, so the profile is made here: counters 1, 2, 3..."""
-    linkers = list((TOOLCHAINS / "rust-1.95.0" / "lib" / "rustlib").glob("*/bin/rust-lld"))
-    require(linkers, "rust 1.95.0")
     parts = objects(tmp_path, (source, source), [*IR, f"--target={target}-linux-gnu"])
     binary, profile = tmp_path / "program", tmp_path / "program.profraw"
-    run(linkers[0], "-flavor", "gnu", "-e", "main", *parts, "-o", binary)
+    run(lld(), "-flavor", "gnu", "-e", "main", *parts, "-o", binary)
     with open_object(str(binary)) as elf:
         count = elf.section("__llvm_prf_cnts").size // 8
     words = [0xFF6C70726F665281, 10 | 1 << 56, 0, 0, 0, count, *[0] * 9, 2, *range(1, count + 1)]

@@ -34,6 +34,7 @@ def read_everything(content):
             for found in objects_in("binary", arch, content=content):
                 found.build_id()
                 found.segments()
+                found.variable("__llvm_profile_raw_version", 8)
                 for name in _SECTIONS:
                     for section in found.sections(name):
                         found.read(section)

@@ -248,6 +248,14 @@ CODES: dict[str, dict[str, Code]] = {
             "A `.dwo` file or another part of the debug information was not found",
             "See [split debug information](correlation.md#split-debug-information)",
         ),
+        "debuginfod-failed": Code(
+            "A server refused, did not answer in time, or sent another file",
+            "See [finding binaries](correlation.md#finding-binaries-by-build-id)",
+        ),
+        "kind-assumed": Code(
+            "A binary without symbols does not tell its instrumentation options for certain",
+            "Give the unstripped binary, where there is one",
+        ),
         "bad-probe": Code(
             "A function's debug information is incomplete",
             "Build with `-g`",

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-from profdata._io.storage import file_error, open_stream
+from profdata._io.names import file_error, without_secrets
+from profdata._io.streams import open_stream
 
 
 class RandomAccess:
@@ -50,12 +51,12 @@ def open_random_access(path: str) -> Iterator[RandomAccess]:
         except OSError as cause:
             raise file_error(cause, path) from None
 
-    with open_stream(path) as stream:
+    with open_stream(path, seeking=True) as stream:
         try:
             if stream.seekable():
-                opened = RandomAccess(path, stream.seek(0, io.SEEK_END), read)
+                opened = RandomAccess(without_secrets(path), stream.seek(0, io.SEEK_END), read)
             else:
-                opened = in_memory(stream.read(), path)
+                opened = in_memory(stream.read(), without_secrets(path))
         except OSError as cause:
             raise file_error(cause, path) from None
         yield opened

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 
 from profdata._base.diagnostics import error
+from profdata._io.debuginfod import Debuginfod
 from profdata._objects.opening import files_of, linked_objects
 
 
@@ -27,7 +28,7 @@ class BinaryFinder:
             for build_id in build_ids_of(path):
                 self._files.setdefault(build_id, path)
         self._directories = tuple(directories)
-        self._debuginfod = debuginfod
+        self._debuginfod = Debuginfod() if debuginfod else None
         # What relative paths start from, if not from this process's working directory.
         self._folder = ""
 
@@ -51,6 +52,8 @@ class BinaryFinder:
             if os.path.isfile(path):
                 _require_build_id(path, build_id)
                 return path
+        if self._debuginfod:
+            return self._debuginfod.fetch(build_id, lambda path: _require_build_id(path, build_id))
         return None
 
     def explain_miss(self, build_id: bytes) -> str:

@@ -106,6 +106,32 @@ class ObjectFile(ABC):
         """What the loader maps, for ELF and Mach-O. The other formats give none."""
         return []
 
+    def variable(self, name: str, size: int) -> bytes | None:
+        """The first bytes of a linked file's variable, if ELF's or Mach-O's symbols name it."""
+        address = self._address_of(name.encode())
+        place = None if address is None else self._stored_at(address)
+        return place and self.read(*place, size)
+
+    def _address_of(self, symbol: bytes) -> int | None:
+        return None
+
+    def _stored_at(self, address: int) -> tuple[Section, int] | None:
+        """The section whose content is loaded at the address, and the offset in it."""
+        for section in (each for named in self._sections.values() for each in named):
+            if section.address and 0 <= address - section.address < section.stored_size:
+                return section, address - section.address
+        return None
+
+    def _find_symbol(self, fields: str, table: bytes, strings: bytes, symbol: bytes) -> int | None:
+        """Its address. `fields` picks from each row the offset of the name, and the address."""
+        row = struct.Struct((">" if self.big_endian else "<") + fields)
+        # Linkers let one name be the end of another, so the name may be found more than once.
+        offsets, at = set(), -1
+        while (at := strings.find(symbol + b"\0", at + 1)) >= 0:
+            offsets.add(at)
+        rows = row.iter_unpack(table[: len(table) - len(table) % row.size] if offsets else b"")
+        return next((address for name, address in rows if name in offsets and address), None)
+
     @abstractmethod
     def _read_headers(self) -> Iterator[Section]:
         """Set the attributes above, and list the sections."""

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._io.names import file_error
 from profdata._io.random_access import RandomAccess, in_memory, open_random_access
-from profdata._io.storage import file_error
 from profdata._objects.formats import archive, coff, elf, macho, wasm
 from profdata._objects.object_file import ObjectFile
 

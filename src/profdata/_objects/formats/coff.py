@@ -129,11 +129,10 @@ class Pe(Coff):
             return None
         what = "the debug directory"
         address, size = self._numbers("II", self._debug_row_at, what)
-        for section in (each for named in self._sections.values() for each in named):
-            start = self._image_base + address - section.address
-            if 0 <= start < section.stored_size:
-                for kind, at in self._table("12xI8xI", section.offset + start, size // 28, what):
-                    if kind == _CODEVIEW and self._bytes(at, 4, what) == b"RSDS":
-                        return self._bytes(at + 4, 16, what)
-                break
+        place = self._stored_at(self._image_base + address)
+        if place is None:
+            return None
+        for kind, at in self._table("12xI8xI", place[0].offset + place[1], size // 28, what):
+            if kind == _CODEVIEW and self._bytes(at, 4, what) == b"RSDS":
+                return self._bytes(at + 4, 16, what)
         return None

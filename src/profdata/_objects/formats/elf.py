@@ -117,6 +117,15 @@ class Elf(ObjectFile):
             for flags, offset, address, _, size, _ in self._program_headers(_PT_LOAD)
         ]
 
+    def _address_of(self, symbol: bytes) -> int | None:
+        fields = "I4xQ8x" if self.pointer_size == 8 else "II8x"
+        for table, strings in ((".symtab", ".strtab"), (".dynsym", ".dynstr")):
+            if found := self._find_symbol(
+                fields, self.content(table), self.content(strings), symbol
+            ):
+                return found
+        return None
+
     def build_id(self) -> bytes | None:
         places = self._notes
         if not self._sections:

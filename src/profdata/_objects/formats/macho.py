@@ -15,7 +15,7 @@ _UNIVERSAL_ROWS = {b"\xca\xfe\xba\xbe": ">IIII4x", b"\xca\xfe\xba\xbf": ">IIQQ8x
 # A Java class has the same magic number, followed by a version from this one up.
 _FIRST_JAVA_VERSION = 43
 _MH_OBJECT = 1
-_LC_UUID = 0x1B
+_LC_SYMTAB, _LC_UUID = 0x2, 0x1B
 # For LC_SEGMENT and LC_SEGMENT_64: the layouts of the command and of each section after it.
 _SEGMENT_LAYOUTS = {
     0x1: ("24xIII8xII4x", "16s16xIII12xI8x"),
@@ -64,6 +64,7 @@ class MachO(ObjectFile):
         self.architecture = _architecture(cpu, subtype)
         self.is_linked = kind != _MH_OBJECT
         self._uuid: bytes | None = None
+        self._symbol_table = (0, 0, 0, 0)
         self._segments: list[Segment] = []
         order = ">" if self.big_endian else "<"
         start = 24 + self.pointer_size
@@ -76,6 +77,8 @@ class MachO(ObjectFile):
                     raise struct.error
                 if command == _LC_UUID:
                     self._uuid = commands[at + 8 : at + 24]
+                elif command == _LC_SYMTAB:
+                    self._symbol_table = struct.unpack_from(f"{order}4I", commands, at + 8)
                 elif command in _SEGMENT_LAYOUTS:
                     head, row = (struct.Struct(order + each) for each in _SEGMENT_LAYOUTS[command])
                     yield from self._read_segment(commands[at : at + length], head, row)
@@ -98,6 +101,13 @@ class MachO(ObjectFile):
 
     def _key(self, name: str) -> str:
         return (f"__{name[1:]}" if name.startswith(".") else name)[:_NAME_WIDTH]
+
+    def _address_of(self, symbol: bytes) -> int | None:
+        table_at, count, strings_at, strings_size = self._symbol_table
+        table = self._bytes(table_at, count * (8 + self.pointer_size), "the symbol table")
+        strings = self._bytes(strings_at, strings_size, "the names of the symbols")
+        fields = "I4xQ" if self.pointer_size == 8 else "I4xI"
+        return self._find_symbol(fields, table, strings, b"_" + symbol)
 
     def build_id(self) -> bytes | None:
         return self._uuid

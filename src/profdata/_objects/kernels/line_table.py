@@ -14,6 +14,7 @@ from cython.cimports.profdata._objects.kernels.entries import (
     read_uint,
     seek,
 )
+from cython.cimports.profdata._objects.kernels.line_table import Row
 
 FORM_STRING = cython.declare(u64, 0x08)
 LNCT_PATH = cython.declare(u64, 1)
@@ -27,8 +28,6 @@ LNS_CONST_ADD_PC = cython.declare(u64, 8)
 LNS_FIXED_ADVANCE_PC = cython.declare(u64, 9)
 LNE_END_SEQUENCE = cython.declare(u64, 1)
 LNE_SET_ADDRESS = cython.declare(u64, 2)
-
-Row = cython.struct(address=u64, file=u64, line=u64, column=u64)
 
 
 @cython.final

@@ -36,6 +36,7 @@ class ProbeTable(NamedTuple):
     """The fields of `Descriptors` from the hash to the bitmap's size."""
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
+        """Raises `ValueError` or `KernelFault` if the records do not fit the encoding."""
         (name,) = names.resolver.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
         if len(name) != len(self.columns[0]):
             raise ValueError("a name holds the separator")
@@ -55,6 +56,7 @@ class RecordTable(NamedTuple):
     relative: bool
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
+        """Raises `ValueError` or `KernelFault` if the records do not fit the encoding."""
         layout = encoding.record
         # The last record may lack its padding.
         records = self.records + bytes(-len(self.records) % 8)
@@ -76,7 +78,7 @@ class RecordTable(NamedTuple):
             counter_count=layout.column(section, "counter_count"),
             bitmap_offset=offsets("bitmap_pointer", self.bitmaps_delta),
             bitmap_size=layout.column(section, "bitmap_size"),
-            sites_by_kind=[],
+            sites_by_kind=[layout.column(section, "sites", k) for k in range(encoding.value_kinds)],
         )
 
 
