@@ -16,6 +16,7 @@ __all__ = [
     "pycxxfilt",
     "re",
     "shlex",
+    "subprocess",
     "textwrap",
     "tqdm",
     "yaml",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     import json
     import re
     import shlex
+    import subprocess
     import textwrap
 
     import pycxxfilt

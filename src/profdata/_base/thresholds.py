@@ -37,3 +37,9 @@ CACHED_MIXED_RECORDS = 250_000
 
 CACHED_PLACEMENT_ROWS = 250_000
 """For how many records of such modules a sum remembers the rows that they were added to."""
+
+REGIONS_IN_A_PIECE = 30_000
+"""A JSON export writes a file's expansions in pieces of about this many regions, or 1 MB."""
+
+FUNCTIONS_IN_A_PIECE = 500
+"""It writes the list of functions in pieces of this many."""

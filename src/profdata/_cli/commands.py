@@ -85,10 +85,33 @@ def _label() -> Program:
     return _checked(LabelArguments, run)
 
 
+def _cov_report() -> Program:
+    from profdata._cli.cov_report import run
+    from profdata._cli.options.cov import CovReportArguments
+
+    return _checked(CovReportArguments, run)
+
+
+def _cov_show() -> Program:
+    from profdata._cli.cov_show import run
+    from profdata._cli.options.cov import CovShowArguments
+
+    return _checked(CovShowArguments, run)
+
+
+def _cov_export() -> Program:
+    from profdata._cli.cov_export import run
+    from profdata._cli.options.cov import CovExportArguments
+
+    return _checked(CovExportArguments, run)
+
+
 def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int | None]) -> Program:
     """Has the type checker see that the function takes this record."""
     return Program(record, run)
 
+
+_COV_OPERANDS = "[OBJECT] [SOURCE...]"
 
 COMMANDS = {
     "merge": Command("INPUT...", "Merge profiles of any versions into one", _merge),
@@ -99,5 +122,17 @@ COMMANDS = {
     "order": Command("FILE", "Order functions for the linker, from temporal traces", _order),
     "info": Command("INPUT...", "Say what each profile is, and whether it is whole", _info),
     "label": Command("FILE [KEY=VALUE...]", "List or edit the labels of a profile", _label),
+    "cov report": Command(_COV_OPERANDS, "Print a table of each file's coverage", _cov_report),
+    "cov show": Command(_COV_OPERANDS, "Print source with its counts, or write HTML", _cov_show),
+    "cov export": Command(_COV_OPERANDS, "Write coverage as JSON or lcov", _cov_export),
 }
-"""By name, in the order of the help. A name may have two words."""
+"""By name, in the order of the help. A name of two words starts with one of `GROUPS`."""
+
+GROUPS = {"cov": "Report coverage as llvm-cov does, for the binaries of every compiler at once"}
+"""The summary of each group of commands."""
+
+REFUSED = {
+    "cov gcov": "it reads GCC's .gcda files; use gcov, and give its lcov to 'profdata coverage'",
+    "cov convert-for-testing": "it only serves LLVM's own tests",
+}
+"""Commands of LLVM's tools that we lack, and why."""

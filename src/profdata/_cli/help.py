@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from profdata._base import optional
-from profdata._cli.commands import COMMANDS
+from profdata._cli import links
+from profdata._cli.commands import COMMANDS, GROUPS
 from profdata._cli.options.records import CommandArguments, Option
 from profdata._pipeline.families import FAMILIES
 
@@ -11,13 +12,22 @@ _WIDTH = 100
 _HELP_COLUMN = 36
 
 
-def overview() -> str:
-    """What `profdata --help` prints."""
-    commands = "".join(f"  {name:10}{command.summary}\n" for name, command in COMMANDS.items())
+def commands_of(group: str) -> list[str]:
+    """The names of a group's commands; of all commands, if `group` is empty."""
+    return [name for name in COMMANDS if not group or name.startswith(f"{group} ")]
+
+
+def overview(group: str = "") -> str:
+    """What `profdata --help` prints, or `profdata GROUP --help`."""
+    commands = "".join(
+        f"  {name.removeprefix(group).strip():12}{COMMANDS[name].summary}\n"
+        for name in commands_of(group)
+    )
+    summary = GROUPS.get(group, "Read, merge and write LLVM profiles of every version")
+    program = links.spelled(group)
     return (
-        "Read, merge and write LLVM profiles of every version.\n\n"
-        f"Usage: profdata COMMAND [OPTION...] FILE...\n\nCommands:\n{commands}\n"
-        "'profdata COMMAND --help' lists a command's options. One dash is the same as two,\n"
+        f"{summary}.\n\nUsage: {program} COMMAND [OPTION...] FILE...\n\nCommands:\n{commands}\n"
+        f"'{program} COMMAND --help' lists a command's options. One dash is the same as two,\n"
         "and @FILE stands for the words in FILE.\n"
     )
 
@@ -58,7 +68,8 @@ def _refused(name: str) -> list[str]:
 def command_help(name: str) -> str:
     """What `profdata NAME --help` prints."""
     command = COMMANDS[name]
-    lines = [f"{command.summary}.", "", f"Usage: profdata {name} [OPTION...] {command.operands}"]
+    usage = f"Usage: {links.spelled(name)} [OPTION...] {command.operands}"
+    lines = [f"{command.summary}.", "", usage]
     groups = _groups(name)
     help, version = CommandArguments.options
     groups.setdefault("Options", []).extend((help._replace(aliases="h"), version))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from profdata._base.diagnostics import Warn, error
 from profdata._base.text import to_bytes, to_text
+from profdata._cli.links import spelled
 from profdata._cli.options.common import InputArguments
 from profdata._io.inputs import Input, expand
 from profdata._io.storage import STANDARD_STREAM, is_url, read_text
@@ -24,7 +25,7 @@ def find_inputs(
         raise error("bad-option", "standard input is named twice, and can be read only once")
     inputs = expand(given, warn, output=output)
     if not inputs:
-        raise error("no-inputs", f"no input files specified. See profdata {command} -help")
+        raise error("no-inputs", f"no input files specified. See {spelled(command)} -help")
     return inputs
 
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.hints import TYPE_CHECKING
 from profdata._base.version import VERSION
-from profdata._cli import help, process
-from profdata._cli.commands import COMMANDS
+from profdata._cli import help, links, process
+from profdata._cli.commands import COMMANDS, GROUPS, REFUSED
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
 from profdata._cli.syntax import UsageError, parse, split_words, suggestion, with_response_files
@@ -20,14 +20,12 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 DEFAULTS_VARIABLE = "PROFDATA_MERGE_OPTIONS"
-# Clients read the version of the tool that we stand in for from the second line.
-_VERSION_TEXT = f"profdata {VERSION}\n  compatible with llvm-profdata of LLVM version 22\n"
 
 
 def run() -> NoReturn:
     """The program."""
     process.prepare()
-    process.leave(main(sys.argv[1:]))
+    process.leave(main([*links.implied_words(), *sys.argv[1:]]))
 
 
 def main(words: Sequence[str]) -> int:
@@ -40,7 +38,7 @@ def main(words: Sequence[str]) -> int:
     except ProfileError as problem:
         console.fail(problem.diagnostic)
     except UsageError as problem:
-        for line in f"profdata: {problem}".split("\n"):
+        for line in f"{links.program_name()}: {problem}".split("\n"):
             console.say(line)
     except MemoryError:
         console.fail(Diagnostic("out-of-memory", "out of memory"))
@@ -52,15 +50,18 @@ def main(words: Sequence[str]) -> int:
 
 
 def _dispatch(words: list[str], console: Console) -> int:
+    group = words.pop(0) if words and words[0] in GROUPS else ""
     if not words:
-        raise UsageError("No subcommand specified! Run profdata --help for usage.")
-    name, *words = words
-    if words and f"{name} {words[0]}" in COMMANDS:
-        name = f"{name} {words.pop(0)}"
+        raise UsageError(f"No subcommand specified! Run {links.spelled(group)} --help for usage.")
+    word, *words = words
+    name = f"{group} {word}" if group else word
+    if name in REFUSED:
+        raise UsageError(f"'{word}' is not supported: {REFUSED[name]}")
     if name not in COMMANDS:
-        if not name.startswith("-"):
-            raise UsageError(f"Unknown subcommand '{name}'.{suggestion(name, COMMANDS)}")
-        return _print_about(None, version=parse([name], CommandArguments).version)
+        if not word.startswith("-"):
+            known = (each.removeprefix(group).strip() for each in help.commands_of(group))
+            raise UsageError(f"Unknown subcommand '{word}'.{suggestion(word, known)}")
+        return _print_about(group, version=parse([word], CommandArguments).version)
     if name == "merge":
         defaults = split_words(os.environ.get(DEFAULTS_VARIABLE, ""), DEFAULTS_VARIABLE)
         words = [*with_response_files(defaults), *words]
@@ -71,7 +72,13 @@ def _dispatch(words: list[str], console: Console) -> int:
     return program.run(arguments, console) or 0
 
 
-def _print_about(command: str | None, *, version: bool) -> int:
-    text = _VERSION_TEXT if version else help.command_help(command) if command else help.overview()
+def _print_about(name: str, *, version: bool) -> int:
+    """`name` is a command, a group of commands, or empty."""
+    if version:
+        # Clients read the version of the tool that we stand in for from the second line.
+        tool = "llvm-cov" if name.partition(" ")[0] == "cov" else "llvm-profdata"
+        text = f"profdata {VERSION}\n  compatible with {tool} of LLVM version 22\n"
+    else:
+        text = help.command_help(name) if name in COMMANDS else help.overview(name)
     write_file(STANDARD_STREAM, text.encode())
     return 0

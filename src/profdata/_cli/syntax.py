@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from profdata._base import optional
 from profdata._base.hints import TypeVar
+from profdata._cli.links import program_name
 from profdata._cli.options.records import Arguments, Option
 from profdata._io.storage import read_text
 
@@ -29,11 +30,12 @@ def parse(words: Iterable[str], record: type[_Arguments]) -> _Arguments:
     by_name = {name: option for option in record.options for name in option.names}
     arguments = record()
     remaining = iter(words)
+    operands = arguments.files
     for word in remaining:
         if word == "--":
-            arguments.files += remaining
+            operands += remaining
         elif word == "-" or not word.startswith("-"):
-            arguments.files.append(word)
+            operands.append(word)
         else:
             name, equals, text = word.removeprefix("-").removeprefix("-").partition("=")
             if name not in by_name:
@@ -44,6 +46,8 @@ def parse(words: Iterable[str], record: type[_Arguments]) -> _Arguments:
                 getattr(arguments, option.attribute).append(value)
             else:
                 setattr(arguments, option.attribute, value)
+            if option.takes_operands:
+                operands = getattr(arguments, option.attribute)
             arguments.given.append(option)
     return arguments
 
@@ -71,14 +75,14 @@ def _value(option: Option, text: str | None, remaining: Iterator[str]) -> object
 
 
 def _unknown(word: str, name: str, known: Iterable[str]) -> str:
-    message = f"Unknown command line argument '{word}'.  Try: 'profdata --help'"
+    message = f"Unknown command line argument '{word}'.  Try: '{program_name()} --help'"
     return message + suggestion(name, known, "--")
 
 
 def suggestion(word: str, known: Iterable[str], prefix: str = "") -> str:
     """A line that offers the known word most like this one, if any is."""
     close = optional.difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
-    return f"\nprofdata: Did you mean '{prefix}{close[0]}'?" if close else ""
+    return f"\n{program_name()}: Did you mean '{prefix}{close[0]}'?" if close else ""
 
 
 def split_words(text: str, source: str) -> list[str]:

@@ -35,11 +35,13 @@ class Binary(NamedTuple):
     name: str
     records: Column
     """The numbers of its function records in `Binaries.mappings`."""
-    build_id: bytes | None
-    is_linked: bool
     versions: frozenset[MappingVersion]
     rustc: bytes
     """The release of rustc that it names; empty if it names none."""
+    is_linked: bool = False
+    build_id: bytes | None = None
+    is_correlated: bool = False
+    """It holds the profile records that its runs leave out."""
 
 
 class Binaries:
@@ -57,27 +59,19 @@ class Binaries:
 
     def add(self, name: str, objects: Iterable[ObjectFile]) -> bool:
         """Read the objects of one file. Return whether any of them has a mapping."""
-        records = Column()
-        versions: set[MappingVersion] = set()
-        build_id, is_linked, rustc, members = None, False, b"", 0
-        for file in objects:
-            if file.sections(_UNITS):
-                found = self._read_object(file, versions)
-                members += 1
-                if members == 1:
-                    records = found
-                else:
-                    records.extend(found)
-                is_linked, rustc = file.is_linked, rustc or _rustc_of(file)
-                build_id = file.build_id() if is_linked else None
-        if members > 1:
-            records = first_of_each(self.mappings, records, by_files=True)
-        if members:
-            self.each.append(Binary(name, records, build_id, is_linked, frozenset(versions), rustc))
+        members = [self._read_object(file) for file in objects if file.sections(_UNITS)]
+        if len(members) == 1:
+            self.each.append(members[0]._replace(name=name))
+        elif members:
+            found = Column(record for member in members for record in member.records)
+            records = first_of_each(self.mappings, found, by_files=True)
+            versions = frozenset(version for member in members for version in member.versions)
+            self.each.append(Binary(name, records, versions, max(each.rustc for each in members)))
         return bool(members)
 
-    def _read_object(self, file: ObjectFile, versions: set[MappingVersion]) -> Column:
+    def _read_object(self, file: ObjectFile) -> Binary:
         found = Column()
+        versions: set[MappingVersion] = set()
         has_names = False
         for section in file.sections(_UNITS):
             with _blaming(file, section):
@@ -91,8 +85,14 @@ class Binaries:
             with _blaming(file, section):
                 content = Cursor(file.read(section), big_endian=file.big_endian)
                 self._reader.read_section(content, found)
-        kept: Column = first_of_each(self.mappings, found, by_files=False)
-        return kept
+        records = first_of_each(self.mappings, found, by_files=False)
+        binary = Binary(file.name, records, frozenset(versions), _rustc_of(file))
+        if not file.is_linked:
+            return binary
+        is_correlated = bool(file.sections(_CORRELATED_NAMES))
+        return binary._replace(
+            is_linked=True, build_id=file.build_id(), is_correlated=is_correlated
+        )
 
     def _read_names(self, file: ObjectFile) -> None:
         """Only the chunks of names that no earlier binary had are inflated."""

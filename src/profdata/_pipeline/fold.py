@@ -40,6 +40,8 @@ class FoldOptions(NamedTuple):
     failure_mode: str = "any"
     labels: LabelRules = LabelRules()
     settings: Settings = Settings()
+    take: Callable[[str, Model, int], None] | None = None
+    """Gets each good input's name, model and weight in place of the sum, on any thread."""
 
 
 class Partial:
@@ -107,7 +109,10 @@ class Accumulator:
         if models and (models[0].labels or self._options.labels.require_same):
             self.partial.labels.add(models[0].labels, position, self._options.labels)
         for model in models:
-            self._add_model(model, weight, position)
+            if self._options.take:
+                self._options.take(name, model, weight)
+            else:
+                self._add_model(model, weight, position)
 
     def _load(self, name: str, content: object, warn: Warn) -> Sequence[Model]:
         if isinstance(content, memoryview):

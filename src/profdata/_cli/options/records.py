@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         family: str | None
         needs: str
         refusal: str
+        takes_operands: bool
 
 
 _Value = TypeVar("_Value")
@@ -47,6 +48,8 @@ class Option(NamedTuple):
     """Options, separated by spaces, without any of which it has no effect."""
     refusal: str | None = None
     """Why it is an error to give it."""
+    takes_operands: bool = False
+    """It repeats, and the bare words after it are further values."""
     name: str = ""
     attribute: str = ""
 
@@ -55,9 +58,9 @@ class Option(NamedTuple):
         return [self.name, *self.aliases.split()]
 
 
-def flag(help: str, **traits: Unpack[Traits]) -> bool:
+def flag(help: str, *, default: bool = False, **traits: Unpack[Traits]) -> bool:
     """An option without a value."""
-    return _described(Option(help, default=False, **traits))
+    return _described(Option(help, default=default, **traits))
 
 
 def value(

@@ -1,0 +1,1 @@
+"""The outputs of llvm-cov, as LLVM 22 writes them."""
