@@ -109,6 +109,11 @@ class BuildLibraries(build_ext):
                 build_temp=self.object_folder,
             )
 
+    def get_ext_filename(self, fullname: str) -> str:
+        """setuptools would name the file for this system, even in a build for another."""
+        suffix = ".pyd" if self.plat_name.startswith("win") else ".abi3.so"
+        return os.path.join(*fullname.split(".")) + suffix
+
     def compile_if_changed(self, source: str) -> str:
         [compiled] = self.compiler.object_filenames([source], output_dir=self.object_folder)
         if not os.path.exists(compiled) or os.path.getmtime(compiled) < os.path.getmtime(source):

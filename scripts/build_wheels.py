@@ -5,6 +5,7 @@ system's C library. setup.py does the compiling, and keeps the objects for the n
 """
 
 import argparse
+import json
 import os
 import shlex
 import shutil
@@ -21,13 +22,20 @@ ROOT = Path(__file__).resolve().parents[1]
 DIST = ROOT / "dist"
 WORK = ROOT / "build" / "wheels"
 ZIG = Path(ziglang.__file__).with_name("zig")
+# Zig takes -O3 to mean -O2 with frame pointers, so the rest is said to Clang directly.
+OPTIMISATION = "-O3 -Xclang -O3 -fomit-frame-pointer"
 
 
 class Platform(NamedTuple):
-    tag: str
-    """The last part of the wheel's name."""
+    name: str
+    """What setuptools calls it."""
     target: str
-    """Zig's name for it, with the oldest system that the tag admits."""
+    """Zig's name for it, with the oldest system that the wheel admits."""
+
+    @property
+    def tag(self) -> str:
+        """The last part of the wheel's name."""
+        return self.name.replace("-", "_").replace(".", "_")
 
 
 PLATFORMS = {
@@ -35,13 +43,19 @@ PLATFORMS = {
     "linux-aarch64": Platform("manylinux_2_17_aarch64", "aarch64-linux-gnu.2.17"),
     "musl-x86_64": Platform("musllinux_1_2_x86_64", "x86_64-linux-musl"),
     "windows-x86_64": Platform("win_amd64", "x86_64-windows-gnu"),
-    "macos-arm64": Platform("macosx_11_0_arm64", "aarch64-macos.11.0"),
-    "macos-x86_64": Platform("macosx_10_15_x86_64", "x86_64-macos.10.15"),
+    "macos-arm64": Platform("macosx-11.0-arm64", "aarch64-macos.11.0"),
+    "macos-x86_64": Platform("macosx-10.15-x86_64", "x86_64-macos.10.15"),
 }
+# A wheel that would also run on these is fine.
+OLDER_TAGS = ("manylinux_2_5_x86_64", "manylinux_2_12_x86_64", "musllinux_1_1_x86_64")
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
-    subprocess.run(command, cwd=ROOT, env=os.environ | (env or {}), check=True)
+def run(*command: str | Path, env: dict[str, str] | None = None) -> bytes:
+    """Run a step, and show its output only if it fails."""
+    done = subprocess.run(command, cwd=ROOT, env=os.environ | (env or {}), capture_output=True)
+    if done.returncode:
+        sys.exit((done.stdout + done.stderr).decode(errors="replace"))
+    return done.stdout
 
 
 def python_headers() -> Path:
@@ -73,9 +87,9 @@ def cross_settings(platform: Platform) -> dict[str, str]:
         linker += ["-undefined", "dynamic_lookup"]
     headers = python_headers().relative_to(ROOT)
     return {
-        "_PYTHON_HOST_PLATFORM": platform.tag,
+        "_PYTHON_HOST_PLATFORM": platform.name,
         "CC": compiler,
-        "CFLAGS": f"-O3 -DNDEBUG -I{headers}",
+        "CFLAGS": f"{OPTIMISATION} -DNDEBUG -I{headers}",
         "CPPFLAGS": "",
         "LDSHARED": f"{compiler} {shlex.join(linker)}",
         "LDFLAGS": "",
@@ -84,7 +98,7 @@ def cross_settings(platform: Platform) -> dict[str, str]:
 
 def build_wheel(platform: Platform) -> Path:
     # setuptools would pack whatever an earlier build left in its staging folder.
-    for staged in ROOT.glob(f"build/lib.{platform.tag}-*"):
+    for staged in ROOT.glob(f"build/lib.{platform.name}-*"):
         shutil.rmtree(staged)
     for outdated in DIST.glob(f"*-{platform.tag}.whl"):
         outdated.unlink()
@@ -94,16 +108,16 @@ def build_wheel(platform: Platform) -> Path:
 
 
 def build(kind: str, env: dict[str, str] | None = None) -> None:
-    run(sys.executable, "-m", "build", kind, "--no-isolation", "--quiet", "-o", DIST, env=env)
+    run(sys.executable, "-m", "build", kind, "--no-isolation", "-o", DIST, env=env)
 
 
 def audit(wheel: Path, platform: Platform) -> None:
     """Fail if the wheel needs more of Python, or of Linux, than its name says."""
     run(sys.executable, "-m", "abi3audit", "--strict", wheel)
     if "linux" in platform.target:
-        # `show` always succeeds, but `repair` refuses a wheel that cannot have this tag.
-        repair = ("repair", "--only-plat", "--plat", platform.tag, "--wheel-dir", WORK / "audited")
-        run(sys.executable, "-m", "auditwheel", *repair, wheel)
+        found = json.loads(run(sys.executable, "-m", "auditwheel", "show", "--json", wheel))
+        if found["overall_tag"] not in (platform.tag, *OLDER_TAGS):
+            sys.exit(f"{wheel.name} needs {found['overall_tag']}: {found['external_libs']}")
 
 
 def main() -> None:
