@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from profdata import ProfileError
 from profdata._io import names
 from profdata._io.inputs import Input, expand, is_same_file
-from profdata._io.streams import RandomAccess, first_bytes
+from profdata._io.random_access import open_random_access
+from profdata._io.streams import first_bytes
 from support.instr import counters_of, record
 
 
@@ -115,7 +115,6 @@ def test_parts_of_a_file_are_read_without_loading_it(tmp_path):
     path = tmp_path / "binary"
     path.write_bytes(b"0123456789")
     assert first_bytes(str(path), 4) == b"0123"
-    with RandomAccess(str(path)) as file:
-        assert (file.size, file.read(8, 2), file.read(1, 0)) == (10, b"89", b"")
-        with pytest.raises(ProfileError, match=r"binary: the file ends .* \(at byte 8\)"):
-            file.read(8, 2**62)
+    with open_random_access(str(path)) as file:
+        assert (file.size, file.read(8, 2**62), file.read(1, 0)) == (10, b"89", b"")
+        assert file.part(2, 3, "part").read(1, 5) == b"34"

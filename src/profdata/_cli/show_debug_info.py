@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
@@ -11,17 +9,17 @@ from profdata._cli.options.show import ShowArguments
 from profdata._instr.formats.correlation.probes import read_probes, require_probes
 from profdata._instr.formats.correlation.sections import counters_extent
 from profdata._instr.reports.probes import probes_as_yaml
-from profdata._objects.opening import linked_objects
+from profdata._io.inputs import refuse_to_overwrite
+from profdata._objects.opening import files_of, linked_objects
 
 
 def show_debug_info(path: str, arguments: ShowArguments, console: Console) -> None:
+    """Print how many functions the binary describes, or as YAML each of them."""
     if arguments.json or arguments.show_format == "json":
         raise error("bad-option", "JSON output is not supported for debug info correlation")
     for name in arguments.files:
         console.warn(Diagnostic("idle-option", "not read, because of --debug-info", file=name))
-    if os.path.isfile(arguments.output) and os.path.samefile(path, arguments.output):
-        message = "Input file name cannot be the same as the output file name!"
-        raise error("bad-option", message, file=path)
+    refuse_to_overwrite(files_of(path), arguments.output)
     as_yaml = arguments.show_format == "yaml"
     most_warnings = arguments.max_debug_info_correlation_warnings
     report = ""

@@ -11,9 +11,7 @@ import io
 import os
 import stat
 import sys
-from _thread import allocate_lock
 
-from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
 from profdata._io import remote
 from profdata._io.names import (
@@ -22,11 +20,10 @@ from profdata._io.names import (
     is_url,
     own_descriptor,
     without_file_scheme,
-    without_secrets,
 )
 
 if TYPE_CHECKING:
-    from typing import IO, Any, Self, TextIO
+    from typing import IO, Any, TextIO
 
 
 def unbuffered(standard: TextIO | None) -> IO[bytes]:
@@ -132,49 +129,3 @@ class Reader:
             if filled == len(self._buffer):
                 return memoryview(self._buffer.tobytes() + file.readall())
         return self._buffer[:filled].toreadonly()
-
-
-class RandomAccess:
-    """A file of which only some parts are needed, such as a binary. Threads may share it.
-
-    What cannot seek, such as a pipe, is loaded whole.
-    """
-
-    def __init__(self, name: str) -> None:
-        self.name = without_secrets(name)
-        self._lock = allocate_lock()
-        self.stream: IO[bytes] = open_stream(name)
-        """For a library that seeks and reads by itself, on one thread."""
-        try:
-            if not self.stream.seekable():
-                with self.stream as pipe:
-                    self.stream = io.BytesIO(pipe.read())
-            self.size = self.stream.seek(0, io.SEEK_END)
-            self.stream.seek(0)
-        except OSError as cause:
-            self.stream.close()
-            raise file_error(cause, name) from None
-
-    def read(self, offset: int, count: int) -> bytes:
-        """Exactly these bytes. A range past the end is refused before any memory is taken."""
-        content = None
-        if 0 <= offset <= offset + count <= self.size:
-            try:
-                with self._lock:
-                    self.stream.seek(offset)
-                    content = self.stream.read(count)
-            except OSError as cause:
-                raise file_error(cause, self.name) from None
-        if content is None or len(content) < count:
-            message = f"the file ends before the {count:,} bytes that should start here"
-            raise error("truncated", message, file=self.name, offset=offset)
-        return content
-
-    def close(self) -> None:
-        self.stream.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

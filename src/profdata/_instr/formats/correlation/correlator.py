@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from copy import copy
 from threading import Lock
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
@@ -24,7 +23,8 @@ _DECODING = Lock()
 class Correlator:
     """One for a whole merge: its threads share it, and a copy can be sent to another process.
 
-    The binaries in `files` are decoded at once, those of the `finder` when first needed.
+    The binaries in `files` are decoded at once, those of the `finder` when first needed. `source`
+    says where the latter keep their records. It may be missing, as memory profiles need none.
     """
 
     def __init__(
@@ -33,7 +33,7 @@ class Correlator:
         warn: Warn,
         *,
         finder: BinaryFinder | None = None,
-        source: Source = "binary",
+        source: Source | None = None,
         most_warnings: int = 5,
     ) -> None:
         self._named = [
@@ -116,12 +116,15 @@ class Correlator:
                     self._looked_up[build_id] = problem.diagnostic
         found = self._looked_up[build_id]
         if isinstance(found, Diagnostic):
-            raise ProfileError(copy(found))
+            raise ProfileError(found)
         return found
 
     def _search(self, build_id: bytes) -> Binary:
         digits = build_id.hex()
-        if path := self._finder.find(build_id):
+        if self._finder.searches and not self._source:
+            message = "Expected --correlate when --debug-file-directory or --debuginfod is provided"
+            raise error("bad-option", message)
+        if self._source and (path := self._finder.find(build_id)):
             warn = self._warn or (lambda _: None)
             found = read_binaries(path, self._source, warn, self._most_warnings)
             return next((each for each in found if each.build_id == build_id), found[0])
