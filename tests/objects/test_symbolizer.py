@@ -138,9 +138,9 @@ def test_only_the_units_that_are_needed_are_decoded_once(tmp_path, monkeypatch):
     decoded, original = [], module._UnitFrames
     monkeypatch.setattr(module, "_UnitFrames", lambda *each: decoded.append(1) or original(*each))
     symbolizer = pickle.loads(pickle.dumps(Symbolizer(str(binary))))
-    first = symbolizer.frames_of([*wanted, 1], pytest.fail)
-    assert symbolizer.frames_of([1, *wanted], pytest.fail) == first
-    assert (len(decoded), first[1]) == (1, ())
+    apart = {each: symbolizer.frames_of([each], pytest.fail)[each] for each in [*wanted, 1]}
+    assert (len(decoded), apart[1]) == (1, ())
+    assert apart == Symbolizer(str(binary)).frames_of([1, *wanted], pytest.fail)
 
 
 def test_damage_gives_only_profile_errors(tmp_path):

@@ -1,6 +1,7 @@
 """Reads binaries in every way that the product does, for tests of damage and for the fuzzer."""
 
 import struct
+from contextlib import suppress
 
 from profdata._base.diagnostics import ProfileError
 from profdata._objects.dwarf.annotations import annotated_variables
@@ -68,7 +69,10 @@ def read_debug_info(content, folder):
     path = folder / "debug-file"
     path.write_bytes(content)
     try:
-        Symbolizer(str(path)).frames_of(range(0x1000, 0x3000, 23), lambda _: None)
+        symbolizer = Symbolizer(str(path))
+        with suppress(ProfileError):
+            symbolizer.frames_of(range(0x1001, 0x3000, 97), lambda _: None)
+        symbolizer.frames_of(range(0x1000, 0x3000, 23), lambda _: None)
         with open_object(str(path)) as file, debug_info_of(file, lambda _: None) as info:
             list(annotated_variables(info, with_declarations=True))
     except ProfileError as problem:

@@ -67,7 +67,10 @@ def objects_in(
 def open_object(
     path: str, arch: str | None = None, *, content: bytes | memoryview | None = None
 ) -> Iterator[ObjectFile]:
-    """As `objects_in`, for a file that must not be an archive."""
+    """As `objects_in`, for a file that must not be an archive.
+
+    One that is made from `content` stays readable after the block.
+    """
     with _opened(path, content) as whole:
         yield _object(_chosen_slice(whole, arch), arch)
 

@@ -31,7 +31,8 @@ def annotated_variables(info: DebugInfo, *, with_declarations: bool) -> Iterator
     # There is a name to read for nearly every function.
     info.sections.load("str")
     for header in info.headers:
-        with info.whole_unit(header) as unit:
+        unit = info.whole_unit(header)
+        with unit.blamed():
             if not unit.abbreviations.has_tag(_TAG_LLVM_ANNOTATION):
                 continue
             variables = _variables_of(unit, header.offset)

@@ -33,12 +33,11 @@ class Declaration(NamedTuple):
 
 
 class DebugInfo:
-    """Made by `debug_info_of`."""
+    """The other files stay open until `open_files` is closed. See also `debug_info_of`."""
 
     def __init__(self, file: ObjectFile, open_files: ExitStack) -> None:
         self.sections = DebugSections(file)
-        self.missing_files: dict[str, None] = {}
-        """In the order in which they were needed."""
+        self._missing_files: dict[str, None] = {}
         self._open_files = open_files
         self._referred_to: dict[int, Unit] = {}
 
@@ -47,19 +46,27 @@ class DebugInfo:
         """Of the units in the binary itself."""
         return list(unit_headers(self.sections))
 
-    @contextmanager
-    def whole_unit(self, header: UnitHeader) -> Iterator[Unit]:
-        """The unit, or for a skeleton its split unit if that is found. Damage is blamed on it."""
+    def whole_unit(self, header: UnitHeader) -> Unit:
+        """The unit, or for a skeleton its split unit if that is found."""
         unit = Unit(self.sections, header)
-        with ExitStack() as stack:
-            with unit.blamed():
-                if name := dwo_name(unit):
-                    if split := self._split_unit(unit, stack):
-                        unit = split
-                    else:
-                        self.missing_files[name] = None
-            with unit.blamed():
-                yield unit
+        with unit.blamed():
+            if name := dwo_name(unit):
+                if split := self._split_unit(unit):
+                    return split
+                self._missing_files[name] = None
+        return unit
+
+    def warn_of_missing_files(self, warn: Warn) -> None:
+        """Once for all the files that were needed and not found since the last call."""
+        missing, self._missing_files = list(self._missing_files), {}
+        if missing:
+            names = ", ".join(missing[:3]) + (", ..." if missing[3:] else "")
+            message = (
+                f"part of the debug information is in {counted(len(missing), 'file')} that cannot "
+                f"be found, or that another build wrote: {names}"
+            )
+            hint = "keep .dwo files where they were built or beside the binary, or pack BINARY.dwp"
+            warn(Diagnostic("missing-debug-file", message, file=self.sections.file.name, hint=hint))
 
     def declaration(self, unit: Unit, offset: int, *, with_file: bool = False) -> Declaration:
         """Of the function or inlined call at `offset`, through the entries that it refers to."""
@@ -110,11 +117,11 @@ class DebugInfo:
             self._referred_to[index] = Unit(self.sections, self.headers[index])
         return self._referred_to[index]
 
-    def _split_unit(self, skeleton: Unit, stack: ExitStack) -> Unit | None:
+    def _split_unit(self, skeleton: Unit) -> Unit | None:
         if self._package and (unit := self._package.unit_of(skeleton)):
             return unit
         for path in dwo_paths(skeleton):
-            if unit := unit_in_dwo(stack.enter_context(open_object(path)), skeleton):
+            if unit := unit_in_dwo(path, skeleton):
                 return unit
         return None
 
@@ -136,7 +143,7 @@ class DebugInfo:
             file = self._open_files.enter_context(open_object(path))
             if file.build_id() == build_id:
                 return DebugInfo(file, self._open_files)
-        self.missing_files[to_text(name) or "its supplementary file"] = None
+        self._missing_files[to_text(name) or "its supplementary file"] = None
         return None
 
 
@@ -146,11 +153,4 @@ def debug_info_of(file: ObjectFile, warn: Warn) -> Iterator[DebugInfo]:
     with ExitStack() as open_files:
         info = DebugInfo(file, open_files)
         yield info
-    if missing := list(info.missing_files):
-        names = ", ".join(missing[:3]) + (", ..." if missing[3:] else "")
-        message = (
-            f"part of the debug information is in {counted(len(missing), 'file')} that cannot be "
-            f"found, or that another build wrote: {names}"
-        )
-        hint = "keep .dwo files where they were built or beside the binary, or pack BINARY.dwp"
-        warn(Diagnostic("missing-debug-file", message, file=file.name, hint=hint))
+    info.warn_of_missing_files(warn)

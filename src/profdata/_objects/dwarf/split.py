@@ -6,10 +6,12 @@ import os
 import struct
 
 from profdata._base.text import to_text
+from profdata._io.streams import read_as_stored
 from profdata._objects.dwarf import attributes as at
 from profdata._objects.dwarf.sections import DebugSections
 from profdata._objects.dwarf.units import Contributions, Unit, unit_headers
 from profdata._objects.object_file import ObjectFile
+from profdata._objects.opening import open_object
 
 _SECT_INFO, _SECT_ABBREV, _SECT_STR_OFFSETS, _SECT_RNGLISTS = 1, 3, 6, 8
 
@@ -27,9 +29,10 @@ def dwo_paths(skeleton: Unit) -> list[str]:
     return list(filter(os.path.isfile, dict.fromkeys(os.path.join(*each) for each in places)))
 
 
-def unit_in_dwo(file: ObjectFile, skeleton: Unit) -> Unit | None:
-    """None if the file is from another build."""
-    sections = DebugSections(file, ".dwo")
+def unit_in_dwo(path: str, skeleton: Unit) -> Unit | None:
+    """None if the file is from another build. It is loaded, as a program may have thousands."""
+    with open_object(path, content=read_as_stored(path)) as file:
+        sections = DebugSections(file, ".dwo")
     units = (Unit(sections, header, skeleton) for header in unit_headers(sections))
     return next((unit for unit in units if unit.split_id == skeleton.split_id), None)
 

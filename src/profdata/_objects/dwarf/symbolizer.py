@@ -6,15 +6,18 @@ frames = symbolizer.frames_of(addresses, warn)[address]
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import ExitStack
 from itertools import pairwise
 from threading import Lock
+from weakref import finalize
 
-from profdata._base.diagnostics import Warn
+from profdata._base.diagnostics import ProfileError, Warn
 from profdata._base.hints import NamedTuple
 from profdata._native.column import Column
 from profdata._objects.dwarf import attributes as at
-from profdata._objects.dwarf.debug_info import DebugInfo, Declaration, debug_info_of
+from profdata._objects.dwarf.debug_info import DebugInfo, Declaration
 from profdata._objects.dwarf.units import Unit, UnitHeader, Value
 from profdata._objects.kernels.scopes import owners_of
 from profdata._objects.opening import open_object
@@ -42,22 +45,24 @@ class Frame(NamedTuple):
 
 
 class Symbolizer:
-    """One for each binary. Threads may share it, and it can be pickled. It keeps no file open.
+    """One for each binary, which it keeps open. Threads may share it, and it can be pickled.
 
-    Only the units that hold the addresses are decoded, and no address is looked up twice. So it is
-    quickest to ask for many addresses in one call.
+    Only the units that hold the addresses are decoded, and each of them only once.
     """
 
     def __init__(self, path: str, arch: str | None = None) -> None:
         self.path = path
         self._arch = arch
-        with open_object(path, arch) as file:
-            self.build_id = file.build_id()
-            self.segments = file.segments()
-            self.has_debug_info = file.section(".debug_info") is not None
+        self._open_files = open_files = ExitStack()
+        finalize(self, open_files.close)
+        file = open_files.enter_context(open_object(path, arch))
+        self.build_id = file.build_id()
+        self.segments = file.segments()
+        self.has_debug_info = file.section(".debug_info") is not None
+        self._info = DebugInfo(file, open_files)
         self._lock = Lock()
-        self._units: list[tuple[UnitHeader, Column]] | None = None
-        self._frames: dict[int, tuple[Frame, ...]] = {}
+        self._ranges: list[Column] | None = None
+        self._decoded: dict[int, _UnitFrames] = {}
 
     def __reduce__(self) -> tuple[type[Symbolizer], tuple[str, str | None]]:
         return Symbolizer, (self.path, self._arch)
@@ -67,25 +72,35 @@ class Symbolizer:
 
         Addresses are those of the file, as in `segments`. One that no unit holds has no frames.
         """
-        wanted = set(addresses)
+        found: dict[int, tuple[Frame, ...]] = dict.fromkeys(sorted(addresses), ())
         with self._lock:
-            if new := sorted(each for each in wanted if each not in self._frames):
-                with open_object(self.path, self._arch) as file, debug_info_of(file, warn) as info:
-                    self._look_up(info, new)
-            return {address: self._frames[address] for address in wanted}
+            for number, own in self._by_unit(Column(found)).items():
+                found.update(zip(own, self._frames_in_unit(number, own), strict=True))
+            self._info.warn_of_missing_files(warn)
+        return found
 
-    def _look_up(self, info: DebugInfo, addresses: list[int]) -> None:
-        if self._units is None:
-            self._units = [(header, _code_ranges(info, header)) for header in info.headers]
-        owners = owners_of(Column(addresses), [ranges for _, ranges in self._units])
-        by_unit: dict[int, list[int]] = {}
-        for address, owner in zip(addresses, owners, strict=True):
-            by_unit.setdefault(owner, []).append(address)
-        self._frames |= dict.fromkeys(by_unit.pop(len(self._units), ()), ())
-        for owner, own in sorted(by_unit.items()):
-            with info.whole_unit(self._units[owner][0]) as unit:
-                frames = _UnitFrames(info, unit).of(Column(own))
-            self._frames.update(zip(own, frames, strict=True))
+    def _frames_in_unit(self, number: int, addresses: Column) -> list[tuple[Frame, ...]]:
+        try:
+            if number not in self._decoded:
+                unit = self._info.whole_unit(self._info.headers[number])
+                self._decoded[number] = _UnitFrames(self._info, unit)
+            return self._decoded[number].of(addresses)
+        except ProfileError:
+            # Damage leaves units half decoded, and a merge may go on with its next input.
+            self._decoded.clear()
+            self._info = DebugInfo(self._info.sections.file, self._open_files)
+            raise
+
+    def _by_unit(self, addresses: Column) -> dict[int, Column]:
+        if not len(addresses):
+            return {}
+        if self._ranges is None:
+            self._ranges = [_code_ranges(self._info, header) for header in self._info.headers]
+        by_unit: defaultdict[int, Column] = defaultdict(Column)
+        for address, number in zip(addresses, owners_of(addresses, self._ranges), strict=True):
+            if number < len(self._ranges):
+                by_unit[number].append(address)
+        return by_unit
 
 
 def _code_ranges(info: DebugInfo, header: UnitHeader) -> Column:
@@ -100,18 +115,21 @@ class _UnitFrames:
     def __init__(self, info: DebugInfo, unit: Unit) -> None:
         self._info = info
         self._unit = unit
-        # Even with line tables only, clang gives a line to the functions that a unit only calls.
-        self._may_lack_declarations = not (
-            unit.abbreviations.has_attribute(at.DECL_LINE, without=at.DECLARATION)
-            or unit.root_number(at.LANGUAGE) in _LANG_ASSEMBLY
-        )
+        with unit.blamed():
+            self._scopes = unit.scopes()
+            # Even with line tables only, clang gives a line to functions that a unit only calls.
+            self._may_lack_declarations = not (
+                unit.abbreviations.has_attribute(at.DECL_LINE, without=at.DECLARATION)
+                or unit.root_number(at.LANGUAGE) in _LANG_ASSEMBLY
+            )
         self._entries: dict[int, tuple[Declaration, tuple[bytes, int, int]]] = {}
         self._origins: dict[Value, Declaration] = {}
         self._callers: dict[int, tuple[Frame, ...]] = {}
 
     def of(self, addresses: Column) -> list[tuple[Frame, ...]]:
-        chains, places = self._unit.scopes_of(addresses), self._unit.lines_of(addresses)
-        return list(map(self._chain, chains, places))
+        with self._unit.blamed():
+            chains, places = self._scopes.find(addresses), self._unit.lines_of(addresses)
+            return list(map(self._chain, chains, places))
 
     def _chain(self, offsets: list[int], place: tuple[bytes, int, int]) -> tuple[Frame, ...]:
         if not offsets:

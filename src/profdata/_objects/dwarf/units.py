@@ -148,9 +148,9 @@ class Unit:
         """The start and end of each range of code, from the root entry alone."""
         return self._scopes(self._entries).unit_ranges()
 
-    def scopes_of(self, addresses: Column) -> list[list[int]]:
-        """For each of the sorted addresses, its inlined calls and its function, as offsets."""
-        return self._scopes(self.entries()).find(addresses)
+    def scopes(self) -> Scopes:
+        """Finds the unit's functions and inlined calls by address."""
+        return self._scopes(self.entries())
 
     def _scopes(self, entries: Entries) -> Scopes:
         linked = self.skeleton or self

@@ -1,7 +1,7 @@
 """Executes a unit's line number program, as DWARF 5 section 6.2 defines it."""
 
 import cython
-from cython.cimports.profdata._native.checks import ABSENT, fail, u64
+from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, fail, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.cursor import Cursor
 from cython.cimports.profdata._objects.kernels.entries import (
@@ -14,7 +14,6 @@ from cython.cimports.profdata._objects.kernels.entries import (
     read_uint,
     seek,
 )
-from cython.cimports.profdata._objects.kernels.line_table import Row
 
 FORM_STRING = cython.declare(u64, 0x08)
 LNCT_PATH = cython.declare(u64, 1)
@@ -28,6 +27,8 @@ LNS_CONST_ADD_PC = cython.declare(u64, 8)
 LNS_FIXED_ADVANCE_PC = cython.declare(u64, 9)
 LNE_END_SEQUENCE = cython.declare(u64, 1)
 LNE_SET_ADDRESS = cython.declare(u64, 2)
+# The file of the row that ends a sequence.
+NO_FILE = cython.declare(u64, 0xFFFF)
 
 
 @cython.final
@@ -49,15 +50,19 @@ class LineTable:
     line_range: u64
     opcode_base: u64
     operand_counts: Column
-    # The registers, and the last row of the current sequence, which holds up to the next row.
-    state: Row
-    previous: Row
+    # The registers.
+    address: u64
+    file: u64
+    line: u64
+    column: u64
     is_discarded: cython.bint
-    # The first address asked for that is not below the last row's, or ABSENT before any row.
-    next_index: u64
+    # Two numbers for each row, which holds up to the next: its address, and its file, column and
+    # line in 16, 16 and 32 bits, the widths of LLVM's `DWARFDebugLine::Row`.
+    rows: Column
 
     def __init__(self, table: Cursor, address_size: u64, offset_size: u64) -> None:
         self.table = table
+        self.rows = Column()
         version: u64 = table.read_u16()
         if version >= 5:
             address_size = table.read_bytes(2)[0]
@@ -110,56 +115,69 @@ class LineTable:
         return paths
 
     def find(self, addresses: Column) -> Column:
-        """The file, line and column of each of the sorted addresses. The file may be invalid."""
+        """The file, line and column of each of the sorted addresses. The file may be invalid.
+
+        The first call executes the program, and later ones use its rows.
+        """
         found: Column = Column()
         found.grow_to(3 * addresses.size, 0)
         index: u64
-        for index in range(addresses.size):
-            found.put(3 * index, ABSENT)
+        row: u64
         with cython.nogil:
             seek(self.table, self.program_start)
             self.start_sequence()
             while self.table.offset < self.table.end:
-                self.step(addresses, found)
+                self.step()
+            self.program_start = self.table.end
+            for index in range(addresses.size):
+                found.put(3 * index, ABSENT)
+            for row in range(1, self.rows.size // 2):
+                place: u64 = self.rows.at(2 * row - 1)
+                index = lower_bound(addresses, self.rows.at(2 * row - 2))
+                end: u64 = 0 if place >> 48 == NO_FILE else self.rows.at(2 * row)
+                while index < addresses.size and addresses.at(index) < end:
+                    found.put(3 * index, place >> 48)
+                    found.put(3 * index + 1, place & U32_MAX)
+                    found.put(3 * index + 2, place >> 32 & 0xFFFF)
+                    index += 1
         return found
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def start_sequence(self) -> cython.int:
-        self.state.address = self.state.column = 0
-        self.state.file = self.state.line = 1
+        self.address = self.column = 0
+        self.file = self.line = 1
         self.is_discarded = True
-        self.next_index = ABSENT
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def step(self, addresses: Column, found: Column) -> cython.int:
+    def step(self) -> cython.int:
         opcode: u64 = self.table.read_bytes(1)[0]
         if opcode >= self.opcode_base:
             opcode -= self.opcode_base
-            self.state.address += opcode // self.line_range * self.instruction_length
-            self.state.line += self.line_base + opcode % self.line_range
-            self.add_row(addresses, found)
+            self.address += opcode // self.line_range * self.instruction_length
+            self.line += self.line_base + opcode % self.line_range
+            self.add_row()
         elif opcode == 0:
-            self.extended_step(addresses, found)
+            self.extended_step()
         elif opcode == LNS_COPY:
-            self.add_row(addresses, found)
+            self.add_row()
         elif opcode == LNS_ADVANCE_PC:
-            self.state.address += self.table.read_uleb() * self.instruction_length
+            self.address += self.table.read_uleb() * self.instruction_length
         elif opcode == LNS_ADVANCE_LINE:
-            self.state.line += read_sleb(self.table)
+            self.line += read_sleb(self.table)
         elif opcode == LNS_SET_FILE:
-            self.state.file = self.table.read_uleb()
+            self.file = self.table.read_uleb()
         elif opcode == LNS_SET_COLUMN:
-            self.state.column = self.table.read_uleb()
+            self.column = self.table.read_uleb()
         elif opcode == LNS_CONST_ADD_PC:
             steps: u64 = (255 - self.opcode_base) // self.line_range
-            self.state.address += steps * self.instruction_length
+            self.address += steps * self.instruction_length
         elif opcode == LNS_FIXED_ADVANCE_PC:
-            self.state.address += self.table.read_u16()
+            self.address += self.table.read_u16()
         else:
             operands: u64 = self.operand_counts.at(opcode - 1)
             while operands:
@@ -170,37 +188,30 @@ class LineTable:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def extended_step(self, addresses: Column, found: Column) -> cython.int:
+    def extended_step(self) -> cython.int:
         length: u64 = self.table.read_uleb()
         if length == 0:
             return 0
         opcode: u64 = self.table.read_bytes(1)[0]
         if opcode == LNE_SET_ADDRESS and 2 <= length <= 9:
-            self.state.address = read_uint(self.table, length - 1)
-            self.is_discarded = is_discarded(self.state.address, length - 1)
+            self.address = read_uint(self.table, length - 1)
+            self.is_discarded = is_discarded(self.address, length - 1)
             return 0
         self.table.read_bytes(length - 1)
         if opcode == LNE_END_SEQUENCE:
-            self.add_row(addresses, found)
+            self.file = NO_FILE
+            self.add_row()
             self.start_sequence()
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_row(self, addresses: Column, found: Column) -> cython.int:
-        """The previous row ends here, so the addresses up to this one are its own."""
+    def add_row(self) -> cython.int:
         if self.is_discarded:
-            self.next_index = ABSENT
             return 0
-        index: u64 = self.next_index
-        if index == ABSENT or self.state.address < self.previous.address:
-            index = lower_bound(addresses, self.state.address)
-        while index < addresses.size and addresses.at(index) < self.state.address:
-            found.put(3 * index, self.previous.file)
-            found.put(3 * index + 1, cython.cast(cython.uint, self.previous.line))
-            found.put(3 * index + 2, self.previous.column)
-            index += 1
-        self.next_index = index
-        self.previous = self.state
-        return 0
+        # Of several rows for one address, the last counts.
+        if self.rows.size and self.rows.at(self.rows.size - 2) == self.address:
+            self.rows.size -= 2
+        self.rows.push(self.address)
+        return self.rows.push(self.file << 48 | (self.column & 0xFFFF) << 32 | self.line & U32_MAX)

@@ -49,6 +49,10 @@ class Scopes:
     # The offset of each function or inlined call, and the row of the one that it is inlined into.
     offsets: Column
     callers: Column
+    # The ranges of all of them, and the row that each range belongs to.
+    code: Column
+    owners: Column
+    is_decoded: cython.bint
 
     def __init__(self, entries: Entries, lists: Cursor, lists_base: u64, base_address: u64) -> None:
         self.entries = entries
@@ -58,6 +62,8 @@ class Scopes:
         self.ranges = Column()
         self.offsets = Column()
         self.callers = Column()
+        self.code = Column()
+        self.owners = Column()
 
     def unit_ranges(self) -> Column:
         """The start and the end of each range of code in the unit."""
@@ -67,12 +73,21 @@ class Scopes:
         return Column(self.ranges)
 
     def find(self, addresses: Column) -> list[list[int]]:
-        """For each of the sorted addresses, the offsets of its entries, the innermost first."""
+        """For each of the sorted addresses, the offsets of its entries, the innermost first.
+
+        Only the first call decodes the unit. Where ranges overlap, the later entry wins, as in
+        LLVM's `DWARFUnit::updateAddressDieMap`.
+        """
         innermost: Column = Column()
         innermost.grow_to(addresses.size, ABSENT)
         enclosing: Column = Column()
+        pair: u64
         with cython.nogil:
-            self.walk(addresses, innermost, enclosing)
+            if not self.is_decoded:
+                self.decode(enclosing)
+                self.is_decoded = True
+            for pair in range(self.owners.size):
+                assign(self.code, pair, addresses, innermost, self.owners.at(pair))
         chains = []
         row: u64
         for row in innermost:
@@ -86,8 +101,7 @@ class Scopes:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def walk(self, addresses: Column, innermost: Column, enclosing: Column) -> cython.int:
-        """Where ranges overlap, the later entry wins, as in `DWARFUnit::updateAddressDieMap`."""
+    def decode(self, enclosing: Column) -> cython.int:
         seek(self.entries.info, self.entries.first)
         while self.entries.info.offset < self.entries.info.end:
             start: u64 = self.entries.info.offset
@@ -105,7 +119,8 @@ class Scopes:
                     self.callers.push(ABSENT if is_function else row)
                     row = self.offsets.size
                     self.offsets.push(start)
-                    assign(self.ranges, addresses, innermost, row)
+                    self.code.push_range(self.ranges, 0, self.ranges.size)
+                    self.owners.grow_to(self.code.size // 2, row)
             else:
                 self.entries.skip()
             if self.entries.has_children:
@@ -207,14 +222,12 @@ class Scopes:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1)
-def assign(ranges: Column, addresses: Column, owners: Column, owner: u64) -> cython.int:
-    """Give each of the sorted addresses that lies in one of the ranges to `owner`."""
-    pair: u64
-    for pair in range(ranges.size // 2):
-        index: u64 = lower_bound(addresses, ranges.at(2 * pair))
-        while index < addresses.size and addresses.at(index) < ranges.at(2 * pair + 1):
-            owners.put(index, owner)
-            index += 1
+def assign(ranges: Column, pair: u64, addresses: Column, owners: Column, owner: u64) -> cython.int:
+    """Give each of the sorted addresses that lies in range number `pair` to `owner`."""
+    index: u64 = lower_bound(addresses, ranges.at(2 * pair))
+    while index < addresses.size and addresses.at(index) < ranges.at(2 * pair + 1):
+        owners.put(index, owner)
+        index += 1
     return 0
 
 
@@ -222,6 +235,9 @@ def owners_of(addresses: Column, ranges_by_unit: list[Column]) -> Column:
     """For each of the sorted addresses, the first unit that holds it, or the number of units."""
     owners: Column = Column()
     owners.grow_to(addresses.size, len(ranges_by_unit))
+    pair: u64
     for unit in reversed(range(len(ranges_by_unit))):
-        assign(ranges_by_unit[unit], addresses, owners, unit)
+        ranges: Column = ranges_by_unit[unit]
+        for pair in range(ranges.size // 2):
+            assign(ranges, pair, addresses, owners, unit)
     return owners
