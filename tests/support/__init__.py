@@ -1,15 +1,20 @@
 """What the tests share: fixtures' paths, the command, and real toolchains."""
 
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
-PROFDATA = Path(sys.executable).with_name("profdata")
+# pip puts the command into the environment's folder of scripts, or with --user into the user's.
+_SCHEMES = map(sysconfig.get_preferred_scheme, ("prefix", "user"))
+_SCRIPTS = os.pathsep.join(sysconfig.get_path("scripts", scheme) for scheme in _SCHEMES)
+PROFDATA = Path(shutil.which("profdata", path=_SCRIPTS))
 TOOLCHAINS = Path(os.environ.get("LLVM_TOOLCHAINS", Path.home() / ".cache" / "llvm-toolchains"))
 LLVM_RELEASES = ["3.8", "3.9", *map(str, range(4, 23))]
 
@@ -36,6 +41,11 @@ def require(present, what):
     """Skip for a user who lacks a tool. CI installs them all, so there it is a failure."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def posix_only(what):
+    """Marks a test of something that Windows does not have, or gives only to administrators."""
+    return pytest.mark.skipif(sys.platform == "win32", reason=f"POSIX only: {what}")
 
 
 def tool(kind, version, program):

@@ -106,6 +106,13 @@ def _cov_export() -> Program:
     return _checked(CovExportArguments, run)
 
 
+def _launchers() -> Program:
+    from profdata._cli.launchers import run
+    from profdata._cli.options.launchers import LaunchersArguments
+
+    return _checked(LaunchersArguments, run)
+
+
 def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int | None]) -> Program:
     """Has the type checker see that the function takes this record."""
     return Program(record, run)
@@ -125,6 +132,7 @@ COMMANDS = {
     "cov report": Command(_COV_OPERANDS, "Print a table of each file's coverage", _cov_report),
     "cov show": Command(_COV_OPERANDS, "Print source with its counts, or write HTML", _cov_show),
     "cov export": Command(_COV_OPERANDS, "Write coverage as JSON or lcov", _cov_export),
+    "launchers": Command("FOLDER", "Put an llvm-profdata and an llvm-cov in a folder", _launchers),
 }
 """By name, in the order of the help. A name of two words starts with one of `GROUPS`."""
 
