@@ -1,5 +1,8 @@
+import sys
+
 import pytest
 
+from profdata import ProfileError
 from profdata._core.demangle import demangle
 
 
@@ -33,3 +36,15 @@ def test_other_names_stay(name):
 def test_a_name_nested_beyond_the_librarys_stack_stays():
     name = b"_Z1f" + b"P" * 1_000_000 + b"i"
     assert demangle(name) == name
+
+
+def test_a_deeply_nested_name_gets_a_stack_that_holds_it():
+    assert demangle(b"_Z" + b"Z" * 16_000) == b"_Z" + b"Z" * 16_000
+    assert demangle(b"_Z1f" + b"P" * 16_000 + b"i") == b"f(int" + b"*" * 16_000 + b")"
+
+
+def test_a_platform_without_the_library_is_told_of_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pycxxfilt", None)
+    with pytest.raises(ProfileError) as raised:
+        demangle(b"_Z10not_cachedv")
+    assert "[demangle]" in raised.value.diagnostic.hint

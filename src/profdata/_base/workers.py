@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from threading import BoundedSemaphore, Condition, Thread
+from threading import BoundedSemaphore, Condition, Lock, Thread, stack_size
 
 from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
 
@@ -22,6 +22,7 @@ _Result = TypeVar("_Result")
 
 # `map` works this many items for each thread ahead of its reader, which bounds its memory.
 _AHEAD_PER_THREAD = 2
+_stack_size_lock = Lock()
 
 
 def usable_cores() -> int:
@@ -99,6 +100,20 @@ def start_timer(job: Callable[[], None]) -> Callable[[], None]:
     The function that is returned waits for the job to end.
     """
     return Workers(2)._start_thread(job) or (lambda: None)
+
+
+def run_with_stack(job: Callable[[], _Result], size: int) -> _Result:
+    """Run a job that recurses deeply, and wait for it. The caller's stack may be only 512 kB."""
+    # The size applies to every thread that the process starts, so it is put back at once.
+    with _stack_size_lock:
+        usual = stack_size(size)
+        try:
+            result = Workers(2)._start_thread(job)
+        finally:
+            stack_size(usual)
+    if result is None:
+        raise MemoryError
+    return result()
 
 
 def _outcome_of(job: Callable[[], _Result]) -> Callable[[], _Result]:

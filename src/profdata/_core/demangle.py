@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 from profdata._base import optional
+from profdata._base.workers import run_with_stack
 
 # A local function's name starts with its file, and a compiler may add a suffix such as `.llvm.7`.
 _MANGLED = r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z"
 _LEGACY_RUST = r"::h[0-9a-f]{16}(?: \(\..*\))?\Z"
 _LEGACY_ESCAPE = r"(?:(?<![^:])_)?\$(SP|BP|RF|LT|GT|LP|RP|C|u[2-7][0-9a-f])\$|\.\."
 _LEGACY_SIGNS = dict(zip(("SP", "BP", "RF", "LT", "GT", "LP", "RP", "C"), "@*&<>(),", strict=True))
-# The library recurses on nested types, and a much longer name can overflow its stack.
+# The library recurses on nested types, and can take 700 bytes of stack for each byte of a name.
+# A short name is safe on any thread. A longer one gets a stack of its own, which limits it too.
+_SHORT = 400
 _LONGEST = 16_384
+_STACK_SIZE = 32 << 20
 
 
 @cache
@@ -22,8 +27,10 @@ def demangle(name: bytes) -> bytes:
     mangled = optional.re.search(_MANGLED, text) if len(name) <= _LONGEST else None
     if mangled is None:
         return name
+    library = optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
+    job: Callable[[], str | None] = partial(library.demangle, mangled[0])
     try:
-        plain = optional.pycxxfilt.demangle(mangled[0])
+        plain = job() if len(mangled[0]) <= _SHORT else run_with_stack(job, _STACK_SIZE)
     except ValueError:
         return name
     if plain is None:
