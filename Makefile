@@ -45,7 +45,7 @@ lint: build .venv/extra-lint
 
 # For example: make wheels ARGS='linux-x86_64 macos-arm64'
 wheels: .venv/extra-wheels
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python scripts/build_wheels.py $(ARGS)
+	$(BIN)/python scripts/build_wheels.py $(ARGS)
 
 # For example: make bench ARGS='coverage pgo --runs 9'
 bench: build

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import abi3info
@@ -22,6 +23,7 @@ ROOT = Path(__file__).resolve().parents[1]
 DIST = ROOT / "dist"
 WORK = ROOT / "build" / "wheels"
 ZIG = Path(ziglang.__file__).with_name("zig")
+PATCHELF = Path(sysconfig.get_path("scripts"), "patchelf")
 # Zig takes -O3 to mean -O2 with frame pointers, so the rest is said to Clang directly.
 OPTIMISATION = "-O3 -Xclang -O3 -fomit-frame-pointer"
 
@@ -104,7 +106,19 @@ def build_wheel(platform: Platform) -> Path:
         outdated.unlink()
     build("--wheel", cross_settings(platform))
     [wheel] = DIST.glob(f"*-{platform.tag}.whl")
+    if "musl" in platform.target:
+        name_musl_as_alpine_does(wheel)
     return wheel
+
+
+def name_musl_as_alpine_does(wheel: Path) -> None:
+    """Zig links with `libc.so`. musl's loader takes both names, but auditwheel only Alpine's."""
+    with TemporaryDirectory() as folder:
+        run(sys.executable, "-m", "wheel", "unpack", "--dest", folder, wheel)
+        [unpacked] = Path(folder).iterdir()
+        libraries = unpacked.rglob("*.so")
+        run(PATCHELF, "--replace-needed", "libc.so", "libc.musl-x86_64.so.1", *libraries)
+        run(sys.executable, "-m", "wheel", "pack", "--dest-dir", DIST, unpacked)
 
 
 def build(kind: str, env: dict[str, str] | None = None) -> None:
@@ -126,6 +140,7 @@ def main() -> None:
     names = parser.parse_args().platforms or PLATFORMS
     if unknown := set(names) - PLATFORMS.keys():
         parser.error(f"unknown platform: {', '.join(sorted(unknown))}")
+    WORK.mkdir(parents=True, exist_ok=True)
     build("--sdist")
     for name in names:
         wheel = build_wheel(PLATFORMS[name])
