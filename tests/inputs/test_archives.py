@@ -7,12 +7,13 @@ import lzma
 import tarfile
 import tracemalloc
 import zipfile
+from functools import partial
 
 import pytest
-import zstandard
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, ProfileError
+from profdata._base.optional import zstd
 from profdata._base.workers import Workers
 from profdata._io.contents import profiles_of, read_file
 from profdata._io.inputs import Input, expand
@@ -54,17 +55,17 @@ def counts(*values):
     return {f"{n}.proftext": record("f", 1, [value]).encode() for n, value in enumerate(values)}
 
 
-CHECKED_ZSTD = zstandard.ZstdCompressor(write_checksum=True)
+checked_zstd = partial(zstd.compress, options={zstd.CompressionParameter.checksum_flag: 1})
 PACKERS = {
     "tar": tar_of,
     "gnu tar": lambda files: tar_of(files, format=tarfile.GNU_FORMAT),
     "tar.gz": lambda files: gzip.compress(tar_of(files)),
     "tar.xz": lambda files: lzma.compress(tar_of(files)),
     "tar.bz2": lambda files: bz2.compress(tar_of(files)),
-    "tar.zst": lambda files: CHECKED_ZSTD.compress(tar_of(files)),
+    "tar.zst": lambda files: checked_zstd(tar_of(files)),
     "padded xz": lambda files: lzma.compress(tar_of(files)) + bytes(100_000),
-    "padded zst": lambda files: zstandard.compress(tar_of(files)) + bytes(777),
-    "pzstd": lambda files: b"P*M\x18\4\0\0\0size" + zstandard.compress(tar_of(files)),
+    "padded zst": lambda files: zstd.compress(tar_of(files)) + bytes(777),
+    "pzstd": lambda files: b"P*M\x18\4\0\0\0size" + zstd.compress(tar_of(files)),
     "zip": zip_of,
     "stored zip": lambda files: zip_of(files, zipfile.ZIP_STORED),
     "zip.gz": lambda files: gzip.compress(zip_of(files)),
@@ -108,7 +109,7 @@ def test_an_archive_merges_as_its_files(packing, size, merge, put):
 
 
 @pytest.mark.parametrize(
-    "compress", [gzip.compress, lzma.compress, bz2.compress, zstandard.compress, bytes]
+    "compress", [gzip.compress, lzma.compress, bz2.compress, zstd.compress, bytes]
 )
 def test_a_compressed_file_merges_and_reads_as_its_content(compress, size, merge, put):
     run = RUNS["a.profraw"]
@@ -168,7 +169,7 @@ DAMAGED = {
     "cut zip": (zip_of(counts(1, 10))[:-30], "index is cut off"),
     "joined zips": (zip_of(counts(1)) + zip_of(counts(10)), "does not list all"),
     "cut inner tar": (zip_of(counts(5) | {"inner": WHOLE_TAR[:1024]}), "cut short"),
-    "cut zstd": (CHECKED_ZSTD.compress(counts(1)["0.proftext"])[:-2], "cut short"),
+    "cut zstd": (checked_zstd(counts(1)["0.proftext"])[:-2], "cut short"),
     "cut bzip2": (bz2.compress(WHOLE_TAR)[:-2], "cut short"),
     "second bzip2 stream": (bz2.compress(counts(1)["0.proftext"]) + b"BZh9?" * 9, "cannot unpack"),
 }

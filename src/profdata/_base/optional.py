@@ -3,6 +3,7 @@
 Write `optional.json.dumps(...)`: the module is imported when that line first runs.
 """
 
+import sys
 from importlib import import_module
 from types import ModuleType
 
@@ -13,14 +14,16 @@ __all__ = [
     "difflib",
     "import_extra",
     "json",
-    "pycxxfilt",
     "re",
     "shlex",
     "subprocess",
     "textwrap",
     "tqdm",
     "yaml",
+    "zstd",
 ]
+# Python has this module from 3.14 on, so no later release has to wait for a wheel of it.
+_FULL_NAMES = {"zstd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"}
 
 if TYPE_CHECKING:
     import difflib
@@ -30,15 +33,19 @@ if TYPE_CHECKING:
     import subprocess
     import textwrap
 
-    import pycxxfilt
     import tqdm
     import yaml
+
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(name)
-        return globals().setdefault(name, import_module(name))
+        return globals().setdefault(name, import_module(_FULL_NAMES.get(name, name)))
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:

@@ -6,8 +6,10 @@ import io
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any, cast
 
+from profdata._base import optional
 from profdata._base.diagnostics import InFile, ProfileError, error
 from profdata._io.names import file_error
 from profdata._io.packing import HEAD_SIZE, HeadCheck, is_empty_tar, packing_of
@@ -17,8 +19,6 @@ _MOST_LAYERS = 8
 # Enough to tell any packing, and to hold the whole of an empty tar.
 _PEEK_SIZE = 16 << 10
 _READ_SIZE = 64 << 10
-# zstandard cannot limit its output, and this much input gives at most 32 MiB.
-_ZSTD_INPUT_SIZE = 1 << 10
 
 
 def _open_gzip(stream: IO[bytes]) -> object:
@@ -40,11 +40,10 @@ def _open_bzip2(stream: IO[bytes]) -> object:
 
 
 def _open_zstd(stream: IO[bytes]) -> object:
-    import zstandard
-
     # `zstd --long=31` needs the largest window.
-    context = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    return io.BufferedReader(_JoinedStreams(stream, lambda: _ZstdFrame(context.decompressobj())))
+    options: dict[int, int] = {optional.zstd.DecompressionParameter.window_log_max: 31}
+    decompressor = partial(optional.zstd.ZstdDecompressor, options=options)
+    return io.BufferedReader(_JoinedStreams(stream, decompressor))
 
 
 _OPENERS: dict[str | None, Callable[[IO[bytes]], object]] = {
@@ -58,8 +57,8 @@ _OPENERS: dict[str | None, Callable[[IO[bytes]], object]] = {
 class _JoinedStreams(io.RawIOBase):
     """Compressed streams one after another, with any zeros between and after them.
 
-    The libraries' own file classes would take a damaged second stream, or a zstd frame that is cut
-    short, for the end of the file. bsdtar pads what it writes to a pipe with zeros.
+    The libraries' own file classes would take a damaged second stream for the end of the file.
+    bsdtar pads what it writes to a pipe with zeros.
     """
 
     def __init__(self, source: IO[bytes], new_decompressor: Callable[[], Any]) -> None:
@@ -89,31 +88,6 @@ class _JoinedStreams(io.RawIOBase):
             if not (packed := self._source.read(_READ_SIZE)):
                 break
         return packed.lstrip(b"\0")
-
-
-class _ZstdFrame:
-    """Gives zstandard's decompressor the interface that those of lzma and bz2 share."""
-
-    def __init__(self, decompressor: Any) -> None:
-        self._decompressor = decompressor
-        self._packed = self._plain = memoryview(b"")
-        self.needs_input = True
-        self.eof = False
-
-    @property
-    def unused_data(self) -> bytes:
-        return bytes(self._decompressor.unused_data + self._packed)
-
-    def decompress(self, packed: bytes, most: int) -> memoryview:
-        if packed:
-            self._packed = memoryview(packed)
-        while self._packed and not self._plain and not self._decompressor.eof:
-            self._plain = memoryview(self._decompressor.decompress(self._packed[:_ZSTD_INPUT_SIZE]))
-            self._packed = self._packed[_ZSTD_INPUT_SIZE:]
-        given, self._plain = self._plain[:most], self._plain[most:]
-        self.needs_input = not (self._packed or self._plain)
-        self.eof = self._decompressor.eof and not self._plain
-        return given
 
 
 @contextmanager

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import struct
 from collections.abc import Iterator
 
+from profdata._base import optional
 from profdata._base.diagnostics import KernelFault
 from profdata._core.inflate import inflate
 from profdata._objects.object_file import ObjectFile, Section, Segment, name_at
@@ -152,13 +154,9 @@ class Elf(ObjectFile):
 
 
 def _unzstd(packed: memoryview, size: int, offset: int) -> bytes:
-    # Few binaries need this library, and importing it would slow the start of every command.
-    import zstandard
-
     try:
-        stream = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        plain = stream.read(size + 1)
-    except zstandard.ZstdError:
+        plain = optional.zstd.ZstdFile(io.BytesIO(packed)).read(size + 1)
+    except (optional.zstd.ZstdError, EOFError):
         raise KernelFault("bad-compression", offset, size) from None
     if len(plain) != size:
         raise KernelFault("bad-compression", offset, size)
