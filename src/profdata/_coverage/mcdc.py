@@ -142,15 +142,17 @@ def _path_at(graph: _Graph, index: int) -> tuple[_Path, bool]:
     return path, next(iter(path.values()))
 
 
-def _path_in_18(graph: _Graph, index: int) -> tuple[_Path, bool]:
-    """Bit i of the index is the value of the condition with id i + 1."""
+def _index_from_18(graph: _Graph, values: int) -> int:
+    """The index of a path that clang 18 gives as bits: bit i is the value of id i + 1."""
+    edges, _ = _number_paths(graph)
     following = {own_id: targets for own_id, *targets in graph}
-    path: _Path = {}
-    source, value = _FIRST, False
+    index, source = 0, _FIRST
     while source != _END:
-        path[source] = value = bool(index >> source - 1 & 1)
-        source = following[source][value]
-    return path, value
+        value = bool(values >> source - 1 & 1)
+        target = following[source][value]
+        index += next(edge[0] for edge in edges[target] if edge[1:] == (source, value))
+        source = target
+    return index
 
 
 @lru_cache(maxsize=4096)
@@ -158,9 +160,10 @@ def _vectors_and_pairs(
     graph: _Graph, bits: int, is_clang_18: bool
 ) -> tuple[tuple[TestVector, ...], list[tuple[int, int] | None]]:
     """The vectors that ran, false results first, and the first pair of each condition."""
-    find_path = _path_in_18 if is_clang_18 else _path_at
-    indexes = (index for index, bit in enumerate(reversed(f"{bits:b}")) if bit == "1")
-    paths = sorted((find_path(graph, index) for index in indexes), key=lambda path: path[1])
+    indexes = [index for index, bit in enumerate(reversed(f"{bits:b}")) if bit == "1"]
+    if is_clang_18:
+        indexes = sorted({_index_from_18(graph, values) for values in indexes})
+    paths = sorted((_path_at(graph, index) for index in indexes), key=lambda path: path[1])
     vectors = tuple(
         TestVector(tuple(path.get(own_id) for own_id, _, _ in graph), result)
         for path, result in paths

@@ -205,7 +205,7 @@ class Annotator:
             return b""
         row, reached = [prefix, b" " * self._margin], 1
         for column, count, _ in entries:
-            marker = b"^" + self._spell(count)
+            marker = b"^" + abbreviated(count)
             row += (b" " * min(column - reached, _FARTHEST_MARKER), marker)
             reached = column + len(marker)
         return b"".join([*row, b"\n"])

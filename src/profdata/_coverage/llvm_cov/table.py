@@ -20,28 +20,30 @@ class _Group(NamedTuple):
 
     titles: tuple[bytes, bytes, bytes]
     widths: tuple[int, int, int]
-    coloured_by: str
-    """The field of `Totals` whose percentage gives the colour."""
-    colours_missed: bool = True
+    colours: tuple[str | None, str]
+    """The fields of `Totals` whose percentages colour the second column and the third."""
 
 
+_AS_LINES = "lines", "lines"
 _FILE_GROUPS = {
-    "regions": _Group((b"Regions", b"Missed Regions", b"Cover"), (12, 18, 10), "regions"),
+    "regions": _Group(
+        (b"Regions", b"Missed Regions", b"Cover"), (12, 18, 10), ("regions", "regions")
+    ),
     "functions": _Group(
-        (b"Functions", b"Missed Functions", b"Executed"), (12, 18, 10), "functions", False
+        (b"Functions", b"Missed Functions", b"Executed"), (12, 18, 10), (None, "functions")
     ),
     "instantiations": _Group(
-        (b"Instantiations", b"Missed Insts.", b"Executed"), (16, 16, 10), "instantiations", False
+        (b"Instantiations", b"Missed Insts.", b"Executed"), (16, 16, 10), (None, "instantiations")
     ),
-    "lines": _Group((b"Lines", b"Missed Lines", b"Cover"), (12, 18, 10), "lines"),
-    "branches": _Group((b"Branches", b"Missed Branches", b"Cover"), (12, 18, 10), "lines"),
-    "mcdc": _Group((b"MC/DC Conditions", b"Missed Conditions", b"Cover"), (20, 21, 10), "lines"),
+    "lines": _Group((b"Lines", b"Missed Lines", b"Cover"), (12, 18, 10), _AS_LINES),
+    "branches": _Group((b"Branches", b"Missed Branches", b"Cover"), (12, 18, 10), _AS_LINES),
+    "mcdc": _Group((b"MC/DC Conditions", b"Missed Conditions", b"Cover"), (20, 21, 10), _AS_LINES),
 }
 _FUNCTION_GROUPS = {
-    "regions": _Group((b"Regions", b"Miss", b"Cover"), (10, 8, 8), "regions"),
-    "lines": _Group((b"Lines", b"Miss", b"Cover"), (10, 8, 8), "lines"),
-    "branches": _Group((b"Branches", b"Miss", b"Cover"), (10, 8, 8), "branches"),
-    "mcdc": _Group((b"MC/DC Conditions", b"Miss", b"Cover"), (20, 8, 8), "mcdc"),
+    "regions": _Group((b"Regions", b"Miss", b"Cover"), (10, 8, 8), ("regions", "regions")),
+    "lines": _Group((b"Lines", b"Miss", b"Cover"), (10, 8, 8), _AS_LINES),
+    "branches": _Group((b"Branches", b"Miss", b"Cover"), (10, 8, 8), ("lines", "branches")),
+    "mcdc": _Group((b"MC/DC Conditions", b"Miss", b"Cover"), (20, 8, 8), ("lines", "mcdc")),
 }
 
 
@@ -78,11 +80,11 @@ class _Table:
     def row(self, name: bytes, totals: Totals) -> bytes:
         coloured = self._style.coloured
         cells = [self._style.harmless(name).ljust(self._name_width)]
-        for field, (_, widths, coloured_by, colours_missed) in self._groups.items():
+        for field, (_, widths, colours) in self._groups.items():
             tally: Tally = getattr(totals, field)
-            colour = _colour_of(getattr(totals, coloured_by))
+            missed_colour, colour = (_colour_of(totals, each) for each in colours)
             cells.append(b"%*d" % (widths[0], tally.total))
-            cells.append(coloured(b"%*d" % (widths[1], tally.missed), colour * colours_missed))
+            cells.append(coloured(b"%*d" % (widths[1], tally.missed), missed_colour))
             if tally.total or not self._nothing:
                 cells.append(coloured(b"%*.2f%%" % (widths[2] - 1, tally.percent), colour))
             else:
@@ -90,22 +92,29 @@ class _Table:
         return b"".join(cells) + b"\n"
 
 
-def _colour_of(tally: Tally) -> int:
+def _colour_of(totals: Totals, field: str | None) -> int | None:
+    if field is None:
+        return None
+    tally: Tally = getattr(totals, field)
     return GREEN if not tally.missed else YELLOW if tally.percent >= _GOOD_PERCENT else RED
 
 
 def file_table(
-    rows: Sequence[tuple[bytes, Totals]], options: TableOptions, *, lists_empty: bool = True
+    rows: Sequence[tuple[bytes, Totals]],
+    options: TableOptions,
+    *,
+    lists_empty: bool = True,
+    total_name: bytes = b"TOTAL",
 ) -> bytes:
     """A row for each name, and their total. Files without functions are listed apart."""
     table = _Table(_FILE_GROUPS, options, b"-")
-    table.widen_for(rows)
+    table.widen_for([*rows, (total_name, Totals())])
     lines = [table.heading(b"Filename")]
     lines += [table.row(name, totals) for name, totals in rows if totals.functions.total]
     empty = [table.row(name, totals) for name, totals in rows if not totals.functions.total]
     if empty and lists_empty:
         lines += [b"\nFiles which contain no functions:\n", *empty]
-    return b"".join([*lines, table.rule(), table.row(b"TOTAL", added(row[1] for row in rows))])
+    return b"".join([*lines, table.rule(), table.row(total_name, added(row[1] for row in rows))])
 
 
 def without_common_folders(paths: Sequence[bytes]) -> list[bytes]:
