@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -13,8 +14,7 @@ from profdata._coverage.kernels.mappings import Mappings
 from profdata._coverage.kernels.reader import RecordReader, first_of_each
 from profdata._coverage.paths import PathRules, read_paths
 from profdata._coverage.versions import MAPPING_VERSIONS, MappingVersion
-from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
-from profdata._instr.kernels.name_chunks import ChunkIndex
+from profdata._instr.formats.raw.names import NameReader
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.md5 import name_hash
@@ -51,10 +51,9 @@ class Binaries:
         self.mappings = Mappings(Names())
         self.each: list[Binary] = []
         self._rules = rules or PathRules()
-        self._workers = workers
         self._reader = RecordReader(self.mappings)
-        self._name_chunks = ChunkIndex()
-        self._units: dict[tuple[bytes, int], tuple[int, int]] = {}
+        self._names = NameReader(self.mappings.names, workers)
+        self._units: dict[tuple[bytes, int], int] = {}
         self._files: dict[bytes, tuple[int, int]] = {}
 
     def add(self, name: str, objects: Iterable[ObjectFile]) -> bool:
@@ -80,7 +79,9 @@ class Binaries:
                         self._read_names(file)
                         has_names = True
                     versions.add(unit.version)
-                    self._read_unit(file, unit, found)
+                    number = self._intern_unit(unit)
+                    if not unit.version.has_function_section:
+                        self._read_records_in(file, unit, number, found)
         for section in file.sections(_FUNCTIONS):
             with _blaming(file, section):
                 content = Cursor(file.read(section), big_endian=file.big_endian)
@@ -95,46 +96,41 @@ class Binaries:
         )
 
     def _read_names(self, file: ObjectFile) -> None:
-        """Only the chunks of names that no earlier binary had are inflated."""
-        add = self.mappings.names.add
         for section in file.sections(_NAMES) + file.sections(_CORRELATED_NAMES):
             content = Cursor(file.read(section))
             content.skip_zeros()  # The Windows runtime puts a byte in front.
-            # After a failure, the index would hold chunks whose names were never added.
-            index, self._name_chunks = self._name_chunks, ChunkIndex()
             with _blaming(file, section):
-                for text in map(unpack, enter_chunks(content, index)[1]):
-                    for name in text.split(NAME_SEPARATOR):
-                        add(name)
-            self._name_chunks = index
+                self._names.begin_profile(content)
 
-    def _read_unit(self, file: ObjectFile, unit: _Unit, found: Column) -> None:
-        number, hashed = self._intern_unit(unit)
-        if unit.version.has_function_section:
-            self._reader.name_unit(hashed, number)
-        elif not unit.version.names_by_address:
-            self._reader.read_unit(unit.records, unit.bodies, number, found)
-        else:
-            names, records = file.section(_NAMES), unit.records
-            while records.remaining:
-                place, address = records.offset, records.uint(file.pointer_size)
-                length, size, hashed = records.uint(4), records.uint(4), records.uint(8)
-                if not (names and 0 <= address - names.address <= names.size - length):
-                    raise KernelFault("unknown-name", place, address)
-                name = self.mappings.names.add(file.read(names, address - names.address, length))
-                self._reader.read_one(unit.bodies, size, name, hashed, number, found)
+    def _read_records_in(self, file: ObjectFile, unit: _Unit, number: int, found: Column) -> None:
+        """Up to version 3, a unit holds its records, and their mappings after its file names."""
+        records, bodies = (
+            Cursor(unit.section, start, end, big_endian=file.big_endian)
+            for start, end in (unit.records, unit.bodies)
+        )
+        if not unit.version.names_by_address:
+            self._reader.read_unit(records, bodies, number, found)
+            return
+        names = file.section(_NAMES)
+        while records.remaining:
+            place, address = records.offset, records.uint(file.pointer_size)
+            length, size, hashed = records.uint(4), records.uint(4), records.uint(8)
+            if not (names and 0 <= address - names.address <= names.size - length):
+                raise KernelFault("unknown-name", place, address)
+            name = self.mappings.names.add(file.read(names, address - names.address, length))
+            self._reader.read_one(bodies, size, name, hashed, number, found)
 
-    def _intern_unit(self, unit: _Unit) -> tuple[int, int]:
-        """The unit's number, and the hash by which records refer to it."""
+    def _intern_unit(self, unit: _Unit) -> int:
         key = unit.file_names, unit.version.number
         if key not in self._units:
             try:
                 paths = read_paths(Cursor(key[0]), unit.version, self._rules.compilation_dir)
             except KernelFault as fault:
-                raise KernelFault(fault.reason, unit.offset, fault.value) from None
+                raise KernelFault(fault.reason, unit.records[1], fault.value) from None
             files = [self._files.get(path) or self._intern_file(path) for path in paths]
             number = self._reader.add_unit([file[0] for file in files], [file[1] for file in files])
-            self._units[key] = number, name_hash(unit.file_names)
+            self._reader.name_unit(name_hash(unit.file_names), number)
+            self._units[key] = number
         return self._units[key]
 
     def _intern_file(self, path: bytes) -> tuple[int, int]:
@@ -147,36 +143,39 @@ class Binaries:
 class _Unit(NamedTuple):
     """What one source file's compilation put in the section of units."""
 
-    offset: int
     version: MappingVersion
-    records: Cursor
+    section: bytes
+    records: tuple[int, int]
+    """Where they start and end in the section."""
     file_names: bytes
-    bodies: Cursor
+    bodies: tuple[int, int]
 
 
 def _units_of(file: ObjectFile, section: Section) -> Iterator[_Unit]:
     """Each unit has its own version: one executable may hold C and Rust of different releases."""
     content = file.read(section)
-    source = Cursor(content, big_endian=file.big_endian)
-
-    def part(size: int) -> Cursor:
-        source.skip(size)
-        return Cursor(content, source.offset - size, source.offset, big_endian=file.big_endian)
-
-    while source.remaining:
-        offset = source.offset
-        record_count, names_size = source.uint(4), source.uint(4)
-        if not (record_count or names_size):
-            continue  # A linker's padding.
-        bodies_size, number = source.uint(4), source.uint(4) + 1
-        version = MAPPING_VERSIONS.get(number)
+    header = struct.Struct(">4I" if file.big_endian else "<4I")
+    offset = 0
+    while offset < len(content):
+        if not any(content[offset : offset + 8]):
+            offset += 8  # A linker's padding.
+            continue
+        start = offset + header.size
+        if start > len(content):
+            raise KernelFault("truncated", offset, header.size)
+        record_count, names_size, bodies_size, stored_version = header.unpack_from(content, offset)
+        version = MAPPING_VERSIONS.get(stored_version + 1)
         if version is None:
-            place = file.place(section, offset + 12)
-            raise errors.unknown_version(number, max(MAPPING_VERSIONS), file.name, place)
+            place, newest = file.place(section, start - 4), max(MAPPING_VERSIONS)
+            raise errors.unknown_version(stored_version + 1, newest, file.name, place)
         record_size = _RECORD_SIZE + (file.pointer_size - 4 if version.names_by_address else 0)
-        records = part(record_count * record_size)
-        yield _Unit(offset, version, records, source.take(names_size), part(bodies_size))
-        source.skip(min(-source.offset % 8, source.remaining))
+        names = start + record_count * record_size
+        bodies = names + names_size
+        end = bodies + bodies_size
+        if end > len(content):
+            raise KernelFault("truncated", offset, end - offset)
+        yield _Unit(version, content, (start, names), content[names:bodies], (bodies, end))
+        offset = end + -end % 8
 
 
 @contextmanager

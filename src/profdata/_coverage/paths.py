@@ -5,6 +5,7 @@ from __future__ import annotations
 import ntpath
 import posixpath
 from collections.abc import Callable
+from functools import lru_cache
 
 from profdata._base.hints import NamedTuple
 from profdata._core.inflate import inflate
@@ -46,6 +47,8 @@ def without_dots(path: bytes) -> bytes:
     return ntpath.normpath(path) if is_windows_path(path) else posixpath.normpath(path)
 
 
+# Units name the same headers over and over.
+@lru_cache(maxsize=1 << 16)
 def _joined(directory: bytes, name: bytes) -> bytes:
     if name.startswith(b"/") or is_windows_path(name):
         return name

@@ -18,6 +18,9 @@ from cython.cimports.profdata._native.pairs import PairIndex
 
 from profdata._native.column import filled
 
+# Each thread of a merge has one table of names.
+MOST_TRANSLATIONS = 256
+
 # The bits of a slot's state, which say what the profiles had under its name.
 MATCHED = cython.declare(u64, 1)
 # A function that fits no binary.
@@ -78,6 +81,16 @@ class Slots:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    def is_alone(self, slot: u64) -> cython.bint:
+        """Whether every other slot of its name is an unused function."""
+        other: u64 = self.first_of_name.at(self.record(slot).name)
+        while other != ABSENT and (other == slot or self.record(other).is_unused):
+            other = self.next_of_name.at(other)
+        return other == ABSENT
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
     def is_replaced(self, slot: u64) -> cython.bint:
         """Whether the slot is an unused function of which its build also has the code."""
         if not self.record(slot).is_unused:
@@ -111,6 +124,12 @@ class Counters:
     # For each file, the serial number of the last row that one of its functions took.
     file_rows: Column
     row_serial: u64
+    # For a name with only one slot that can take counts, once it has matched: the hash, the number
+    # of counters, and the start of the sums. Profiles list functions in the order of their names,
+    # so this spares `add_row`'s scattered reads, which were an eighth of a whole export.
+    shortcuts: Column
+    # For each table of names that profiles come with, our number for each of its names.
+    translations: dict  # type: ignore[type-arg]
 
     def __init__(self, slots: Slots) -> None:
         count: u64 = slots.index.size
@@ -125,6 +144,8 @@ class Counters:
         self.ranked = Column()
         self.file_rows = filled(slots.mappings.paths.index.size, 0)
         self.row_serial = 0
+        self.shortcuts = filled(3 * slots.first_of_name.size, MAX)
+        self.translations = {}
 
     def prefer(self, candidates: list[Column], build: u64) -> None:
         """Set the slots of the binaries that may have written the next tables.
@@ -149,16 +170,42 @@ class Counters:
 
     def add(self, table: Table, weight: u64) -> int:
         """Return how many of the table's functions had a slot."""
+        if len(self.translations) > MOST_TRANSLATIONS:
+            self.translations.clear()
+        our_names: Column = self.translations.setdefault(table.names, Column())
         taken: u64 = 0
-        name: u64 = ABSENT
         row: u64
         with cython.nogil:
             for row in range(table.hash.size):
-                name_hash: u64 = table.names.hash_of(table.name.at(row))
-                name = self.slots.mappings.names.find_near(name_hash, name + 1)
+                theirs: u64 = table.name.at(row)
+                while our_names.size <= theirs:
+                    name_hash: u64 = table.names.hash_of(our_names.size)
+                    our_names.push(self.slots.mappings.names.find(name_hash))
+                name: u64 = our_names.items[theirs]
                 if name < self.slots.first_of_name.size:
-                    taken += self.add_row(table, row, weight, self.slots.first_of_name.at(name))
+                    taken += self.add_by_shortcut(table, row, weight, name) or self.add_row(
+                        table, row, weight, name
+                    )
         return int(taken)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_by_shortcut(self, table: Table, row: u64, weight: u64, name: u64) -> cython.int:
+        """Return whether the row is dealt with."""
+        shortcut: Words = self.shortcuts.span(3 * name, 3)
+        start: u64 = table.counter_starts.at(row)
+        count: u64 = shortcut[1]
+        if shortcut[0] != table.hash.at(row) or count > table.counter_starts.at(row + 1) - start:
+            return False
+        counts: Words = table.counters.span(start, count)
+        if not any_bits(counts, count):
+            return True
+        if shortcut[2] == ABSENT:
+            return False
+        add_weighted(self.sums.span(shortcut[2], count), counts, count, weight)
+        return True
 
     @cython.cfunc
     @cython.inline
@@ -179,16 +226,13 @@ class Counters:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_row(self, table: Table, row: u64, weight: u64, first: u64) -> cython.int:
-        """`first` leads the slots of the row's name. Return whether one of them took the row."""
+    def add_row(self, table: Table, row: u64, weight: u64, name: u64) -> cython.int:
+        """Return whether one of the name's slots took the row."""
+        first: u64 = self.slots.first_of_name.at(name)
         hashed: u64 = table.hash.at(row)
         start: u64 = table.counter_starts.at(row)
         length: u64 = table.counter_starts.at(row + 1) - start
-        counts: Words = table.counters.span(start, length)
-        ran: u64 = 0
-        index: u64
-        for index in range(length):
-            ran |= counts[index]
+        ran: u64 = any_bits(table.counters.span(start, length), length)
 
         best: u64 = ABSENT
         best_order: u64 = MAX
@@ -220,6 +264,14 @@ class Counters:
             elif self.slots.index.second(slot) == self.slots.index.second(best):
                 self.note(slot, NAMESAKE)
             slot = self.slots.next_of_name.at(slot)
+        if (
+            best != ABSENT
+            and self.slots.is_alone(best)
+            and not self.slots.record(best).has_decisions
+        ):
+            self.shortcuts.put(3 * name, hashed)
+            self.shortcuts.put(3 * name + 1, self.slots.record(best).counter_count)
+            self.shortcuts.put(3 * name + 2, self.starts.at(best))
         return best != ABSENT
 
     @cython.cfunc
@@ -244,11 +296,10 @@ class Counters:
             self.sums.grow_to(self.sums.size + record.counter_count, 0)
         sums: Words = self.sums.span(self.starts.at(slot), record.counter_count)
         counts: Words = table.counters.span(table.counter_starts.at(row), record.counter_count)
-        index: u64
-        for index in range(record.counter_count):
-            sums[index] = saturating_add(sums[index], saturating_multiply(counts[index], weight))
+        add_weighted(sums, counts, record.counter_count, weight)
         if not record.has_decisions:
             return 0
+        index: u64
         start: u64 = table.bitmap_starts.at(row)
         size: u64 = table.bitmap_starts.at(row + 1) - start
         old_size: u64 = self.bitmap_sizes.at(slot)
@@ -313,6 +364,11 @@ class Counters:
                 records.push(record)
         functions: Functions = Functions(self.slots.mappings, records)
         with cython.nogil:
+            room: u64 = 0
+            for index in range(slots.size):
+                if self.starts.at(slots.at(index)) != ABSENT:
+                    room += 2 * self.slots.record(slots.at(index)).region_count
+            functions.counts.reserve(room)
             for index in range(slots.size):
                 slot = slots.at(index)
                 if self.starts.at(slot) != ABSENT:
@@ -336,6 +392,28 @@ class Counters:
 @cython.exceptval(check=False)
 def fits(record: Records, hashed: u64, counters: u64) -> cython.bint:
     return record.hash == hashed and record.counter_count <= counters and not record.is_unused
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def any_bits(counts: Words, count: u64) -> u64:
+    bits: u64 = 0
+    index: u64
+    for index in range(count):
+        bits |= counts[index]
+    return bits
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def add_weighted(sums: Words, counts: Words, count: u64, weight: u64) -> cython.void:
+    index: u64
+    for index in range(count):
+        sums[index] = saturating_add(sums[index], saturating_multiply(counts[index], weight))
 
 
 def split_off(table: Table, name_hash: u64) -> tuple[Column, Column]:

@@ -7,6 +7,7 @@ from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._coverage.kernels.decoder import Decoder
 from cython.cimports.profdata._coverage.kernels.mappings import (
     RECORD_WORDS,
+    REGION_WORDS,
     FileIds,
     Mappings,
     Record,
@@ -17,6 +18,8 @@ from cython.cimports.profdata._native.checks import ABSENT, Bytes, fail, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.cursor import Cursor
 from cython.cimports.profdata._native.pairs import PairIndex, mix
+
+MOST_RESERVED = cython.declare(u64, 1 << 24)
 
 
 @cython.final
@@ -37,10 +40,12 @@ class RecordReader:
     unit_recorded_files: Column
     unit_hashes: PairIndex
     unit_of_hash: Column
-    # Entry i of `known` and part i of `bodies` belong to record i.
+    # Entry i of `known` belongs to record i. So does part i of `stored`, which is its bytes where
+    # it was first seen, and whose last body_sizes[i] bytes do not depend on the unit.
     known: PairIndex
-    bodies: Buffer
-    body_starts: Column
+    stored: Buffer
+    stored_starts: Column
+    body_sizes: Column
     # The files of the record being read.
     files: Column
 
@@ -53,8 +58,9 @@ class RecordReader:
         self.unit_hashes = PairIndex()
         self.unit_of_hash = Column()
         self.known = PairIndex()
-        self.bodies = Buffer()
-        self.body_starts = Column([0])
+        self.stored = Buffer()
+        self.stored_starts = Column([0])
+        self.body_sizes = Column()
         self.files = Column()
 
     def add_unit(self, files: list[int], recorded_files: list[int]) -> int:
@@ -73,19 +79,51 @@ class RecordReader:
     def read_section(self, section: Cursor, found: Column) -> None:
         """A section of functions, as from version 4: each record is followed by its mapping."""
         with cython.nogil:
+            if not self.mappings.size:
+                # Growing by steps would touch twice the memory. A region takes about 7 bytes.
+                self.mappings.regions.reserve(min(section.end // 6, MOST_RESERVED) * REGION_WORDS)
+                self.stored.reserve(section.end)
             while section.offset < section.end:
-                place: u64 = section.offset
-                name_hash: u64 = section.read_u64()
-                # Linkers leave zeros between the parts that they join, and where they drop one.
-                if name_hash:
-                    size: u64 = section.read_u32()
-                    hashed: u64 = section.read_u64()
-                    entry: u64 = self.unit_hashes.find(section.read_u64(), 0)
-                    if entry == ABSENT:
-                        fail(b"unknown-unit", place, 0)
-                    unit: u64 = self.unit_of_hash.at(entry)
-                    self.read(section, size, self.named(name_hash, place), hashed, unit, found)
-                    section.offset = min(section.offset + 7 >> 3 << 3, section.end)
+                if not (found.size and self.skip_successor(section, found)):
+                    self.read_record(section, found)
+                section.offset = min(section.offset + 7 >> 3 << 3, section.end)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def skip_successor(self, section: Cursor, found: Column) -> cython.bint:
+        """Whether the next record is the one that came after the last one in an earlier binary.
+
+        Programs that share a library list its records in one order, so this saves most lookups.
+        """
+        number: u64 = found.at(found.size - 1) + 1
+        if number == self.mappings.size or not self.mappings.record(number).start:
+            return False
+        start: u64 = self.stored_starts.at(number)
+        size: u64 = self.stored_starts.at(number + 1) - start
+        if size > section.end - section.offset:
+            return False
+        if memcmp(self.stored.span(start, size), section.span(section.offset, size), size):
+            return False
+        section.offset += size
+        found.push(number)
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_record(self, section: Cursor, found: Column) -> cython.int:
+        place: u64 = section.offset
+        name_hash: u64 = section.read_u64()
+        if not name_hash:
+            return 0  # Linkers leave zeros between the parts that they join.
+        size: u64 = section.read_u32()
+        hashed: u64 = section.read_u64()
+        entry: u64 = self.unit_hashes.find(section.read_u64(), 0)
+        if entry == ABSENT:
+            fail(b"unknown-unit", place, 0)
+        name: u64 = self.named(name_hash, place)
+        return self.read(section, place, size, name, hashed, self.unit_of_hash.at(entry), found)
 
     def read_unit(self, records: Cursor, bodies: Cursor, unit: u64, found: Column) -> None:
         """The records of versions 2 and 3, which lie in their unit ahead of all the mappings."""
@@ -94,13 +132,13 @@ class RecordReader:
                 place: u64 = records.offset
                 name: u64 = self.named(records.read_u64(), place)
                 size: u64 = records.read_u32()
-                self.read(bodies, size, name, records.read_u64(), unit, found)
+                self.read(bodies, bodies.offset, size, name, records.read_u64(), unit, found)
 
     def read_one(
         self, bodies: Cursor, size: u64, name: u64, hashed: u64, unit: u64, found: Column
     ) -> None:
         """A record of version 1, whose fields the caller has read."""
-        self.read(bodies, size, name, hashed, unit, found)
+        self.read(bodies, bodies.offset, size, name, hashed, unit, found)
 
     @cython.cfunc
     @cython.nogil
@@ -115,14 +153,25 @@ class RecordReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read(
-        self, source: Cursor, size: u64, name: u64, hashed: u64, unit: u64, found: Column
+        self,
+        source: Cursor,
+        start: u64,
+        size: u64,
+        name: u64,
+        hashed: u64,
+        unit: u64,
+        found: Column,
     ) -> cython.int:
+        """`source` stands at a mapping of `size` bytes. A header of its own begins at `start`."""
         source.expect(size, 1)
         section_end: u64 = source.end
         source.end = source.offset + size
         count: u64 = source.read_uleb() if size else 0
         if count:
             number: u64 = self.intern(source, count, name, hashed, unit)
+            if number + 1 == self.stored_starts.size:
+                self.stored.put_bytes(source.span(start, source.end - start), source.end - start)
+                self.stored_starts.push(self.stored.size)
             if self.mappings.record(number).start:
                 found.push(number)
         source.offset = source.end
@@ -163,8 +212,7 @@ class RecordReader:
         self.decoder.decode(source, self.files, cython.address(record))
         cython.cast(Records, self.mappings.records.append_span(RECORD_WORDS))[0] = record
         self.mappings.size += 1
-        self.bodies.put_bytes(body, size)
-        self.body_starts.push(self.bodies.size)
+        self.body_sizes.push(size)
         return self.known.intern(name, digest)
 
     @cython.cfunc
@@ -172,17 +220,17 @@ class RecordReader:
     @cython.exceptval(-1)
     def is_same(self, number: u64, hashed: u64, body: Bytes, size: u64) -> cython.bint:
         record: Records = self.mappings.record(number)
-        start: u64 = self.body_starts.at(number)
         if record.hash != hashed or record.file_id_count != self.files.size:
             return False
-        if self.body_starts.at(number + 1) - start != size:
+        if self.body_sizes.at(number) != size:
             return False
         file_ids: FileIds = self.mappings.file_ids_of(record)
         index: u64
         for index in range(self.files.size):
             if file_ids[index].file != self.files.items[index]:
                 return False
-        return not memcmp(self.bodies.span(start, size), body, size)
+        start: u64 = self.stored_starts.at(number + 1) - size
+        return not memcmp(self.stored.span(start, size), body, size)
 
     @cython.cfunc
     @cython.nogil
