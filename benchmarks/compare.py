@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import reports
 from benchmarks.agreement import check_same_records, check_same_report, check_same_samples
 from benchmarks.command_line import parse_arguments, print_method, print_result
 from benchmarks.measure import BenchmarkError, Command, Measurement, execute, measure, reading_time
@@ -45,6 +46,11 @@ MERGES = {
     )
 }
 MEMORY_MERGES = {"memprof": Case("memprof", 3)}
+COVERAGE = {
+    f"{view}-{workload}": Case(workload, goal, (view,))
+    for workload, goals in {"one-big": (3, 3, 5, 2), "many-tests": (8, 8, 8, 6)}.items()
+    for view, goal in zip(reports.VIEWS, goals, strict=True)
+}
 LEAST_MERGE_SECONDS = 25
 AT_MOST_THREE_TIMES = 0.33
 REPORTS = {
@@ -133,6 +139,16 @@ def memory_row(case: Case, scratch: Path, runs: int) -> list[str]:
     ]
 
 
+def coverage_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    [view] = case.words
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        ours = reports.ours(case.workload, view, Path(folder, "ours"))
+        theirs = reports.theirs(case.workload, view, Path(folder, "theirs"))
+        our_figures, their_figures = measure([ours, theirs], runs)
+        reports.check_same_output(case.workload, view, ours.output)
+    return _comparison(our_figures, their_figures, case.goal)
+
+
 def report_row(case: Case, scratch: Path, runs: int) -> list[str]:
     words: tuple[str | Path, ...] = (*case.words, f"--{case.family}", *_operands(case, scratch))
     ours = _writing(scratch / "ours", PROFDATA, *words)
@@ -166,6 +182,12 @@ TABLES = (
         memory_row,
     ),
     (
+        "`cov`, from raw profiles to the output, beside llvm-profdata and llvm-cov",
+        ["Case", *_comparison_columns("LLVM")],
+        COVERAGE,
+        coverage_row,
+    ),
+    (
         "`show -all-functions -counts` and `overlap`, on merged profiles",
         ["Case", *_comparison_columns("LLVM")],
         REPORTS,
@@ -181,7 +203,7 @@ TABLES = (
 
 
 def main() -> int:
-    cases = MERGES | MEMORY_MERGES | REPORTS | OWN_COMMANDS
+    cases = MERGES | MEMORY_MERGES | COVERAGE | REPORTS | OWN_COMMANDS
     names, runs = parse_arguments(__doc__, cases, runs=5)
     generate(cases[name].workload for name in names)
     print_method(runs)

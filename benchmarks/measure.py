@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 
 class Command(NamedTuple):
-    """A command line, and the file that it writes."""
+    """A command line, and the file or folder that it writes."""
 
     words: Sequence[str | Path]
     output: Path
@@ -30,6 +31,8 @@ class BenchmarkError(Exception):
 def execute(command: Command) -> float:
     """Run it once, and return the seconds that it took."""
     # An earlier run's output must not pass for this one's, nor its removal count as time.
+    if command.output.is_dir():
+        shutil.rmtree(command.output)
     command.output.unlink(missing_ok=True)
     start = time.perf_counter()
     done = subprocess.run(command.words, capture_output=True)

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.workloads import instrumented, memory, real, sampled
+from benchmarks.workloads import covered, instrumented, memory, real, sampled
 
 CACHE = Path(
     os.environ.get("PROFDATA_WORKLOADS", Path.home() / ".cache" / "profdata-workloads")
@@ -29,6 +29,10 @@ WORKLOADS: dict[str, Callable[[Path, Path], None]] = {
     "tiny": instrumented.make_tiny,
     "real": real.make_real,
     "memprof": memory.make_memprof,
+    "one-big": covered.make_one_big,
+    "many-tests": covered.make_many_tests,
+    "ten-big": covered.make_ten_big,
+    "ten-times-the-tests": covered.make_ten_times_the_tests,
     "small-runs": instrumented.make_small_runs,
     "functions-20k": instrumented.make_functions_20k,
     "functions-200k": instrumented.make_functions_200k,
