@@ -26,4 +26,4 @@ def seeds():
 
 
 if __name__ == "__main__":
-    print(*sorted(seeds()), "objects", "dwarf")
+    print(*sorted(seeds()), "objects", "dwarf", "mappings")
