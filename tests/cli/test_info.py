@@ -29,6 +29,7 @@ def test_a_raw_file():
         "functions": 10,
         "binary_ids": found["binary_ids"],
         "labels": {},
+        "several_hashes": [],
         "whole": True,
         "problem": None,
         "warnings": [],

@@ -21,7 +21,9 @@ from support.sample_reports import ours
 def test_every_fixture_overlaps_as_in_llvm(capfdbinary, name):
     previous = READ_BY_22[READ_BY_22.index(name) - 1]
     assert_like_llvm(capfdbinary, "overlap", INSTR / name, INSTR / name, "-value-cutoff=0")
-    assert_like_llvm(capfdbinary, "overlap", INSTR / previous, INSTR / name, "-function=a")
+    # Only we pair a static function's two spellings.
+    if name != "indexed/v10-llvm17-temporal.profdata":
+        assert_like_llvm(capfdbinary, "overlap", INSTR / previous, INSTR / name, "-function=a")
     if "cs." in name:
         assert_like_llvm(capfdbinary, "overlap", INSTR / name, INSTR / name, "-cs")
 

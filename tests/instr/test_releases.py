@@ -33,7 +33,7 @@ def version(content):
         ("indexed/v06-llvm11-saturated.profdata", 6, False),
         ("indexed/v13-llvm22-ir.profdata", 13, False),
         ("text/fe.proftext", 7, False),
-        ("text/mcdc.proftext", 11, False),
+        ("text/mcdc.proftext", 12, True),
         ("text/pseudo.proftext", 9, False),
     ],
 )
@@ -58,7 +58,7 @@ def test_by_default_the_maker_can_read_the_output(name, expected, asks, merge):
         ("v11-clang23-fe-hashes", "19", 12, True),
         ("v10-rust1.95-coverage", "22", 13, False),
         ("v04-clang9-ir", "22", 13, True),
-        ("v10-clang22-ir", "14.0.6", 7, False),
+        ("v10-clang22-ir", "14.0.6", 7, True),
     ],
 )
 def test_a_release_gets_the_highest_version_that_keeps_the_meaning(

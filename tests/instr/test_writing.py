@@ -6,9 +6,7 @@ from support import LLVM_RELEASES, llvm_profdata
 from support.instr import INSTR, MANIFEST, counters_of, parse, record
 
 # LLVM orders tied values, and the hashes of one name, as its tables happen to hold them.
-SAME_BYTES = re.compile(
-    r"-(fe|many|mcdc|sparse|entry-coverage|block-coverage|pseudo|previous|empty)\."
-)
+SAME_BYTES = re.compile(r"-(fe|many|mcdc|sparse|entry-coverage|block-coverage|pseudo|empty)\.")
 WRITTEN = [
     (row["file"], found[1], found[2].split())
     for row in MANIFEST
@@ -22,6 +20,14 @@ WRITTEN = [
 def test_bytes_equal_the_release_s_own(name, release, arguments, merge, monkeypatch):
     monkeypatch.chdir(INSTR)
     assert merge("--llvm", release, *arguments) == (INSTR / name).read_bytes()
+
+
+def test_the_previous_version_is_llvm_s_but_for_bitmaps_that_it_would_garble(merge):
+    source, theirs = INSTR / "raw/v10-clang22-fe.profraw", merge.folder / "theirs"
+    llvm_profdata("22", "merge", "--write-prev-version", source, "-o", theirs)
+    assert merge("--llvm=22", "--write-prev-version", source) == theirs.read_bytes()
+    merge("--write-prev-version", INSTR / "raw/v10-clang22-mcdc.profraw")
+    assert "dropped MC/DC bitmaps" in merge.messages
 
 
 def test_bytes_equal_llvm_s_while_the_table_grows(merge):

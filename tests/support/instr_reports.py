@@ -54,7 +54,7 @@ def random_profile(chance, folder, name):
         return [[(value, count()) for value in site] for site in chosen]
 
     records = []
-    functions = [(f"f{number}", hashed) for number in range(12) for hashed in (1, 2, 2**60 + 1)]
+    functions = [(f"f{number}", hashed) for number in range(12) for hashed in (1, 2, 2**60 + 3)]
     for function, hashed in chance.sample(functions, 18):
         counts = [count() for _ in range(chance.choice([3, 3, 3, 1]))]
         if chance.random() < 0.05:

@@ -148,7 +148,7 @@ CODES: dict[str, dict[str, Code]] = {
             "Collect them from the same kind of build",
         ),
         "record-mismatch": Code(
-            "One function has different shapes or checksums; the first is kept",
+            "One function has different sizes or checksums; the first is kept",
             "Remove the profiles of older builds",
         ),
         "counter-overflow": Code(
@@ -183,6 +183,30 @@ CODES: dict[str, dict[str, Code]] = {
         "hashes-unusable": Code(
             "Clang will not match some hashes at this version",
             "None is needed for coverage; for PGO, merge each compiler's profiles apart",
+        ),
+        "several-hashes": Code(
+            "Compilers hashed some functions differently, and llvm-cov counts one build of each",
+            "See [one program, several compilers](releases.md#one-program-several-compilers)",
+        ),
+        "consumer-mismatch": Code(
+            "The output is sound, but the release that will probably read it cannot use all of it",
+            "Name the reader with `--llvm`, or collect the profile with that compiler",
+        ),
+        "layout-assumed": Code(
+            "Text has MC/DC bitmaps and no mark of their layout",
+            "Add [the mark](releases.md#the-mark-in-text), or `--llvm 18` for clang 18's",
+        ),
+        "first-stage-missing": Code(
+            "Every record is context-sensitive, so a compiler would find no ordinary counts",
+            "Merge in the profile that `-fcs-profile-generate` was built with",
+        ),
+        "unknown-compiler": Code(
+            "`--for-compiler` names no clang or rustc that states its LLVM release",
+            "Use `--llvm`",
+        ),
+        "names-missing": Code(
+            "`--names-from` found no name for some hashes",
+            "Name the shared libraries too, and binaries that have debug information",
         ),
         "hashed-names": Code(
             "Names are needed, and the profile has only hashes",

@@ -22,7 +22,7 @@ def run(arguments: InfoArguments, console: Console) -> int:
     if len(parts) > 1:
         if not arguments.json:
             parts.append(f"\n{counted(len(parts), 'profile')}, {unusable:,} unusable\n")
-        if functions := dict(inspector.census.several_hashes()):
+        if functions := dict(inspector.hashes.several_hashes()):
             listing = info.several_hashes_json if arguments.json else info.several_hashes_text
             parts.append(listing(functions))
     write_report(arguments.output, "".join(parts).encode())

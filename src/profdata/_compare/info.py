@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import counted, printable, to_text
@@ -17,7 +18,9 @@ FirstFiles = Mapping[int, str]
 
 
 def inspection_text(found: Inspection) -> str:
-    rows = "".join(f"  {title + ':':12}{printable(text)}\n" for title, text in _rows(found))
+    rows = "".join(
+        f"  {title and title + ':':12}{printable(text)}\n" for title, text in _rows(found)
+    )
     return f"{printable(found.file)}\n{rows}"
 
 
@@ -34,6 +37,13 @@ def _rows(found: Inspection) -> Iterator[tuple[str, str]]:
             yield "read by", "no release of LLVM"
     if found.functions is not None:
         yield "functions", f"{found.functions:,}"
+    if found.several_hashes:
+        names = counted(len(found.several_hashes), "function")
+        yield "hashes", f"more than one for {names}; llvm-cov counts only one build of each"
+    for name, hashes in islice(found.several_hashes.items(), _LISTED_FUNCTIONS):
+        yield "", f"{to_text(name)}: {', '.join(f'0x{hashed:016x}' for hashed in hashes)}"
+    if len(found.several_hashes) > _LISTED_FUNCTIONS:
+        yield "", f"and {len(found.several_hashes) - _LISTED_FUNCTIONS:,} more, which --json lists"
     for binary_id in found.binary_ids:
         yield "binary ID", binary_id.hex()
     for key, values in found.labels.items():
@@ -76,6 +86,10 @@ def inspection_json(found: Inspection) -> str:
         functions=found.functions,
         binary_ids=[binary_id.hex() for binary_id in found.binary_ids],
         labels=dict(found.labels),
+        several_hashes=[
+            {"function": to_text(name), "hashes": list(map(str, hashes))}
+            for name, hashes in found.several_hashes.items()
+        ],
         whole=found.problem is None,
         problem=found.problem and _diagnostic_json(found.problem),
         warnings=[_diagnostic_json(warning) for warning in found.warnings],

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.hints import NamedTuple
 from profdata._core.origin import Origin
@@ -19,5 +21,7 @@ class Inspection(NamedTuple):
     functions: int | None = None
     binary_ids: tuple[bytes, ...] = ()
     labels: Labels = {}
+    several_hashes: Mapping[bytes, Sequence[int]] = {}
+    """The names that have more than one hash within the file."""
     problem: Diagnostic | None = None
     warnings: tuple[Diagnostic, ...] = ()

@@ -15,20 +15,26 @@ _OLDEST = INDEXED_WRITERS[1].first
 
 
 class Maker(NamedTuple):
-    """The release taken to have made some of the input, and those it might be instead."""
+    """Our best guess at the compiler behind some of the inputs."""
 
     release: Release
     hashes: Hashes | None
+    """None for IR instrumentation."""
     doubt: Releases | None = None
+    """The releases that it might be instead, where that would change the version to write."""
 
 
 def makers_of(producers: frozenset[Producer], target: Release | None) -> list[Maker]:
-    """A release that the user names, and that can have made an input, is taken to have made it."""
+    """A guess for each producer.
+
+    Raw version 5, for example, comes from LLVM 10, 11 or 12. The guess is the oldest of them,
+    unless the user names one of the three as the `target`.
+    """
     undecided = [producer for producer in producers if _spans(producer, NARROW_HASHES_SINCE)]
     wide_seen = any(producer.hashes and producer.hashes.wide for producer in undecided)
     makers = [_maker(producer, target, wide_seen) for producer in producers]
     if any(maker.release == NARROW_HASHES_SINCE and not maker.doubt for maker in makers):
-        # One large program settles it for the small ones beside it.
+        # A program with enough long functions to prove clang 22 speaks for the small ones too.
         makers = [
             maker._replace(doubt=None) if maker.release == NARROW_HASHES_SINCE else maker
             for maker in makers
@@ -85,6 +91,7 @@ def _mismatch(hashes: Hashes, made_by: Release, read_as: Release) -> str | None:
 
 
 def _mismatches(makers: Iterable[Maker], version: int) -> list[tuple[Maker, str]]:
+    """The front-end makers whose profiles clang would misread at this version, and how."""
     read_as = INDEXED_WRITERS[version].first
     return [
         (maker, problem)
@@ -108,22 +115,15 @@ def highest_version(makers: list[Maker], target: Release, needed: Release) -> in
     return min(candidates, key=lambda version: len(_mismatches(front_end, version)))
 
 
-def warn_of_hashes(makers: list[Maker], version: int, target: Release | None, warn: Warn) -> None:
+def warn_of_front_end_hashes(makers: list[Maker], version: int, warn: Warn) -> None:
     """At most one line: what clang will get wrong, or else what the inputs leave open."""
     for maker, problem in _mismatches(makers, version):
         message = (
             f"given indexed version {version}, clang {problem} in the front-end profiles that "
-            f"appear to come from LLVM {maker.release}; llvm-cov is not affected "
+            f"appear to come from LLVM {maker.release}; this concerns -fprofile-instr-use "
             "(--llvm RELEASE chooses the version)"
         )
         return warn(Diagnostic("hashes-unusable", message))
-    for maker in makers:
-        if maker.hashes is None and target and _ir_hashes_differ(maker, target):
-            message = (
-                f"clang {target} will not match these IR profiles, because function hashes changed "
-                f"in LLVM {versions.IR_HASHES_SINCE}"
-            )
-            return warn(Diagnostic("hashes-unusable", message))
     for maker in makers:
         if maker.doubt and version <= version_of(maker.doubt.last):
             message = (
@@ -132,7 +132,3 @@ def warn_of_hashes(makers: list[Maker], version: int, target: Release | None, wa
             )
             return warn(Diagnostic("release-unknown", message))
     return None
-
-
-def _ir_hashes_differ(maker: Maker, target: Release) -> bool:
-    return (maker.release < versions.IR_HASHES_SINCE) != (target < versions.IR_HASHES_SINCE)

@@ -11,9 +11,10 @@ from profdata._core.releases import Target
 from profdata._indexed import versioning
 from profdata._indexed.reader import label_place
 from profdata._indexed.writer import encode_indexed
+from profdata._instr.model.bitmaps import CLANG_18
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.versions import INDEXED_WRITERS, version_of
-from profdata._instr.ops import downgrade
+from profdata._instr.ops import bitmaps, consumers, downgrade
 from profdata._instr.settings import InstrWriting
 from profdata._labels.block import labelled
 
@@ -29,21 +30,45 @@ def indexed_file(models: Sequence[Model], request: WriteRequest) -> Parts:
 def encode_instr_indexed(
     model: InstrModel, target: Target, version: int | None, workers: Workers = ONE_THREAD
 ) -> memoryview:
+    """The merged model as an indexed file. Without a `version`, the content and target choose."""
     limit = target if version is None else _limited_to(version, target)
-    model = downgrade.in_conventions_of(downgrade.without_newer_features(model, limit), target)
-    needed = max((feature.since for feature in downgrade.features_of(model)), default=0)
+    model = bitmaps.with_one_layout(downgrade.without_newer_features(model, limit), target)
+    model = _with_readable_bitmaps(model, limit, version)
+    is_for_other = consumers.warn_of_other_compiler(model, target.release, target.warn)
+    model = downgrade.in_conventions_of(model, limit if model.joined_statics else target)
     makers = versioning.makers_of(model.producers, target.release)
+    if version is None and CLANG_18 in model.bitmap_layouts:
+        version = version_of(CLANG_18.compilers.last)
     if version is not None:
         release = target.release or INDEXED_WRITERS[version].last
         makers = [maker._replace(doubt=None) for maker in makers]
     elif target.release is not None:
         release = target.release
-        version = versioning.highest_version(makers, release, needed)
+        version = versioning.highest_version(makers, release, downgrade.oldest_reader(model))
     else:
-        release = versioning.oldest_release(makers, needed)
+        release = versioning.oldest_release(makers, downgrade.oldest_reader(model))
         version = version_of(release)
-    versioning.warn_of_hashes(makers, version, target.release, target.warn)
+    consumers.warn_of_several_hashes(model, target.warn)
+    if not is_for_other:
+        versioning.warn_of_front_end_hashes(makers, version, target.warn)
     return encode_indexed(model, version, release, workers).view()
+
+
+def _with_readable_bitmaps(model: InstrModel, limit: Target, version: int | None) -> InstrModel:
+    """Afterwards, clang 18's layout is there only if version 11 holds all of the profile."""
+    if not model.bitmap_layouts:
+        return model
+    if version is not None:
+        why = f"version {version} was asked for"
+        return bitmaps.readable_as(model, INDEXED_WRITERS[version].first, why, limit)
+    if CLANG_18 in model.bitmap_layouts:
+        for feature in downgrade.features_of(model):
+            if feature.since > CLANG_18.compilers.last:
+                why = f"LLVM {feature.since} is needed for {feature.meaning}"
+                return bitmaps.readable_as(model, feature.since, why, limit)
+        if limit.reaches(CLANG_18.compilers.first):
+            return model
+    return bitmaps.readable_by_target(model, limit)
 
 
 def _limited_to(version: int, target: Target) -> Target:

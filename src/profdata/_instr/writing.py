@@ -8,7 +8,7 @@ from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target
 from profdata._instr.formats.text import encode_text
 from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops import downgrade
+from profdata._instr.ops import bitmaps, consumers, downgrade
 from profdata._labels.block import labelled
 from profdata._labels.places import Comments
 
@@ -24,4 +24,7 @@ def encode_instr_text(model: InstrModel, target: Target) -> memoryview:
     """The records as text that the target's release reads."""
     model = downgrade.without_newer_features(model, target, text=True)
     downgrade.warn_of_text_losses(model, target)
-    return encode_text(downgrade.in_conventions_of(model, target)).view()
+    consumers.warn_of_other_compiler(model, target.release, target.warn)
+    model = downgrade.in_conventions_of(bitmaps.fit_for_text(model, target), target)
+    consumers.warn_of_several_hashes(model, target.warn)
+    return encode_text(model, target.release).view()

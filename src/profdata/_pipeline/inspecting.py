@@ -12,7 +12,8 @@ from profdata._core.origin import Origin
 from profdata._instr.formats.raw.origin import describe_header
 from profdata._instr.model.kinds import kind_names
 from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops.hashes import HashCensus
+from profdata._instr.ops.consumers import missing_first_stage
+from profdata._instr.ops.hashes import HashesOfInputs, several_hashes_in
 from profdata._io.contents import profiles_of
 from profdata._io.inputs import Input
 from profdata._io.streams import Reader
@@ -27,7 +28,7 @@ _NO_DAMAGE_AMONG_ERRORS = "needs-binary"
 class Inspector:
     def __init__(self, family: str | None) -> None:
         self._decoder = Decoder(family)
-        self.census = HashCensus(self._decoder.context.names)
+        self.hashes = HashesOfInputs(self._decoder.context.names)
 
     def inspect(self, inputs: Iterable[Input]) -> Iterator[Inspection]:
         reader = Reader()
@@ -50,7 +51,8 @@ class Inspector:
             return [found._replace(problem=failure.diagnostic)]
         for model in models:
             if isinstance(model, InstrModel):
-                self.census.add(model, name)
+                self.hashes.add(model, name)
+                warnings += missing_first_stage(model, name)
         problem = next((each for each in warnings if each.code == _DAMAGE_AMONG_WARNINGS), None)
         others = tuple(each for each in warnings if each is not problem)
         whole = [_from_model(name, model) for model in models] or [Inspection(name, functions=0)]
@@ -67,6 +69,7 @@ def _from_model(name: str, model: Model) -> Inspection:
         functions=model.function_count,
         binary_ids=model.binary_ids,
         labels=model.labels,
+        several_hashes=several_hashes_in(model) if isinstance(model, InstrModel) else {},
     )
 
 

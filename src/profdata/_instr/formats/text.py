@@ -5,10 +5,11 @@ from __future__ import annotations
 from profdata._base.diagnostics import KernelFault, ProfileError, amended, error
 from profdata._base.text import to_text
 from profdata._core.origin import Origin
-from profdata._core.releases import WRITABLE_RELEASES, Releases
+from profdata._core.releases import WRITABLE_RELEASES, Release, Releases
 from profdata._instr.formats import errors
 from profdata._instr.kernels.records import Records
 from profdata._instr.kernels.text import TextReader, TextWriter, first_ambiguous_row
+from profdata._instr.model.bitmaps import KNOWN_LAYOUTS, MARK_START, UNMARKED, BitmapLayout
 from profdata._instr.model.functions import build_records, functions_of
 from profdata._instr.model.kinds import (
     CONTEXT_SENSITIVE,
@@ -23,6 +24,7 @@ from profdata._instr.model.kinds import (
 )
 from profdata._instr.model.producers import unknown_producer
 from profdata._instr.model.profile import InstrModel, Trace
+from profdata._instr.model.versions import BITMAPS_SINCE
 from profdata._native.buffer import Buffer
 from profdata._native.cursor import Cursor
 from profdata._native.lines import Lines
@@ -37,9 +39,16 @@ _COMMENTS = {
     LOOP_ENTRIES: "Always instrument the loop entry blocks",
     SINGLE_BYTE: "Instrument block coverage",
 }
+_SEARCHED_WITHOUT_BITMAPS = 1 << 16
+_UNKNOWN_TARGET = b"** External Symbol **"
+# `TextInstrProfReader::hasFormat` takes a file for text only if it starts with eight of these.
+_PRINTABLE = bytes(range(0x20, 0x7F))
+# The reader of LLVM 3.8 splits `TARGET:COUNT` at the first colon.
+_COLONS_IN_TARGETS_SINCE = 3.9
 
 
 def decode_text(content: memoryview, names: Names) -> InstrModel:
+    """The records in the file's order, with their names added to `names`."""
     try:
         lines = Lines(Cursor(content))
         header = _read_directives(lines, InstrModel(()))
@@ -68,7 +77,25 @@ def decode_text(content: memoryview, names: Names) -> InstrModel:
         producers=frozenset([unknown_producer(records, header.flags)]),
         vtable_names=frozenset(names[name] for name in vtables),
         origin=Origin("text", read_by=Releases(since)),
+        stated_layouts=dict.fromkeys(_layouts(content, len(records.bitmaps) > 0), ""),
     )
+
+
+def _layouts(content: memoryview, has_bitmaps: bool) -> list[BitmapLayout]:
+    """Marks of bitmaps may be anywhere, so that files which were joined end to end keep theirs."""
+    text = bytes(content if has_bitmaps else content[:_SEARCHED_WITHOUT_BITMAPS])
+    known = {layout.mark: layout for layout in KNOWN_LAYOUTS}
+    layouts = []
+    place = -1
+    while (place := text.find(MARK_START, place + 1)) >= 0:
+        stop = text.find(b"\n", place)
+        line = text[text.rfind(b"\n", 0, place) + 1 : stop if stop >= 0 else None].strip()
+        if line in known:
+            layouts.append(known[line])
+        elif has_bitmaps and line.startswith(MARK_START):
+            message = f"the MC/DC layout '{to_text(line.removeprefix(MARK_START))}' is unknown"
+            raise error("unknown-feature", message, line=text.count(b"\n", 0, place) + 1)
+    return layouts or [UNMARKED] * has_bitmaps
 
 
 def _in_function(fault: KernelFault, function: str) -> ProfileError:
@@ -123,35 +150,64 @@ def _take_number(lines: Lines) -> int:
     return int(text)
 
 
-def encode_records(records: Records, targets: Names, out: Buffer) -> None:
+def encode_records(
+    records: Records, targets: Names, out: Buffer, *, empty_bitmaps: bool = False
+) -> None:
+    """Write the records with no header. A value whose name `targets` lacks is an unknown target."""
     titles = Names()
     for kind in VALUE_KINDS:
         titles.add(kind.title.encode())
-    TextWriter(records, out, targets, titles, KIND_IS_NAMED).write()
+    TextWriter(records, out, targets, titles, KIND_IS_NAMED, empty_bitmaps=empty_bitmaps).write()
 
 
-def encode_text(model: InstrModel) -> Buffer:
-    records = model.records
-    row = first_ambiguous_row(records)
+def encode_text(model: InstrModel, release: Release | None) -> Buffer:
+    """The merged model, which holds only what `release` can, and bitmaps of a known layout."""
+    records, symbols = model.records, model.symbols()
+    empty_bitmaps = release >= BITMAPS_SINCE if release else not model.made_before(BITMAPS_SINCE)
+    row = first_ambiguous_row(records, empty_bitmaps=empty_bitmaps)
     if row is not None:
-        raise error(
-            "unwritable-name",
-            "text cannot hold this name, which would be read back as something else",
-            function=to_text(records.names[records.name[row]]),
-            hint="write the indexed format, or leave the function out with --no-function",
-        )
-    out = Buffer()
+        raise _unwritable(records.names[records.name[row]])
+    _check_targets(model, symbols, release)
+    out = Buffer(b"".join(layout.mark + b"\n" for layout in model.bitmap_layouts if layout.mark))
     for flag, comment in _COMMENTS.items():
         if model.has(flag) and not (flag is IR and model.has(CONTEXT_SENSITIVE)):
             out.write(f"# {comment}\n:{flag.directive}\n".encode())
-    symbols = model.symbols()
     if model.has(TEMPORAL):
         out.write(_traces_text(model, symbols))
-    if not len(out) and len(records) and not records.names[records.name[0]][:8].isascii():
-        # LLVM takes a file for text only if it starts with eight ASCII bytes.
+    if not len(out) and len(records) and not _is_printable(records.names[records.name[0]][:8]):
         out.write(b"# Front-end instrumentation\n")
-    encode_records(records, symbols, out)
+    encode_records(records, symbols, out, empty_bitmaps=empty_bitmaps)
     return out
+
+
+def _is_printable(text: bytes) -> bool:
+    return not text.translate(None, _PRINTABLE)
+
+
+def _unwritable(name: bytes, role: str = "name") -> ProfileError:
+    return error(
+        "unwritable-name",
+        f"text cannot hold this {role}, which would be read back as something else",
+        function=to_text(name),
+        hint="write the indexed format, or leave the function out with --no-function",
+    )
+
+
+def _check_targets(model: InstrModel, symbols: Names, release: Release | None) -> None:
+    """Refuse the names that do no harm at the start of a record, but do as a value."""
+    suspects = [
+        name
+        for name in model.vtable_names
+        if name.startswith((b"#", b" ", b"\t", b"\r")) or b"\n" in name or b"\0" in name
+    ]
+    if symbols.number_of(name_hash(_UNKNOWN_TARGET)) is not None:
+        suspects.append(_UNKNOWN_TARGET)
+    if release is not None and release < _COLONS_IN_TARGETS_SINCE:
+        suspects += [symbols[each] for each in range(len(symbols)) if b":" in symbols[each]]
+    values = set(model.records.values) if suspects else set()
+    for name in sorted(suspects):
+        if name_hash(name) in values:
+            raise _unwritable(name, "target")
 
 
 def _traces_text(model: InstrModel, symbols: Names) -> bytes:
@@ -161,6 +217,9 @@ def _traces_text(model: InstrModel, symbols: Names) -> bytes:
     ).encode()
     for weight, hashes in model.traces:
         numbers = map(symbols.number_of, hashes)
-        names = (b"" if number is None else symbols[number] for number in numbers)
+        names = [b"" if number is None else symbols[number] for number in numbers]
+        for name in names:
+            if b"," in name or name != name.strip():
+                raise _unwritable(name, "name in a trace")
         text += b"# Weight:\n%d\n%b,\n" % (weight, b",".join(names))
     return text + b"\n"

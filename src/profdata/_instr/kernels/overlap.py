@@ -49,6 +49,14 @@ class Reals:
         cython.cast(cython.p_double, self.cells.span(line * self.width + channel, 1))[0] += amount
         return 0
 
+    def of_counters(self, scale: cython.double) -> Column:
+        """For each line, the double of channel 0 times `scale`, as a whole number."""
+        scaled: Column = Column()
+        line: u64
+        for line in range(self.cells.size // self.width):
+            scaled.push(cython.cast(u64, self.at(line, 0) * scale))
+        return scaled
+
     def __getitem__(self, line: u64) -> list[float]:
         return [self.at(line, channel) for channel in range(self.width)]
 
@@ -189,14 +197,15 @@ def index_functions(records: Records) -> PairIndex:
 class Comparison:
     """`functions` indexes the base, which has no repeats. The totals are what shares are of.
 
-    For each test row it finds its outcome, its own overlap, and its base row (past the last
-    if it has none). `shares` has a line for each outcome: the overlap of the matched rows, and
-    the test's share in each of the others.
+    For each test row it finds its outcome, its own overlap, its part of the whole profiles'
+    overlap, and its base row (past the last if it has none). `shares` has a line for each outcome:
+    the overlap of the matched rows, and the test's share in each of the others.
     """
 
     outcomes = cython.declare(Column, visibility="readonly")
     base_rows = cython.declare(Column, visibility="readonly")
     overlaps = cython.declare(Reals, visibility="readonly")
+    parts = cython.declare(Reals, visibility="readonly")
     shares = cython.declare(Reals, visibility="readonly")
     tally = cython.declare(Column, visibility="readonly")
     base = cython.declare(Side, visibility="readonly")
@@ -204,7 +213,7 @@ class Comparison:
     base_totals = cython.declare(Reals, visibility="readonly")
     test_totals = cython.declare(Reals, visibility="readonly")
     functions: PairIndex
-    # For each name in the base's pool: 0 if no row has it, 1 if only the base has it, else 2.
+    # For each of the base's `names`: 0 if no row has it, 1 if only the base has it, else 2.
     name_uses: Column
     last_name: u64
     last_row: u64
@@ -222,6 +231,7 @@ class Comparison:
         self.outcomes = Column()
         self.base_rows = Column()
         self.overlaps = Reals(test.records.hash.size, test.sums.width)
+        self.parts = Reals(test.records.hash.size, test.sums.width)
         self.shares = Reals(UNIQUE + 1, test.sums.width)
         self.tally = Column()
         self.tally.grow_to(UNIQUE + 1, 0)
@@ -259,7 +269,7 @@ class Comparison:
             outcome = UNIQUE
         elif self.test.sums.at(row, 0) < 1:
             outcome = IDLE
-        elif base_row == ABSENT or not self.have_one_shape(base_row, row):
+        elif base_row == ABSENT or not self.have_same_sizes(base_row, row):
             outcome = MISMATCHED
         self.outcomes.push(outcome)
         self.base_rows.push(self.base.records.hash.size if base_row == ABSENT else base_row)
@@ -297,7 +307,7 @@ class Comparison:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def have_one_shape(self, base_row: u64, row: u64) -> cython.bint:
+    def have_same_sizes(self, base_row: u64, row: u64) -> cython.bint:
         sites: u64 = extent(self.test.records.site_starts, row)
         counters: u64 = extent(self.test.records.counter_starts, row)
         return (
@@ -378,5 +388,6 @@ class Comparison:
             in_profile += score(base[index], test[index], base_total, test_total)
             in_function += score(base[index], test[index], base_sum, test_sum)
         self.shares.add(MATCHED, channel, in_profile)
+        self.parts.add(row, channel, in_profile)
         self.overlaps.add(row, channel, in_function)
         return 0

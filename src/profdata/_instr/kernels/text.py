@@ -170,8 +170,24 @@ def opens_bitmap(text: Bytes, length: u64) -> cython.bint:
     return length > 1 and text[0] == ord("$") and text[1] in b" 0123456789"
 
 
-def first_ambiguous_row(records: Records) -> int | None:
-    """A row whose name would be read back as something else."""
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def takes_name_for_bitmap(records: Records, row: u64) -> cython.bint:
+    """Whether the row ends with its counters, and the name after it starts with `$`."""
+    if row + 1 == records.name.size:
+        return False
+    name: u64 = records.name.at(row + 1)
+    return (
+        records.names.length_of(name) != 0
+        and records.names.bytes_of(name)[0] == ord("$")
+        and not extent(records.bitmap_starts, row)
+        and not extent(records.site_starts, row)
+    )
+
+
+def first_ambiguous_row(records: Records, *, empty_bitmaps: cython.bint) -> int | None:
+    """A row whose name would be read back as something else. See `TextWriter` for the option."""
     row: u64
     for row in range(records.name.size):
         text: Bytes = records.names.bytes_of(records.name.at(row))
@@ -183,8 +199,10 @@ def first_ambiguous_row(records: Records) -> int | None:
         if row == 0:
             if text[0] == ord(":"):
                 return 0
-        elif extent(records.site_starts, row - 1) == 0 and (
-            is_number(text, length) or opens_bitmap(text, length)
+        elif (extent(records.site_starts, row - 1) == 0 and is_number(text, length)) or (
+            not empty_bitmaps
+            and opens_bitmap(text, length)
+            and takes_name_for_bitmap(records, row - 1)
         ):
             return int(row)
     return None
@@ -193,13 +211,18 @@ def first_ambiguous_row(records: Records) -> int | None:
 @cython.final
 @cython.cclass
 class TextWriter:
-    """A value is spelled as a name if `targets` has its hash. `kind_titles` go into comments."""
+    """A value is spelled as a name if `targets` has its hash. `kind_titles` go into comments.
+
+    From 18 on, LLVM takes any `$` after the counters for the size of a bitmap, and Swift's names
+    start with one. With `empty_bitmaps`, a bitmap of no bytes comes before such a name.
+    """
 
     records: Records
     out: Buffer
     targets: Names
     kind_titles: Names
     kind_is_named: Column
+    empty_bitmaps: cython.bint
 
     def __init__(
         self,
@@ -208,7 +231,10 @@ class TextWriter:
         targets: Names,
         kind_titles: Names,
         kind_is_named: Column,
+        *,
+        empty_bitmaps: cython.bint,
     ) -> None:
+        self.empty_bitmaps = empty_bitmaps
         self.records = records
         self.out = out
         self.targets = targets
@@ -245,6 +271,8 @@ class TextWriter:
             self.write_number(b"", self.records.counters.at(index))
         if extent(self.records.bitmap_starts, row):
             self.write_bitmap(row)
+        elif self.empty_bitmaps and takes_name_for_bitmap(self.records, row):
+            self.write_number(b"# Num Bitmap Bytes:\n$", 0)
         if extent(self.records.site_starts, row):
             self.write_values(row)
         return self.out.put_byte(ord("\n"))

@@ -37,6 +37,8 @@ class Hashes(NamedTuple):
 CONCLUSIVE = 6
 UNKNOWN_RELEASE = 14
 """Assumed where nothing names a release. All from 12 on read its version."""
+# From the first release of an indexed version, to the last whose raw files we index at it.
+_LAST_OF_SHARED_RAW_VERSION: dict[Release, Release] = {3.9: 9, 6: 12, 12: 17, 19: 22}
 
 
 def survey_hashes(records: Records) -> Hashes:
@@ -57,6 +59,18 @@ class Producer(NamedTuple):
     hashes: Hashes | None
     """None for IR instrumentation."""
     encoding: str
+
+    @property
+    def compilers(self) -> Releases:
+        """The releases whose compiler can be behind it.
+
+        An indexed file may be ours, and we give it the oldest version that its raw inputs allow.
+        So clang 22's raw version 10 becomes indexed version 12, which LLVM 19 to 21 write.
+        """
+        first, last = self.releases
+        if self.encoding == "indexed":
+            last = _LAST_OF_SHARED_RAW_VERSION.get(first, last)
+        return Releases(first, last)
 
 
 def unknown_producer(records: Records, flags: int) -> Producer:

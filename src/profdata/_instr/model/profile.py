@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from profdata._base.hints import NamedTuple
 from profdata._core.origin import Origin
+from profdata._core.releases import Release
 from profdata._instr.kernels.records import Records
+from profdata._instr.model.bitmaps import BitmapLayout, layout_written_by
 from profdata._instr.model.kinds import Flag, flag_names, kind_names
 from profdata._instr.model.producers import Producer
 from profdata._labels.model import Labels
@@ -23,7 +27,7 @@ class InstrModel(NamedTuple):
     """As read, records are in file order and may repeat. A merge leaves one sorted table."""
 
     tables: tuple[Records, ...]
-    """A raw file has one for each module. Runs of one module share their shape columns."""
+    """A raw file has one for each module. Runs of one module share all but their counts."""
     flags: int = 0
     producers: frozenset[Producer] = frozenset()
     binary_ids: tuple[bytes, ...] = ()
@@ -34,6 +38,10 @@ class InstrModel(NamedTuple):
     declares_front_end: bool = False
     labels: Labels = {}
     origin: Origin | None = None
+    stated_layouts: Mapping[BitmapLayout, str] = {}
+    """What a reader or a merge knows of the bitmaps. Read it through `bitmap_layouts`."""
+    joined_statics: bool = False
+    """A merge met both spellings of a static function, and kept the one with a semicolon."""
 
     @property
     def family(self) -> str:
@@ -49,9 +57,24 @@ class InstrModel(NamedTuple):
     def has(self, flag: Flag) -> bool:
         return bool(self.flags & flag.mask)
 
+    def made_before(self, release: Release) -> bool:
+        """Whether every input is known to come from an earlier release."""
+        return all(producer.releases.last < release for producer in self.producers)
+
     @property
     def flag_names(self) -> tuple[str, ...]:
         return flag_names(self.flags)
+
+    @property
+    def bitmap_layouts(self) -> Mapping[BitmapLayout, str]:
+        """The layouts of its MC/DC bitmaps, each with the first input that had it, or "".
+
+        With more than one, their bits may have been mixed. A layout outlasts the records that
+        `--sparse` drops, because llvm-cov applies it to the program's mapping even so.
+        """
+        if self.stated_layouts or not any(len(table.bitmaps) for table in self.tables):
+            return self.stated_layouts
+        return {layout_written_by(producer.releases): "" for producer in self.producers}
 
     @property
     def function_count(self) -> int:

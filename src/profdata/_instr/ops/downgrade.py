@@ -13,7 +13,10 @@ from profdata._instr.kernels.survey import kinds_in_use, largest_first_counter, 
 from profdata._instr.model import kinds, versions
 from profdata._instr.model.kinds import COUNT_LIMIT, FLAGS, VALUE_KINDS, Flag
 from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.bitmaps import without_bitmaps
 from profdata._instr.ops.merge import merged_alone
+from profdata._instr.ops.rename import renamed, with_values
+from profdata._instr.ops.statics import with_colon
 from profdata._native.column import Column, filled
 
 
@@ -26,6 +29,7 @@ class Feature(NamedTuple):
 
 
 def features_of(model: InstrModel, *, text: bool = False) -> Iterator[Feature]:
+    """What the profile has that some release lacks. Text gained some flags later."""
     records = model.records
     for flag in FLAGS:
         if model.has(flag):
@@ -36,7 +40,7 @@ def features_of(model: InstrModel, *, text: bool = False) -> Iterator[Feature]:
         if used >> number & 1:
             yield Feature(kind.meaning, kind.since, partial(_without_value_kind, number))
     if len(records.bitmaps):
-        yield Feature("MC/DC bitmaps", versions.BITMAPS_SINCE, _without_bitmaps)
+        yield Feature("MC/DC bitmaps", versions.BITMAPS_SINCE, without_bitmaps)
     if len(records.uniforms):
         yield Feature("uniformity bits", versions.UNIFORMITY_SINCE, _without_uniformity)
     if model.vtable_names:
@@ -45,15 +49,18 @@ def features_of(model: InstrModel, *, text: bool = False) -> Iterator[Feature]:
         yield Feature("several hashes of one name", versions.SEVERAL_HASHES_SINCE, None)
     # In a profile from before the marks, such a counter is a count that saturated.
     marks = versions.PSEUDO_COUNTS_SINCE
-    if largest_first_counter(records) > COUNT_LIMIT and not _made_before(model, marks):
+    if largest_first_counter(records) > COUNT_LIMIT and not model.made_before(marks):
         yield Feature("functions that are only marked hot or warm", marks, _without_pseudo_records)
 
 
-def _made_before(model: InstrModel, release: Release) -> bool:
-    return all(producer.releases.last < release for producer in model.producers)
+def oldest_reader(model: InstrModel) -> Release:
+    """The first release that can use all of the profile."""
+    needs = [feature.since for feature in features_of(model)]
+    return max([0, *needs, *(layout.compilers.first for layout in model.bitmap_layouts)])
 
 
 def without_newer_features(model: InstrModel, target: Target, *, text: bool = False) -> InstrModel:
+    """The profile without what the target cannot hold. Raises unless each loss is allowed."""
     newer = [each for each in features_of(model, text=text) if not target.reaches(each.since)]
     for feature in newer:
         if feature.remove is None:
@@ -79,14 +86,12 @@ def warn_of_text_losses(model: InstrModel, target: Target) -> None:
 
 def in_conventions_of(model: InstrModel, target: Target) -> InstrModel:
     """Respell the names and memory operation sizes that changed between releases."""
+    if _needs_colons(model, target.release):
+        model = renamed(model, with_colon, target.warn)
     if target.release is None:
         return model
-    from profdata._instr.ops.rename import renamed, with_values
-
-    if model.has(kinds.IR) and not target.reaches(versions.SEMICOLON_NAMES_SINCE):
-        model = renamed(model, _with_colon, target.warn)
     new_buckets = target.reaches(versions.MEMOP_BUCKETS_SINCE)
-    all_old = _made_before(model, versions.MEMOP_BUCKETS_SINCE)
+    all_old = model.made_before(versions.MEMOP_BUCKETS_SINCE)
     if new_buckets == all_old and kinds_in_use(model.records) >> kinds.MEMOP_SIZE & 1:
         bucket = _new_bucket if new_buckets else _old_bucket
         records = with_values(model.records, {kinds.MEMOP_SIZE}, bucket)
@@ -94,9 +99,11 @@ def in_conventions_of(model: InstrModel, target: Target) -> InstrModel:
     return model
 
 
-def _with_colon(name: bytes) -> bytes:
-    file, semicolon, function = name.rpartition(b";")
-    return file + b":" + function if semicolon else name
+def _needs_colons(model: InstrModel, release: Release | None) -> bool:
+    """Without a release, names stay as they are, unless the inputs spelled one in both ways."""
+    if release is None and model.joined_statics:
+        release = max(oldest_reader(model), *(producer.assumed for producer in model.producers))
+    return model.has(kinds.IR) and release is not None and release < versions.SEMICOLON_NAMES_SINCE
 
 
 def _old_bucket(size: int) -> int:
@@ -114,6 +121,7 @@ def _without_flag(flag: Flag, model: InstrModel) -> InstrModel:
 
 
 def without_contexts(model: InstrModel) -> InstrModel:
+    """An IR profile with only the records of its first stage."""
     plain = model.records.select(rows_by_context_mark(model.records, marked=False))
     return _without_flag(kinds.CONTEXT_SENSITIVE, model.with_records(plain))
 
@@ -133,11 +141,6 @@ def _without_value_kind(number: int, model: InstrModel) -> InstrModel:
         for function in functions_of(model.records)
     )
     return model.with_records(build_records(functions))
-
-
-def _without_bitmaps(model: InstrModel) -> InstrModel:
-    starts = filled(model.function_count + 1, 0)
-    return model.with_records(model.records.replace(bitmap_starts=starts, bitmaps=Column()))
 
 
 def _without_uniformity(model: InstrModel) -> InstrModel:

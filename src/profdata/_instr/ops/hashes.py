@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._instr.kernels.adding import RecordSum
+from profdata._instr.kernels.matching import rows_of_repeated_names
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, KIND_IS_NAMED
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.downgrade import without_contexts
@@ -14,21 +15,37 @@ from profdata._native.names import Names
 from profdata._native.sorting import sorted_by_key
 
 
+def _first_stage(model: InstrModel) -> InstrModel:
+    """A context-sensitive record always has a hash of its own."""
+    return without_contexts(model) if model.has(CONTEXT_SENSITIVE) else model
+
+
+def several_hashes_in(model: InstrModel) -> dict[bytes, list[int]]:
+    """The names that have more than one hash in this profile, and those hashes; both sorted."""
+    records = _first_stage(model).records
+    hashes: dict[bytes, set[int]] = {}
+    for row in rows_of_repeated_names(records):
+        hashes.setdefault(records.names[records.name[row]], set()).add(records.hash[row])
+    return {name: sorted(hashes[name]) for name in sorted(hashes) if len(hashes[name]) > 1}
+
+
 class SeveralHashes(NamedTuple):
+    """A name that the inputs know under more than one hash."""
+
     name: bytes
     first_files: dict[int, str]
     """For each hash, the first file that has it."""
 
 
-class HashCensus:
+class HashesOfInputs:
+    """Collects the names and hashes of many profiles."""
+
     def __init__(self, names: Names) -> None:
         self._records = RecordSum(names, KIND_IS_NAMED)
         self._files: list[str] = []
 
     def add(self, model: InstrModel, file: str) -> None:
-        # A context-sensitive record always has a hash of its own.
-        plain = without_contexts(model) if model.has(CONTEXT_SENSITIVE) else model
-        for table in plain.tables:
+        for table in _first_stage(model).tables:
             self._records.add(table, 1, len(self._files), None)
         self._files.append(file)
 

@@ -10,9 +10,12 @@ from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import NameOf
 from profdata._instr.kernels.adding import Placement, RecordSum
 from profdata._instr.kernels.records import Records, order_hashes
+from profdata._instr.model.bitmaps import BitmapLayout
 from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
 from profdata._instr.model.producers import Producer
 from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.versions import SEMICOLON_NAMES_SINCE
+from profdata._instr.ops.statics import with_twins_renamed
 from profdata._instr.ops.traces import TraceLimits, TraceSample
 from profdata._native.column import Column, counting
 from profdata._native.names import Names
@@ -27,6 +30,8 @@ class InstrSum:
         self._traces = TraceSample(limits or TraceLimits())
         self._flags = 0
         self._first_of_kind: dict[tuple[int, bool], int] = {}
+        self._first_of_layout: dict[BitmapLayout, int] = {}
+        self._input_count = 0
         self._producers: set[Producer] = set()
         self._binary_ids: set[bytes] = set()
         self._vtable_names: set[bytes] = set()
@@ -39,10 +44,14 @@ class InstrSum:
     def add(self, model: InstrModel, weight: int, position: int) -> None:
         for table in model.tables:
             self._add_table(table, weight, position)
+            if model.stated_layouts or len(table.bitmaps):
+                for layout in model.bitmap_layouts:
+                    self._first_of_layout.setdefault(layout, position)
         if model.traces:
             self._traces.add(model, weight, position)
         self._flags |= model.flags
         if model.function_count:
+            self._input_count += 1
             self._first_of_kind.setdefault((model.flags, model.declares_front_end), position)
         self._producers |= model.producers
         self._binary_ids.update(model.binary_ids)
@@ -60,13 +69,36 @@ class InstrSum:
         self._flags |= other._flags
         for kind, position in other._first_of_kind.items():
             self._first_of_kind[kind] = min(position, self._first_of_kind.get(kind, position))
+        for layout, position in other._first_of_layout.items():
+            first = self._first_of_layout.get(layout, position)
+            self._first_of_layout[layout] = min(position, first)
+        self._input_count += other._input_count
         self._producers |= other._producers
         self._binary_ids |= other._binary_ids
         self._vtable_names |= other._vtable_names
 
     def finish(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> InstrModel:
-        """The merged profile, sorted by name and hash. The sum is spent afterwards."""
-        flags = self._checked_flags(name_of, warn)
+        """The merged profile, sorted by name and hash. The sum must not be used again."""
+        model = InstrModel(
+            flags=self._checked_flags(name_of, warn),
+            tables=(self.sorted_records(name_of, warn, workers),),
+            producers=frozenset(self._producers),
+            binary_ids=tuple(sorted(self._binary_ids)),
+            vtable_names=frozenset(self._vtable_names),
+            traces=self._traces.traces(),
+            trace_stream_size=self._traces.stream_size,
+            stated_layouts={each: name_of(first) for each, first in self._first_of_layout.items()},
+        )
+        return self._with_statics_joined(model, warn) if _may_have_twins(model) else model
+
+    def _with_statics_joined(self, model: InstrModel, warn: Warn) -> InstrModel:
+        # A lone input may be an earlier merge of front-end and IR profiles, which is marked as IR.
+        only_ir = self._input_count > 1 and all(each & IR.mask for each, _ in self._first_of_kind)
+        renamed = with_twins_renamed(model, same_hash_only=not only_ir)
+        return merged_alone(renamed, warn)._replace(joined_statics=True) if renamed else model
+
+    def sorted_records(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> Records:
+        """Only the table of `finish`. The sum must not be used again."""
         total = self._records
         if clashes := total.clashes():
             from profdata._instr.ops.clashes import resolve_clashes
@@ -77,15 +109,7 @@ class InstrSum:
             file = name_of(total.last_input[row])
             function = to_text(records.names[records.name[row]])
             warn(Diagnostic("counter-overflow", "counter overflow", file=file, function=function))
-        return InstrModel(
-            tables=(records.select(_in_name_order(records, counting(len(records)), workers)),),
-            flags=flags,
-            producers=frozenset(self._producers),
-            binary_ids=tuple(sorted(self._binary_ids)),
-            vtable_names=frozenset(self._vtable_names),
-            traces=self._traces.traces(),
-            trace_stream_size=self._traces.stream_size,
-        )
+        return records.select(_in_name_order(records, counting(len(records)), workers))
 
     def _checked_flags(self, name_of: NameOf, warn: Warn) -> int:
         """Only inputs with records have a say: an empty one cannot change what counters mean."""
@@ -125,6 +149,17 @@ class InstrSum:
         return united
 
 
+def _may_have_twins(model: InstrModel) -> bool:
+    """Whether a static function can be there in both spellings. This spares most merges a look."""
+    if not model.has(IR) or model.made_before(SEMICOLON_NAMES_SINCE):
+        return False
+    return not all(
+        each.encoding == "raw" and each.releases.first >= SEMICOLON_NAMES_SINCE
+        for each in model.producers
+        if each.hashes is None
+    )
+
+
 def _in_name_order(records: Records, rows: Column, workers: Workers = ONE_THREAD) -> Column:
     ordered: Column = sorted_by_name(rows, records.names, records.name, workers)
     order_hashes(records, ordered)
@@ -135,4 +170,4 @@ def merged_alone(model: InstrModel, warn: Warn, name: str = "") -> InstrModel:
     """The profile with its repeated records added up and all of them sorted; nothing is sampled."""
     total = InstrSum()
     total.add(model._replace(traces=()), 1, 0)
-    return model._replace(tables=total.finish(lambda _: name, warn).tables)
+    return model.with_records(total.sorted_records(lambda _: name, warn))

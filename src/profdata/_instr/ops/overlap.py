@@ -7,11 +7,14 @@ from typing import Literal, NamedTuple
 
 from profdata._base.diagnostics import Warn
 from profdata._instr.kernels.listing import rows_without
+from profdata._instr.kernels.matching import hashes_as_in
 from profdata._instr.kernels.overlap import Comparison, Side, index_functions
 from profdata._instr.kernels.records import Records
-from profdata._instr.model.kinds import VALUE_KINDS
+from profdata._instr.model.kinds import IR, VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.selection import pseudo_rows, rows_of_stage
+from profdata._instr.ops.merge import merged_alone
+from profdata._instr.ops.statics import spelled_as, with_twins_renamed
 from profdata._native.column import Column, counting
 
 Outcome = Literal["matched", "idle", "mismatched", "only-in-test", "only-in-base"]
@@ -65,6 +68,11 @@ class InstrOverlap:
             shares["only-in-test"],
         )
 
+    def scores_of_functions(self, scale: int) -> tuple[Column, Column]:
+        """For each row of `test`, times `scale`: its part of the counters' overlap, and its own."""
+        comparison = self._comparison
+        return comparison.parts.of_counters(scale), comparison.overlaps.of_counters(scale)
+
     def outcome(self, row: int) -> Outcome:
         """For a row of `test`."""
         outcome: Outcome = _OUTCOMES[self._comparison.outcomes[row]]
@@ -103,10 +111,38 @@ def _function(
     return FunctionOverlap(name, records.hash[row], outcome, counters, edges, values)
 
 
+def _in_one_spelling(base: InstrModel, test: InstrModel) -> tuple[InstrModel, InstrModel]:
+    base, test = base.with_records(base.records), test.with_records(test.records)
+    if not (base.has(IR) and test.has(IR)):
+        return base, test
+    test = with_twins_renamed(test, same_hash_only=True) or test
+    return spelled_as(base, test), test
+
+
+def made_alike(base: InstrModel, test: InstrModel) -> tuple[InstrModel, InstrModel]:
+    """Both profiles, with the differences gone that come only from their compilers' releases.
+
+    The base takes the test's spelling of a static function in an IR profile. It takes the test's
+    front-end hash if the two differ only in the four top bits, which clang 22 began to clear.
+    """
+    base, test = _in_one_spelling(base, test)
+    if base.has(IR) or test.has(IR):
+        return base, test
+    hashes = hashes_as_in(base.records, test.records)
+    return base.with_records(base.records.replace(hash=hashes)), test
+
+
 def overlap(
     base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool = False
 ) -> InstrOverlap:
     """Compares the real counts of one stage, with repeats added up, in the order of names."""
+    return overlap_of_alike(*made_alike(base, test), warn, context_sensitive=context_sensitive)
+
+
+def overlap_of_alike(
+    base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool
+) -> InstrOverlap:
+    """The same, for the results of `made_alike`."""
     base_side, test_side = (
         Side(real_counts(model, context_sensitive, warn), _CHANNELS, wrap=False)
         for model in (base, test)
@@ -117,14 +153,14 @@ def overlap(
 
 
 def real_counts(model: InstrModel, context_sensitive: bool, warn: Warn) -> Records:
+    """The records of one stage, added up, but for those that are only marked hot or warm."""
     records = model.records
     rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
     return added_up(records.select(rows_without(rows, pseudo_rows(records, rows))), warn)
 
 
 def added_up(records: Records, warn: Warn) -> Records:
-    from profdata._instr.ops.merge import merged_alone
-
+    """The table sorted, with each name and hash once."""
     return merged_alone(InstrModel((records,)), warn).records
 
 
@@ -137,7 +173,7 @@ def overlap_as_llvm(
     """
     faults: dict[str, bool] = {}
     sides, totals = [], []
-    for model in (base, test):
+    for model in made_alike(base, test):
         records = model.records
         side = Side(records, _CHANNELS, wrap=True)
         rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)

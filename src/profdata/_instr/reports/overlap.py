@@ -14,6 +14,17 @@ from profdata._native.column import counting
 _EDGE = b"Edge"
 
 
+def chosen_rows(
+    result: InstrOverlap, function: bytes, cutoff: int | None, spell: Speller | None
+) -> list[int]:
+    """The test's rows whose name contains `function`, or that have a count of `cutoff` or more."""
+    rows = counting(len(result.test))
+    chosen = set(rows_containing(result.test, rows, function, spell))
+    least = 2**64 - 1 if cutoff is None else cutoff
+    chosen.update(rows_reaching(rows, largest_counts(result.test), least))
+    return sorted(chosen)
+
+
 def overlap_text(
     result: InstrOverlap,
     base_name: str,
@@ -23,12 +34,9 @@ def overlap_text(
     cutoff: int | None = None,
     spell: Speller | None = None,
 ) -> bytes:
-    """A function is detailed if its name contains `function`, or a test count reaches `cutoff`."""
-    rows = counting(len(result.test))
-    chosen = set(rows_containing(result.test, rows, function, spell))
-    least = 2**64 - 1 if cutoff is None else cutoff
-    chosen.update(rows_reaching(rows, largest_counts(result.test), least))
-    matched = (row for row in sorted(chosen) if result.outcome(row) == "matched")
+    """The figures of the matched functions among `chosen_rows`, then those of the program."""
+    chosen = chosen_rows(result, function, cutoff, spell)
+    matched = (row for row in chosen if result.outcome(row) == "matched")
     parts = [_function_text(result.function(row), spell) for row in matched]
     parts.append(
         b"Profile overlap information for base_profile: %b and test_profile: %b\n"

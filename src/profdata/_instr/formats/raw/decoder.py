@@ -14,6 +14,7 @@ from profdata._instr.formats.raw.origin import origin_of, writers_of
 from profdata._instr.formats.raw.plan import Plan, RecordSource, plan_as_stated, plan_in_order
 from profdata._instr.formats.raw.run import read_first_calls, read_run
 from profdata._instr.formats.sections import read_binary_ids, read_names
+from profdata._instr.model.bitmaps import BitmapLayout, layout_written_by
 from profdata._instr.model.kinds import FLAGS, IR
 from profdata._instr.model.producers import Hashes, Producer
 from profdata._instr.model.profile import InstrModel, Trace
@@ -64,6 +65,7 @@ class RawDecoder:
             binary_ids=read_binary_ids(header.section(content, "binary IDs")),
             vtable_names=read_names(header.section(content, "vtable names")),
             origin=origin_of(header.encoding),
+            stated_layouts=dict.fromkeys(_bitmap_layouts(header, plan), ""),
         )
         return Module(header, plan, model)
 
@@ -88,6 +90,12 @@ class RawDecoder:
         return RecoveryPlanner(self._names, self._correlator)
 
 
+def _bitmap_layouts(header: Header, plan: Plan) -> frozenset[BitmapLayout]:
+    if plan.bitmap_layouts or not len(plan.bitmap_spans):
+        return plan.bitmap_layouts
+    return frozenset([layout_written_by(writers_of(header.encoding))])
+
+
 def _joined(modules: list[Module], warn: Warn) -> InstrModel:
     """One model for a program and its shared libraries. Modules without records set no flags."""
     flags = 0
@@ -106,6 +114,7 @@ def _joined(modules: list[Module], warn: Warn) -> InstrModel:
         producers=frozenset(_producer(each, *seen) for each, seen in hashes.items()),
         binary_ids=tuple(each for model in models for each in model.binary_ids),
         vtable_names=frozenset().union(*(model.vtable_names for model in models)),
+        stated_layouts={layout: "" for model in models for layout in model.stated_layouts},
     )
 
 

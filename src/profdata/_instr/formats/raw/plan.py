@@ -15,6 +15,7 @@ from profdata._instr.formats.raw.values import ModuleValues
 from profdata._instr.kernels.raw import fill_exactly, plan_sites, plan_spans, section_offsets
 from profdata._instr.kernels.raw_names import RecordFields
 from profdata._instr.kernels.records import Records
+from profdata._instr.model.bitmaps import BitmapLayout
 from profdata._instr.model.kinds import ENTRIES_ONLY, IR, TEMPORAL
 from profdata._instr.model.producers import Hashes, survey_hashes
 from profdata._native.column import Column, filled
@@ -86,6 +87,8 @@ class Plan(NamedTuple):
     check_run: Callable[[memoryview, Header, Warn], None] | None = None
     """Set by recovery, like the fields below. It warns of a run that loses counts, or raises."""
     mixes_compilers: bool = False
+    bitmap_layouts: frozenset[BitmapLayout] = frozenset()
+    """Those of a mixture, whose header says only what the runtime's compiler would write."""
     values_are_garbage: bool = False
     """The runtime misread another compiler's records while it wrote the value data."""
 

@@ -27,6 +27,7 @@ from profdata._instr.kernels.irregular import (
     picked,
     read_scattered,
 )
+from profdata._instr.model.bitmaps import BitmapLayout, layout_written_by
 from profdata._instr.model.kinds import IR, VALUE_KINDS
 from profdata._native.column import Column, counting
 from profdata._native.cursor import Cursor
@@ -68,6 +69,7 @@ class _Layout(NamedTuple):
     record: RecordLayout
     value_kinds: int
     blanks: tuple[int, ...]
+    bitmap_layout: BitmapLayout
 
 
 def find_mixture(
@@ -139,7 +141,9 @@ def _follows_objects(reading: _Reading, objects: list[Column]) -> bool:
     """Whether the foreign records can be whole object files. Each has its own chunk of names."""
     records, foreign, *_ = reading.mixture
     if reading.doubtful_row is None:
-        return len(objects) > 1 or foreign in (0, len(records.name))
+        # Without a bitmap, a record of version 9 is also one of version 10.
+        with_bitmaps = sum(map(bool, records.bitmap_size))
+        return len(objects) > 1 or foreign in (0, with_bitmaps, len(records.name))
     name = records.name[reading.doubtful_row]
     # An inline function is named by every object that has it.
     mentions = Counter(chain.from_iterable(objects))
@@ -167,7 +171,12 @@ def _layouts(encoding: Encoding) -> tuple[_Layout, ...]:
             encodings.append(encoding._replace(version=version, value_kinds=kinds))
     distinct = {(each.record.stable_bits, each.value_kinds): each for each in reversed(encodings)}
     ordered = sorted(distinct.values(), key=lambda each: (each.record.size, encodings.index(each)))
-    return tuple(_Layout(each.record, each.value_kinds, _blanks(each)) for each in ordered)
+    return tuple(
+        _Layout(
+            each.record, each.value_kinds, _blanks(each), layout_written_by(each.version.written_by)
+        )
+        for each in ordered
+    )
 
 
 def _blanks(encoding: Encoding) -> tuple[int, ...]:
@@ -254,10 +263,15 @@ class MixedTable:
             doubtful_row=first if is_doubtful else None,
         )
 
+    def bitmap_layouts(self, sizes: Column) -> frozenset[BitmapLayout]:
+        """Those of the compilers whose records have bitmaps, by each record's bitmap size."""
+        numbers = {number for number, size in zip(self._chosen, sizes, strict=True) if size}
+        return frozenset(self._layouts[number].bitmap_layout for number in numbers)
+
     def stable_bits(self) -> bytes:
         """A mask of what every run has in common, less counter pointers: those may move."""
         masks = []
-        for record, _, _ in self._layouts:
+        for record, *_ in self._layouts:
             offset, width = record.fields["counter_pointer"]
             mask = record.stable_bits[: record.size]
             masks.append(mask[:offset] + bytes(width) + mask[offset + width :])

@@ -129,6 +129,7 @@ class RecoveryPlanner:
             template=template,
             check_run=check._replace(notice=notice).apply,
             mixes_compilers=True,
+            bitmap_layouts=mixture.table.bitmap_layouts(mixture.records.bitmap_size),
             values_are_garbage=not mixture.runtime_knows_layouts,
         )
 
