@@ -184,4 +184,4 @@ def test_one_decoder_reads_file_after_file_from_one_buffer():
         buffer[: len(content)] = content
         models.append(decoder.decode(memoryview(buffer)[: len(content)], ignore))
     for name, model in zip(FIXTURES, models, strict=True):
-        assert write(model) == write(read(name, ignore))
+        assert write(model, warn=ignore) == write(read(name, ignore), warn=ignore)

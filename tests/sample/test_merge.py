@@ -186,5 +186,5 @@ def test_a_suffix_is_remembered_when_its_name_is_hashed():
 
 def test_symbol_lists_unite():
     other = source("flat")._replace(symbols=(b"main", b"new"))
-    result = read(write(merged(read("llvm-10/nested.symbols.extbinary"), other)))
+    result = read(write(merged(read("llvm-10/nested.symbols.extbinary"), other), llvm=22))
     assert result.symbols == (b"_Z9cold_pathv", b"alpha_cold", b"main", b"new", b"zeta_cold")

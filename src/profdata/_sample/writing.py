@@ -19,6 +19,7 @@ from profdata._sample.ops.downgrade import (
     check_layout,
     choose_encoding,
     downgrade,
+    warn_of_older_writer,
 )
 from profdata._sample.ops.size_limit import encoded_within
 from profdata._sample.settings import SampleWriting
@@ -94,6 +95,7 @@ def encode_sample(
     if model.hashed or use_md5:
         check_hashes(model, encoding, target)
     check_layout(model, encoding, target, split=split_layout, vtable_flag=vtable_flag)
+    warn_of_older_writer(model, encoding, target, split=split_layout)
     style = Style(target.release, use_md5, compress, split_layout, vtable_flag, workers)
     return encode(model, encoding, style).view()
 

@@ -5,37 +5,48 @@ The model must hold only what the encoding and the release can.
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import KernelFault, error
-from profdata._base.text import to_text
+from profdata._base.diagnostics import KernelFault
 from profdata._native.buffer import Buffer
 from profdata._sample.formats import layouts
 from profdata._sample.formats.faults import HASHED_MARK, SUFFIX_MARK
 from profdata._sample.formats.prefix import write_prefix, write_summary
+from profdata._sample.formats.writable import check_writable, unwritable_name
 from profdata._sample.formats.write_extensible import write_extensible
 from profdata._sample.formats.writing import Style, function_order
+from profdata._sample.kernels.survey import used_names
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SampleModel, summarise
 
 
 def encode(model: SampleModel, encoding: str, style: Style) -> Buffer:
+    check_writable(model, encoding, style)
     try:
         return _WRITERS[encoding](model, style)
     except KernelFault as fault:
-        reader = "" if style.release is None else f" in LLVM {style.release}"
-        raise error(
-            "unwritable-name",
-            f"this name would not read back from the {encoding} encoding{reader}",
-            function=to_text(model.table.names[fault.value]),
-            hint="the binary encodings hold any name",
-        ) from None
+        raise unwritable_name(model.table.names[fault.value], encoding, style) from None
 
 
 def _write_text(model: SampleModel, style: Style) -> Buffer:
+    try:
+        return _text(model, style, hashed=model.hashed)
+    except KernelFault:
+        # llvm-profdata turns hashes into names of digits. Only as hashes can they be read back.
+        names = map(model.table.names.__getitem__, used_names(model.table))
+        if style.release is None and all(map(_is_hash, names)):
+            return _text(model, style, hashed=True)
+        raise
+
+
+def _is_hash(name: bytes) -> bool:
+    return name.isdigit() and len(name) <= 20 and name == b"%d" % (int(name) % 2**64)
+
+
+def _text(model: SampleModel, style: Style, *, hashed: bool) -> Buffer:
     from profdata._sample.kernels.write_text import TextWriter
 
     layout = layouts.layout_for(style.release)
     out = Buffer()
-    if model.hashed:
+    if hashed:
         out.write(HASHED_MARK + b"\n")
         out.write(SUFFIX_MARK + b"\n" if model.unique_suffixes else b"")
     writer = TextWriter(
@@ -47,6 +58,7 @@ def _write_text(model: SampleModel, style: Style) -> Buffer:
         zero_attributes=model.contexts and layout.context_flag and not layout.context_section,
         mark_flat=style.split,
         plain_targets=layout.plain_targets,
+        hashed=hashed,
     )
     writer.write(function_order(model, layout))
     return out

@@ -23,10 +23,20 @@ from profdata._native.column import filled
 CHECKED = cython.declare(u64, 1)
 BREAKS_LINE = cython.declare(u64, 2)
 OPENS_HEADER = cython.declare(u64, 4)
-OPENS_VTABLES = cython.declare(u64, 8)
+OPENS_OTHER_LINE = cython.declare(u64, 8)  # in place of an inlinee's
 HOLDS_COUNT = cython.declare(u64, 16)
-HOLDS_FRAMES = cython.declare(u64, 32)
-HOLDS_SEPARATOR = cython.declare(u64, 64)
+HOLDS_SEPARATOR = cython.declare(u64, 32)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def starts_like_body_line(name: Bytes, length: u64) -> cython.bint:
+    """`3: ` or `3.1: `, with which LLVM 3.7 began body lines in the first column."""
+    index: u64 = 0
+    while index < length and name[index] in b"0123456789.":
+        index += 1
+    return index != 0 and index + 2 <= length and not memcmp(name + index, b": ", 2)
 
 
 @cython.cfunc
@@ -34,16 +44,20 @@ HOLDS_SEPARATOR = cython.declare(u64, 64)
 @cython.exceptval(check=False)
 def hazards_of(name: Bytes, length: u64) -> u64:
     if not length:
-        return CHECKED | HOLDS_COUNT | HOLDS_FRAMES | HOLDS_SEPARATOR
-    if name[0] in b" \t":
+        return CHECKED | HOLDS_COUNT | HOLDS_SEPARATOR
+    if name[0] in b" \t" or memchr(name, 0, length):
         return CHECKED | BREAKS_LINE
     if memchr(name, ord("\n"), length) or memchr(name, ord("\r"), length):
         return CHECKED | BREAKS_LINE
     hazards: u64 = CHECKED
-    if name[0] in b"#[":
+    if name[0] in b"#[" or starts_like_body_line(name, length):
         hazards |= OPENS_HEADER
-    if length >= 8 and not memcmp(name, b"vtables ", 8):
-        hazards |= OPENS_VTABLES
+    if length >= 3 and not memcmp(name, b"\xef\xbb\xbf", 3):  # a byte-order mark
+        hazards |= OPENS_HEADER
+    if name[0] == ord(":"):  # LLVM takes it for the end of an empty name.
+        hazards |= HOLDS_COUNT
+    if ord("0") <= name[0] <= ord("9") or (length >= 8 and not memcmp(name, b"vtables ", 8)):
+        hazards |= OPENS_OTHER_LINE
     if not memchr(name, ord(" "), length) and not memchr(name, ord(":"), length):
         return hazards
     after_colon: u64 = 0  # 1 for a colon, and 1 more for each digit after it
@@ -51,8 +65,6 @@ def hazards_of(name: Bytes, length: u64) -> u64:
     for index in range(length):
         if name[index] in b" \t" and after_colon > 1:
             hazards |= HOLDS_COUNT
-        if index + 3 <= length and not memcmp(name + index, b" @ ", 3):
-            hazards |= HOLDS_FRAMES
         if after_colon and ord("0") <= name[index] <= ord("9"):
             after_colon += 1
         else:
@@ -63,7 +75,10 @@ def hazards_of(name: Bytes, length: u64) -> u64:
 @cython.final
 @cython.cclass
 class TextWriter:
-    """A name that would not read back is the fault "unwritable-name", with its number."""
+    """A name that would not read back is the fault "unwritable-name", with its number.
+
+    With `hashed`, the file is marked as holding hashes, so every name may be a number.
+    """
 
     table: SampleTable
     out: Buffer
@@ -87,11 +102,12 @@ class TextWriter:
         zero_attributes: bool,
         mark_flat: bool,
         plain_targets: bool,
+        hashed: bool,
     ) -> None:
         self.table = table
         self.out = out
         self.frames = Column()
-        self.hazards = filled(len(table.names), CHECKED if table.hashed else 0)
+        self.hazards = filled(len(table.names), CHECKED if hashed else 0)
         self.contexts = contexts
         self.checksums = checksums
         self.nested_metadata = nested_metadata
@@ -128,7 +144,7 @@ class TextWriter:
             self.out.put_byte(ord("]"))
             frame: u64
             for frame in range(self.frames.size // 2):
-                self.check_name(self.frames.at(2 * frame), HOLDS_FRAMES)
+                self.check_name(self.frames.at(2 * frame), BREAKS_LINE)
         else:
             self.check_name(record.name, OPENS_HEADER)
             self.table.write_name(record.name, self.out)
@@ -148,7 +164,7 @@ class TextWriter:
         row: u64
         for row in range(record.inlinees.start, record.inlinees.stop):
             inlinee: RecordRow = self.table.record(row)
-            self.check_name(inlinee.name, OPENS_VTABLES)
+            self.check_name(inlinee.name, OPENS_OTHER_LINE)
             start_line(inlinee.location, depth, self.out)
             self.table.write_name(inlinee.name, self.out)
             self.write_count(inlinee.total)

@@ -41,6 +41,13 @@ class SampleModel(NamedTuple):
     origin: Origin | None = None
     stored_summary: Summary | None = None
     """What the file says, which `show` prints. Writers never use it."""
+    oldest_input: Releases | None = None
+    """After a merge, the `writers` of the input that they show to be the oldest."""
+
+    @property
+    def writers(self) -> Releases | None:
+        """The releases that can have written its file, or the oldest of its inputs."""
+        return self.oldest_input or (self.origin and self.origin.written_by)
 
     @property
     def family(self) -> str:

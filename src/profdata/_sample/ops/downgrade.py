@@ -18,6 +18,7 @@ _ENCODING_NAMES = {
     "extbinary": "Extensible Binary",
     "gcc": "GCC's encoding",
 }
+_BINARY_WITH_SUMMARY = Releases(3.9)
 _COMPACT = Releases(8, 16)
 _EXTENSIBLE = Releases(10)
 # Before LLVM 5, the reader of GCC's encoding gives a call's count to the wrong function.
@@ -107,6 +108,26 @@ def check_layout(
         raise error("bad-option", message)
     if vtable_flag and not target.reaches(_VTABLES.since):
         raise error("bad-option", f"{_VTABLES.name} need LLVM {_VTABLES.since}")
+
+
+def warn_of_older_writer(model: SampleModel, encoding: str, target: Target, *, split: bool) -> None:
+    """Without a target, warn if the output is too new for every release that can be behind it."""
+    writers = model.writers
+    if target.release is not None or writers is None:
+        return
+    if encoding == "extbinary":
+        plain = split and not (model.probes or model.hashed)
+        first = _EXTENSIBLE.first if plain else _INLINEE_METADATA.since
+    elif encoding == "text" and model.probes and writers.last < _INLINEE_METADATA.since:
+        first = _INLINEE_METADATA.since if Survey(model.table).inlinee_checksums else _PROBES.since
+    else:
+        first = _BINARY_WITH_SUMMARY.first if encoding == "binary" else writers.last
+    if writers.last < first:
+        message = (
+            f"an input comes from LLVM {writers}, and this output needs {first} or later; "
+            f"--llvm {writers.last} writes one for that release"
+        )
+        target.warn(Diagnostic("consumer-mismatch", message))
 
 
 def downgrade(model: SampleModel, encoding: str, target: Target) -> SampleModel:

@@ -6,6 +6,7 @@ from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import NameOf
+from profdata._core.releases import Releases
 from profdata._sample.kernels.adding import Adder
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.summand import Summand
@@ -34,11 +35,13 @@ class SampleSum:
         self._waiting: tuple[SampleTable, int, int, bool] | None = None
         self._first: dict[tuple[str, bool], int] = {}
         self._marks: set[str] = set()
+        self._writers: set[Releases | None] = set()
         self._symbols: set[bytes] = set()
         self._latest_symbols: tuple[bytes, ...] = ()
 
     def add(self, model: SampleModel, weight: int, position: int) -> None:
         self._marks.update(mark for mark in _MARKS if getattr(model, mark))
+        self._writers.add(model.writers)
         if model.symbols is not self._latest_symbols:
             self._symbols.update(model.symbols)
             self._latest_symbols = model.symbols
@@ -50,6 +53,7 @@ class SampleSum:
     def absorb(self, other: SampleSum) -> None:
         """`other` must not be used again."""
         self._marks |= other._marks
+        self._writers |= other._writers
         self._symbols |= other._symbols
         for key, position in other._first.items():
             self._note(key, position)
@@ -81,6 +85,9 @@ class SampleSum:
             partial="partial" in self._marks,
             unique_suffixes=suffixes,
             symbols=tuple(sorted(self._symbols)),
+            oldest_input=min(
+                filter(None, self._writers), key=lambda each: each[::-1], default=None
+            ),
         )
 
     def _note(self, key: tuple[str, bool], position: int) -> None:

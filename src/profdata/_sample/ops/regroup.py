@@ -10,9 +10,10 @@ from profdata._base.text import to_text
 from profdata._core.summary import DEFAULT_CUTOFFS
 from profdata._native.column import Column, counting
 from profdata._native.md5 import name_hash
+from profdata._sample.kernels.limits import first_function_with_far_inlinee
 from profdata._sample.kernels.regroup import Nesting, Regrouping
 from profdata._sample.kernels.survey import Survey
-from profdata._sample.kernels.table import DEPTH_LIMIT, SampleTable
+from profdata._sample.kernels.table import DEPTH_LIMIT, LINE_LIMIT, SampleTable
 from profdata._sample.model.profile import (
     DUPLICATED_INTO_BASE,
     SHOULD_BE_INLINED,
@@ -103,12 +104,20 @@ def nested(model: SampleModel, warn: Warn, *, base_profiles: bool = False) -> Sa
     regrouping = Regrouping(model.table)
     try:
         Nesting(regrouping, DUPLICATED_INTO_BASE if base_profiles else 0).add_all()
-        return model._replace(contexts=False).with_table(_finished(regrouping, warn))
+        table = _finished(regrouping, warn)
     except KernelFault as fault:
         if fault.reason != "too-deep":
             raise
         message = f"nesting the contexts would give inlinees more than {DEPTH_LIMIT} deep"
         raise error("too-deep", message) from None
+    if (index := first_function_with_far_inlinee(table)) is not None:
+        raise error(
+            "limit-exceeded",
+            f"nesting the contexts would give an inlinee a line offset outside 0 to {LINE_LIMIT}, "
+            "which only a context can have",
+            function=to_text(table.title(index)),
+        )
+    return model._replace(contexts=False).with_table(table)
 
 
 def _finished(regrouping: Regrouping, warn: Warn) -> SampleTable:
