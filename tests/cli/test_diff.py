@@ -48,6 +48,7 @@ def test_the_screenful(do):
     test = do.merged(TEST, "--label=commit=def", "--label=os=linux", "--label=host=b")
     assert do.diff(base, test).splitlines() == [
         "Similarity: 40.000%",
+        "Stale: 15.000%  (1 function mismatched, 1 gone)",
         f"  base  7 functions, 1,000 counts  {base}",
         f"  test  7 functions, 2,000 counts  {test}",
         "",
@@ -59,14 +60,14 @@ def test_the_screenful(do):
         "1 colder, 1 unchanged",
         "  Where the hash changed, the compiler will ignore the base.",
         "",
-        "   base    test  change                 function",
-        " 62.00%  20.00%  -42.00  colder         down",
-        " 10.00%  50.00%  +40.00  hotter         up",
-        "      -   7.00%   +7.00  added          new",
-        "  5.00%       -   -5.00  removed        gone",
-        "  3.00%       0   -3.00  no longer run  slept",
-        "      0   2.00%   +2.00  newly run      woke",
-        " 10.00%  11.00%   +1.00  hash changed   edited",
+        "   base    test  change   loss                 function",
+        " 62.00%  20.00%  -42.00  21.00  colder         down",
+        " 10.00%  50.00%  +40.00  20.00  hotter         up",
+        " 10.00%  11.00%   +1.00  10.50  hash changed   edited",
+        "  5.00%       -   -5.00   5.00  removed        gone",
+        "      -   7.00%   +7.00   3.50  added          new",
+        "  3.00%       0   -3.00   1.50  no longer run  slept",
+        "      0   2.00%   +2.00   1.00  newly run      woke",
     ]
     assert do.diff(base, test, "--top=1").endswith("down\n  and 6 more: see --top or --json\n")
     assert do.diff_json(base, test)["labels"] == {
@@ -84,12 +85,20 @@ def test_json_has_every_function_with_hashes_as_strings(do):
             "change": "hash-changed",
             "base": {"hash": "0xefffffffffffffff", "count": 3, "share": 0.75},
             "test": {"hash": "0x0000000000000002", "count": 2**60 + 1, "share": 1.0},
+            "cause": "hash-changed",
+            "loss": 0.875,
+            "stale": "hash",
+            "stale_count": 3,
         },
         {
             "name": "g",
             "change": "removed",
             "base": {"hash": "0x0000000000000001", "count": 1, "share": 0.25},
             "test": None,
+            "cause": "removed",
+            "loss": 0.125,
+            "stale": None,
+            "stale_count": 0,
         },
     ]
     assert len(do.changes(BASE, TEST)) == 8
@@ -169,7 +178,7 @@ def test_marks_are_not_counts(do):
     base = ir(("f", 1, [5, 5]), ("g", 1, [WARM, 0]), ("h", 1, [10]))
     test = ir(("f", 1, [HOT, 0]), ("g", 1, [WARM, 0]), ("h", 1, [10]))
     assert do.changes(base, test) == [("h", "hotter"), ("f", "mark-changed"), ("g", "unchanged")]
-    assert " 50.00%     hot          mark changed  f\n" in do.diff(base, test)
+    assert " 50.00%     hot          25.00  mark changed  f\n" in do.diff(base, test)
     found = do.diff_json(base, test)
     assert (found["test"]["count"], found["functions"][1]["test"]["mark"]) == (10, "hot")
 

@@ -27,6 +27,10 @@ class Console:
         if self._seen[warning.code] <= _SHOWN_PER_CODE:
             self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
 
+    def note(self, remark: Diagnostic) -> None:
+        """For what may well be intended, such as the first of two merges."""
+        self._print("note: ", remark)
+
     def warn_of_idle_options(self, arguments: Arguments, *families: str) -> None:
         """Of those for other families than the profile's, and those that need another."""
         given = {option.name for option in arguments.given}

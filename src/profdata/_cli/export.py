@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import counted
+from profdata._cli import parts
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.operands import read_operand, refuse_to_overwrite, speller
 from profdata._cli.options.export import ExportArguments
@@ -19,7 +20,8 @@ from profdata._io.storage import write_file
 def run(arguments: ExportArguments, console: Console) -> None:
     _check(arguments)
     [name] = arguments.files
-    model = with_counts(read_operand(name, arguments.family, console).models()[0], name)
+    models = read_operand(name, arguments.family, console).models()
+    model = with_counts(parts.with_names(arguments, models, console)[0], name)
     console.warn_of_idle_options(arguments, model.family)
     if arguments.cs:
         warn_of_missing_stage(model, name, console)
@@ -31,10 +33,10 @@ def run(arguments: ExportArguments, console: Console) -> None:
         return
     _warn_of_missing_stacks(table, name, console.warn)
     if arguments.format == "folded":
-        parts = export.folded(table, respell)
+        content = export.folded(table, respell)
     else:
-        parts = export.pprof(table, model, respell, console.warn, allow_loss=arguments.allow_loss)
-    write_file(arguments.output, *parts)
+        content = export.pprof(table, model, respell, console.warn, allow_loss=arguments.allow_loss)
+    write_file(arguments.output, *content)
 
 
 def _check(arguments: ExportArguments) -> None:

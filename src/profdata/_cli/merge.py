@@ -15,9 +15,11 @@ from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
 from profdata._cli.options.merge import CorrelationArguments, MergeArguments, TransformArguments
-from profdata._core.family import Model, WriteRequest
+from profdata._core.family import Model, WriteRequest, model_of
 from profdata._core.releases import Target
 from profdata._core.settings import Settings
+from profdata._instr.model.profile import InstrModel
+from profdata._instr.ops.consumers import missing_first_stage
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.inputs import Input
@@ -43,17 +45,27 @@ def run(arguments: MergeArguments, console: Console) -> None:
         raise error(
             "bad-option", "a binary profile is not written to a terminal", hint="use -o or --text"
         )
+    _ask_compiler(arguments)
     options = _merge_options(arguments, inputs, console)
     models = _merge(inputs, options, arguments.scheduler, console.warn)
     families = [model.family for model in models]
     console.warn_of_idle_options(arguments, *families)
     if "instr" in families:
         _warn_of_idle_versions(arguments, console)
+        for remark in [] if is_text else missing_first_stage(model_of(InstrModel, models)):
+            console.note(remark)
         if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
             process.give_back_holes()
     content = encode(models, _write_request(arguments, options.workers, console.warn))
     process.give_back_memory()
     (write_report if is_text else write_file)(arguments.output, *content)
+
+
+def _ask_compiler(arguments: MergeArguments) -> None:
+    """`--for-compiler` is another way to give `--llvm`, so the later of the two counts."""
+    given = [option.name for option in arguments.given if option.name in ("llvm", "for-compiler")]
+    if arguments.for_compiler is not None and given[-1] == "for-compiler":
+        arguments.llvm = parts.release_of(arguments.for_compiler)
 
 
 def _merge(

@@ -7,16 +7,19 @@ from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
+from profdata._compare.overlap_json import instr_overlap_json
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.overlap import InstrOverlap, overlap, overlap_as_llvm
-from profdata._instr.reports.overlap import overlap_text
+from profdata._instr.reports.overlap import chosen_rows, overlap_text
 
 
 def report(
     arguments: OverlapArguments, base: InstrModel, test: InstrModel, console: Console
 ) -> list[bytes | memoryview]:
     """Scripts get llvm-profdata's figures. Where those are wrong, a warning has the right one."""
+    if arguments.json:
+        return [_json(arguments, base, test, console)]
     result, faults = overlap_as_llvm(base, test, console.warn, context_sensitive=arguments.cs)
     sums = (result.edges.base_sum, result.edges.test_sum)
     if 0 in sums:
@@ -42,6 +45,19 @@ def report(
         spell=speller(arguments),
     )
     return [text]
+
+
+def _json(
+    arguments: OverlapArguments, base: InstrModel, test: InstrModel, console: Console
+) -> bytes:
+    """No script of llvm-profdata's reads this, so it has the true figures."""
+    found = overlap(base, test, console.warn, context_sensitive=arguments.cs)
+    functions = found.functions()
+    if arguments.function or arguments.value_cutoff is not None:
+        text = to_bytes(arguments.function or "")
+        rows = chosen_rows(found, text, arguments.value_cutoff, speller(arguments))
+        functions = map(found.function, rows)
+    return instr_overlap_json(found, functions, arguments.files, speller(arguments))
 
 
 def _percentages(result: InstrOverlap) -> str:

@@ -10,6 +10,7 @@ from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
 from profdata._cli.show_sample import as_asked
+from profdata._compare.overlap_json import sample_overlap_json
 from profdata._core.summary import CUTOFF_SCALE
 from profdata._native.md5 import name_hash
 from profdata._sample.model.overlap import FunctionOverlap, SampleOverlap
@@ -30,6 +31,11 @@ def report(
         console.warn,
         _threshold(arguments),
     )
+    if arguments.json:
+        narrowed = arguments.function or arguments.similarity_cutoff
+        is_all = not narrowed and arguments.value_cutoff is None
+        functions = overlap.functions if is_all else _listed(arguments, overlap)
+        return [sample_overlap_json(overlap, functions, arguments.files, speller(arguments))]
     if empty := empty_profiles(overlap, *arguments.files):
         return [empty]
     details = function_level(overlap, _listed(arguments, overlap), speller(arguments))

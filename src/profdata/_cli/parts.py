@@ -11,13 +11,14 @@ from contextlib import AbstractContextManager
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import TYPE_CHECKING
 from profdata._cli.console import Console
-from profdata._core.family import Parts, Step
+from profdata._core.family import Model, Parts, Step
 from profdata._io.inputs import Input
 from profdata._pipeline.families import noun_of
 
 if TYPE_CHECKING:
     from typing import Any
 
+    from profdata._cli.options.common import NamesArguments
     from profdata._cli.options.merge import MergeArguments
     from profdata._cli.options.overlap import OverlapArguments
     from profdata._cli.options.show import ShowArguments
@@ -39,6 +40,31 @@ def transforms(arguments: MergeArguments, inputs: Sequence[Input], console: Cons
     from profdata._cli.transforms import read_transforms
 
     return read_transforms(arguments, inputs, console)
+
+
+def restored_names(arguments: MergeArguments) -> Step:
+    """For `merge --names-from`."""
+    from profdata._cli.names_from import merge_step
+
+    return merge_step(arguments.names_from, arguments.allow_loss)
+
+
+def with_names(
+    arguments: NamesArguments, models: Sequence[Model], console: Console
+) -> Sequence[Model]:
+    """For a report with `--names-from`. Without that option, nothing changes."""
+    if not arguments.names_from:
+        return models
+    from profdata._cli import names_from
+
+    return names_from.with_names(arguments.names_from, models, console)
+
+
+def release_of(compiler: str) -> float:
+    """For `merge --for-compiler`."""
+    from profdata._pipeline import compilers
+
+    return compilers.release_of(compiler)
 
 
 def cluster(address: str) -> AbstractContextManager[Fold]:

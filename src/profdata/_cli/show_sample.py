@@ -7,10 +7,12 @@ from functools import cache
 
 from profdata._base.diagnostics import Diagnostic, InFile, error
 from profdata._base.text import to_bytes
+from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.common import DiscriminatorArguments
 from profdata._cli.options.show import ShowArguments
+from profdata._core.family import model_of
 from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._native.md5 import name_hash
 from profdata._pipeline.reading import Operand
@@ -36,8 +38,14 @@ def report(
         return _sections(operand, console)
 
     @cache
+    def named() -> SampleModel:
+        stored = operand.model(SampleModel)
+        return model_of(SampleModel, parts.with_names(arguments, [stored], console))
+
+    @cache
     def read(*wanted: bytes) -> SampleModel:
-        model = operand.model(SampleModel, wanted or None)
+        # Names are restored in the whole profile, so that the files are searched only once.
+        model = named() if arguments.names_from else operand.model(SampleModel, wanted or None)
         return as_asked(functions_named(model, wanted) if wanted else model, arguments, console)
 
     model = read(*_wanted(arguments, console))
@@ -113,12 +121,12 @@ def _extras(
     arguments: ShowArguments, model: SampleModel, whole: Callable[[], SampleModel], console: Console
 ) -> list[bytes]:
     """`model` may hold only some of the functions."""
-    parts = []
+    extras = []
     if arguments.show_prof_sym_list:
-        parts.append(listing.symbol_list(model.symbols, speller(arguments)))
+        extras.append(listing.symbol_list(model.symbols, speller(arguments)))
     if arguments.detailed_summary:
         summary = model.stored_summary or summarise(whole())
-        parts += [summary_lines(summary), percentile_lines(summary)]
+        extras += [summary_lines(summary), percentile_lines(summary)]
     if arguments.hot_func_list or arguments.topn:
-        parts.append(hot_functions(whole(), arguments.topn, console.warn, speller(arguments)))
-    return parts
+        extras.append(hot_functions(whole(), arguments.topn, console.warn, speller(arguments)))
+    return extras

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_bytes, to_text
+from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.operands import read_operand
 from profdata._cli.options.merge import MergeArguments
@@ -37,7 +38,9 @@ def read_transforms(
         ),
     )
     nest = "nest" if arguments.gen_cs_nested_profile else None
+    restoring = parts.restored_names(arguments) if arguments.names_from else None
     return [
+        *([restoring] if restoring else []),
         InstrTransforms(new_names=new_names),
         *supplement,
         InstrTransforms(names=names),
@@ -55,7 +58,7 @@ def read_transforms(
 
 def _refuse_shared_stream(arguments: MergeArguments, inputs: Sequence[Input]) -> None:
     paths = [arguments.remapping_file, arguments.supplement_instr_with_sample]
-    paths += [arguments.input_files, *(each.name for each in inputs)]
+    paths += [arguments.input_files, *arguments.names_from, *(each.name for each in inputs)]
     if paths.count(STANDARD_STREAM) > 1:
         raise error("bad-option", "standard input is named twice, and can be read only once")
 

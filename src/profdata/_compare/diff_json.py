@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
-
 from profdata._base.text import to_text
-from profdata._compare.diff import KINDS, Diff, Side
+from profdata._compare.diff import CAUSES, KINDS, STALE_REASONS, Diff, Side
 from profdata._compare.function_table import MARKS
+from profdata._compare.kernels.changes import WHOLE
 from profdata._compare.kernels.function_table import FunctionTable
+from profdata._core.json_text import as_json
 from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
 from profdata._native.column import Column, counting
 from profdata._native.names import Names
@@ -40,21 +40,22 @@ def diff_json(diff: Diff, top: int | None, respell: Respell) -> list[bytes | mem
             key: {"base": base, "test": test} for key, (base, test) in diff.differing_labels.items()
         },
         "changes": diff.tally,
+        "causes": diff.cause_tally,
+        "stale": {
+            "share": diff.stale.share,
+            "mismatched": diff.stale.mismatched._asdict(),
+            "gone": diff.stale.gone and diff.stale.gone._asdict(),
+        },
     }
+    sites = diff.sites_by_calls()
     return [
-        _dumped(head)[:-1],
+        as_json(head)[:-1],
         b',\n"functions":[',
-        write_rows(_function(diff, respell), _first(diff.ranking, top), b","),
+        write_rows(_function(diff, respell), _first(diff.by_change_in_share(), top), b","),
         b'],\n"call_sites":[',
-        write_rows(_call_site(diff, respell), _first(diff.site_ranking, top), b","),
+        write_rows(_call_site(diff, respell), _first(sites, top), b","),
         b"]}\n",
     ]
-
-
-def _dumped(value: object) -> bytes:
-    # A byte that is not UTF-8 is a lone surrogate here, which only an escape can spell.
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.encode("utf-8", "backslashreplace")
 
 
 def _first(rows: Column, top: int | None) -> Column:
@@ -67,7 +68,7 @@ def _side(side: Side) -> dict[str, object]:
 
 def _strings(texts: Names) -> Text:
     inside = escaped(
-        texts, NOT_PLAIN_ASCII + b'"\\', lambda text: _dumped(to_text(text))[1:-1], b""
+        texts, NOT_PLAIN_ASCII + b'"\\', lambda text: as_json(to_text(text))[1:-1], b""
     )
     return Text(counting(len(texts)), inside)
 
@@ -81,19 +82,25 @@ def _title(diff: Diff, key: bytes, nodes: Column, respell: Respell) -> _Template
 
 def _function(diff: Diff, respell: Respell) -> _Template:
     changes = diff.changes
+    reasons = map(as_json, STALE_REASONS)
     return [
         b"\n{",
         *_title(diff, b"name", changes.node, respell),
         Word(changes.kind, [b',"change":"%b","base":' % kind.encode() for kind in KINDS]),
-        Linked(changes.base_row, _figures(diff.base.table, diff.has_hashes)),
+        Linked(changes.base_row, _figures(diff.base, diff.has_hashes)),
         b',"test":',
-        Linked(changes.test_row, _figures(diff.test.table, diff.has_hashes)),
+        Linked(changes.test_row, _figures(diff.test, diff.has_hashes)),
+        Word(changes.cause, [b',"cause":"%b","loss":' % cause.encode() for cause in CAUSES]),
+        Share(changes.loss, WHOLE),
+        Word(changes.stale, [b',"stale":%b,"stale_count":' % each for each in reasons]),
+        Field(changes.stale_count),
         b"}",
     ]
 
 
-def _figures(table: FunctionTable, has_hashes: bool) -> _Template:
-    hashed: _Template = [b'{"hash":"0x', Hexadecimal(table.hash), b'","count":']
+def _figures(side: Side, has_hashes: bool) -> _Template:
+    table = side.table
+    hashed: _Template = [b'{"hash":"0x', Hexadecimal(side.hashes), b'","count":']
     endings = [b',"mark":"%b"}' % mark.encode() if mark else b"}" for mark in MARKS]
     return [
         *(hashed if has_hashes else [b'{"count":']),
@@ -126,7 +133,7 @@ def _target(diff: Diff, table: FunctionTable, rows: Column, respell: Respell) ->
         for spelling, name in zip(spellings, names, strict=True):
             spelling["demangled"] = to_text(respell(name))
     return [
-        Word(counting(len(rows)), [_dumped(spelling)[:-1] for spelling in spellings]),
+        Word(counting(len(rows)), [as_json(spelling)[:-1] for spelling in spellings]),
         b',"count":',
         Field(gathered(table.site_count, rows)),
         b',"calls":',

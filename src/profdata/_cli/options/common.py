@@ -43,6 +43,14 @@ class DemangleArguments(Arguments):
     demangle = flag("Print C++ and Rust names as in the source")
 
 
+class NamesArguments(Arguments, family="sample"):
+    """For a command that can restore the names of a hashed profile."""
+
+    names_from = repeated(
+        "Restore hashed names from a binary, or a list with one name a line", "FILE", str
+    )
+
+
 class LabelFileArguments(Arguments):
     """For a command that sets labels."""
 

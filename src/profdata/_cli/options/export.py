@@ -1,11 +1,11 @@
 """The options of `export`."""
 
-from profdata._cli.options.common import DemangleArguments, FamilyArguments
+from profdata._cli.options.common import DemangleArguments, FamilyArguments, NamesArguments
 from profdata._cli.options.records import flag, optional
 from profdata._cli.options.values import one_of
 
 
-class ExportArguments(FamilyArguments, DemangleArguments):
+class ExportArguments(FamilyArguments, DemangleArguments, NamesArguments):
     """All the options of `export`."""
 
     format = optional("What to write", "pprof|folded|csv", one_of("pprof", "folded", "csv"))

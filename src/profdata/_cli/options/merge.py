@@ -7,6 +7,7 @@ from profdata._cli.options.common import (
     FamilyArguments,
     InputArguments,
     LabelFileArguments,
+    NamesArguments,
     PassArguments,
     most_probe_warnings,
 )
@@ -42,6 +43,7 @@ class _General(FamilyArguments, InputArguments):
         gcc="Write GCC's AutoFDO format",
     )
     llvm = optional("Write for this release: 3.8, 3.9, or 4 to 23", "RELEASE", parse_release)
+    for_compiler = optional("Write for the LLVM release of this clang or rustc", "PATH", str)
     allow_loss = flag("Drop what the output cannot hold, with a warning")
 
 
@@ -78,7 +80,7 @@ class _InstrTransforms(Arguments, family="instr"):
     )
 
 
-class _SampleTransforms(PassArguments, family="sample"):
+class _SampleTransforms(NamesArguments, PassArguments, family="sample"):
     sample_merge_cold_context = flag("Merge cold contexts by their last frames")
     sample_trim_cold_context = flag("Drop cold contexts")
     sample_frame_depth_for_cold_context = value(

@@ -18,4 +18,5 @@ class OverlapArguments(FamilyArguments, DemangleArguments, _Sample):
 
     function = optional("Add figures for functions whose names contain TEXT", "TEXT", str)
     value_cutoff = optional("Add figures for functions with a test count this large", "N", natural)
+    json = flag("Print the figures, and those of every function, as JSON")
     cs = flag("Compare the context-sensitive records instead of the others", family="instr")

@@ -5,6 +5,7 @@ from profdata._cli.options.common import (
     DemangleArguments,
     DiscriminatorArguments,
     FamilyArguments,
+    NamesArguments,
     most_probe_warnings,
 )
 from profdata._cli.options.records import Arguments, flag, optional, repeated, value
@@ -30,7 +31,7 @@ class _Instr(Arguments, family="instr"):
     max_debug_info_correlation_warnings = most_probe_warnings(needs="debug-info")
 
 
-class _Sample(DiscriminatorArguments, family="sample"):
+class _Sample(DiscriminatorArguments, NamesArguments, family="sample"):
     show_prof_sym_list = flag("Add the symbol list")
     show_sec_info_only = flag("Print only the sections of an Extensible Binary file")
 

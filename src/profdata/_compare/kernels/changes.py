@@ -21,10 +21,31 @@ HOTTER = cython.declare(u64, 5)
 COLDER = cython.declare(u64, 6)
 MARK_CHANGED = cython.declare(u64, 7)
 UNCHANGED = cython.declare(u64, 8)
+# Only `Changes.cause` has these.
+SHIFTED = cython.declare(u64, 9)
+INLINEE_CHANGED = cython.declare(u64, 10)
+SAME_COUNT = cython.declare(u64, 11)
+
+# Why the compiler will discard counts of the base, in `Changes.stale`.
+FITS = cython.declare(u64, 0)
+OTHER_HASH = cython.declare(u64, 1)
+OTHER_COUNTERS = cython.declare(u64, 2)
+OTHER_VALUE_SITES = cython.declare(u64, 3)
+OTHER_INLINEE = cython.declare(u64, 4)
+GONE = cython.declare(u64, 5)
 
 # Shares that differ by less than this part of themselves differ only by rounding.
 ROUNDING = cython.declare(cython.double, 1e-12)
-RANK_SCALE = cython.declare(cython.double, 2.0**62)
+# The same for the overlap of one function's counters, which is a longer sum.
+OVERLAP_ROUNDING = cython.declare(cython.double, 1e-9)
+# Columns hold whole numbers, so a share is stored as a multiple of one part in this many.
+WHOLE = 2**62
+RANK_SCALE = cython.declare(cython.double, WHOLE)
+
+
+@cython.cfunc
+def share_at(shares: Column, row: u64) -> cython.double:
+    return shares.at(row) / RANK_SCALE if row < shares.size else 0
 
 
 @cython.final
@@ -36,6 +57,7 @@ class Side:
     hash: Column
     count: Column
     counters: Column
+    value_sites: Column
     mark: Column
     knows: Column
     site_function: Column
@@ -50,6 +72,7 @@ class Side:
         self.hash = table.hash
         self.count = table.count
         self.counters = table.counters
+        self.value_sites = table.value_sites
         self.mark = table.mark
         self.knows = table.knows
         self.site_function = table.site_function
@@ -96,18 +119,36 @@ class Changes:
     base_row = cython.declare(Column, visibility="readonly")
     test_row = cython.declare(Column, visibility="readonly")
     kind = cython.declare(Column, visibility="readonly")
-    # Grows with the change in share, and is 0 only if nothing changed.
+    # Grows with the change in share, and is 0 only if `kind` is UNCHANGED.
     weight = cython.declare(Column, visibility="readonly")
     tally = cython.declare(Column, visibility="readonly")
+    # As `kind`, but it looks inside the function, and a share that only others moved is no change.
+    cause = cython.declare(Column, visibility="readonly")
+    cause_tally = cython.declare(Column, visibility="readonly")
+    # What the function takes from the similarity, in parts of WHOLE.
+    loss = cython.declare(Column, visibility="readonly")
+    stale = cython.declare(Column, visibility="readonly")
+    stale_count = cython.declare(Column, visibility="readonly")
+    stale_rows = cython.declare(Column, visibility="readonly")  # those that are not FITS
+    # 1 more than the larger of the loss and the stale share; 0 if the function is no cause.
+    cost = cython.declare(Column, visibility="readonly")
     # For each call site whose top target changed, its row in each function table.
     base_site = cython.declare(Column, visibility="readonly")
     test_site = cython.declare(Column, visibility="readonly")
     base: Side
     test: Side
     name_of: Column
+    in_test: Column
+    parts: Column
+    overlaps: Column
+    mismatched: Column
+    test_is_whole: cython.bint
+    test_ran: cython.bint
 
-    def __init__(self, base: Any, test: Any, base_order: Column, test_order: Column) -> None:
-        """The orders list each side's functions, hottest first."""
+    def __init__(
+        self, base: Any, test: Any, base_order: Column, test_order: Column, facts: Any
+    ) -> None:
+        """The orders list each side's functions, hottest first. `facts` is a `pairing.Facts`."""
         self.base = Side(base)
         self.test = Side(test)
         self.name_of = base.tree.name
@@ -115,8 +156,17 @@ class Changes:
         self.kind, self.weight = Column(), Column()
         self.base_site, self.test_site = Column(), Column()
         self.tally = filled(UNCHANGED + 1, 0)
+        self.cause, self.loss, self.cost = Column(), Column(), Column()
+        self.stale, self.stale_count, self.stale_rows = Column(), Column(), Column()
+        self.cause_tally = filled(SAME_COUNT + 1, 0)
+        self.parts, self.overlaps = facts.parts, facts.overlaps
+        self.mismatched = facts.mismatched
+        self.test_is_whole, self.test_ran = facts.test_is_whole, facts.test_ran
+        self.in_test = filled(self.name_of.size, False)
         self.pair_up(base_order, test_order)
         row: u64
+        for row in range(self.test.node.size):
+            self.in_test.put(self.test.node.at(row), True)
         for row in range(self.test.node.size):
             self.add(self.test.node.at(row), self.test.partner.at(row), row)
         for row in range(self.base.node.size):
@@ -172,7 +222,58 @@ class Changes:
         self.test_row.push(test)
         self.kind.push(kind)
         self.weight.push(0 if kind == UNCHANGED else 1 + cython.cast(u64, moved * RANK_SCALE))
-        return self.tally.put(kind, self.tally.at(kind) + 1)
+        self.tally.put(kind, self.tally.at(kind) + 1)
+        return self.add_cause(node, base, test, kind)
+
+    @cython.cfunc
+    def add_cause(self, node: u64, base: u64, test: u64, kind: u64) -> cython.int:
+        stale: u64 = FITS if base == ABSENT else self.staleness_of(node, base, test)
+        stale_count: u64 = 0
+        if stale != FITS:
+            self.stale_rows.push(self.stale.size)
+            whole: cython.bint = stale != OTHER_INLINEE
+            stale_count = self.base.count.at(base) if whole else self.mismatched.at(base)
+        loss: cython.double = 0
+        if self.test_ran:
+            loss = (self.base.share(base) + self.test.share(test)) / 2 - share_at(self.parts, test)
+        cause: u64 = self.cause_of(kind, base, test, stale)
+        loss = 0 if loss < 0 or cause == UNCHANGED else loss
+        cost: cython.double = max(loss, stale_count / self.base.total if stale_count else 0)
+        self.stale.push(stale)
+        self.stale_count.push(stale_count)
+        self.loss.push(cython.cast(u64, loss * RANK_SCALE))
+        self.cause.push(cause)
+        is_cause: cython.bint = cause not in (UNCHANGED, SAME_COUNT)
+        self.cost.push(1 + cython.cast(u64, cost * RANK_SCALE) if is_cause else 0)
+        return self.cause_tally.put(cause, self.cause_tally.at(cause) + 1)
+
+    @cython.cfunc
+    def staleness_of(self, node: u64, base: u64, test: u64) -> u64:
+        if test != ABSENT and self.mismatch_of(base, test) != FITS:
+            return self.mismatch_of(base, test)
+        if base < self.mismatched.size and self.mismatched.at(base):
+            whole: cython.bint = self.mismatched.at(base) == self.base.count.at(base)
+            return OTHER_HASH if whole and test == ABSENT else OTHER_INLINEE
+        if test != ABSENT:
+            return FITS
+        if self.in_test.at(node):
+            return OTHER_HASH
+        return GONE if self.test_is_whole else FITS
+
+    @cython.cfunc
+    def cause_of(self, kind: u64, base: u64, test: u64, stale: u64) -> u64:
+        if stale == OTHER_HASH:
+            return HASH_CHANGED
+        if stale == OTHER_INLINEE:
+            return INLINEE_CHANGED
+        if base == ABSENT or test == ABSENT or not self.test.count.at(test):
+            return kind
+        moved: cython.bint = kind in (HOTTER, COLDER)
+        if kind == UNCHANGED or (moved and self.base.count.at(base) == self.test.count.at(test)):
+            if share_at(self.overlaps, test) < 1 - OVERLAP_ROUNDING:
+                return SHIFTED
+            return SAME_COUNT if moved else UNCHANGED
+        return kind
 
     @cython.cfunc
     def kind_of(self, name: u64, base: u64, test: u64) -> u64:
@@ -184,8 +285,10 @@ class Changes:
             if not self.test.has(name):
                 return REMOVED
             return NO_LONGER_RUN if self.base.count.at(base) else UNCHANGED
-        if not self.have_one_shape(base, test):
+        if self.mismatch_of(base, test) != FITS:
             return HASH_CHANGED
+        if not self.test_ran:
+            return UNCHANGED
         if self.base.mark.at(base) != self.test.mark.at(test):
             return MARK_CHANGED
         before: cython.double = self.base.share(base)
@@ -197,10 +300,14 @@ class Changes:
         return COLDER if after else NO_LONGER_RUN
 
     @cython.cfunc
-    def have_one_shape(self, base: u64, test: u64) -> cython.bint:
+    def mismatch_of(self, base: u64, test: u64) -> u64:
         if self.base.hash.at(base) != self.test.hash.at(test):
-            return False
-        return self.base.counters.at(base) == self.test.counters.at(test)
+            return OTHER_HASH
+        if self.base.counters.at(base) != self.test.counters.at(test):
+            return OTHER_COUNTERS
+        if self.base.value_sites.at(base) != self.test.value_sites.at(test):
+            return OTHER_VALUE_SITES
+        return FITS
 
     @cython.cfunc
     def compare_sites(self) -> cython.int:
@@ -234,15 +341,15 @@ class Changes:
     def site_in_base(self, sites: PairIndex, row: u64) -> u64:
         test: u64 = self.test.site_function.at(row)
         base: u64 = self.test.partner.at(test)
-        if base == ABSENT or not self.have_one_shape(base, test):
+        if base == ABSENT or self.mismatch_of(base, test) != FITS:
             return ABSENT
         return sites.find(base << 32 | self.test.site_node.at(row), self.test.site_location.at(row))
 
-    def leading(self, order: Column, kind: u64, most: u64) -> list[int]:
-        """The first places in `order` that hold a row of this kind."""
+    def leading(self, order: Column, cause: u64, most: u64) -> list[int]:
+        """The first places in `order` that hold a row with this cause."""
         places: Column = Column()
         place: u64
         for place in range(order.size):
-            if places.size < most and self.kind.at(order.at(place)) == kind:
+            if places.size < most and self.cause.at(order.at(place)) == cause:
                 places.push(place)
         return places.tolist()  # type: ignore[no-any-return]

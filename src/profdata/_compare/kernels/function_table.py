@@ -109,7 +109,10 @@ class CallTree:
 @cython.final
 @cython.cclass
 class FunctionTable:
-    """One profile. With `keep_lines` it lists the lines, and otherwise the call sites."""
+    """The functions of one profile, as columns that are the same for both families.
+
+    With `keep_lines` it also lists their lines, and otherwise their call sites.
+    """
 
     tree = cython.declare(CallTree, visibility="readonly")
     # For each function or context.
@@ -118,6 +121,7 @@ class FunctionTable:
     count = cython.declare(Column, visibility="readonly")  # of all lines; saturates
     peak = cython.declare(Column, visibility="readonly")
     counters = cython.declare(Column, visibility="readonly")
+    value_sites = cython.declare(Column, visibility="readonly")  # 21 bits to count each kind
     mark = cython.declare(Column, visibility="readonly")  # 0, or 1 for warm and 2 for hot
     stored_total = cython.declare(Column, visibility="readonly")
     head = cython.declare(Column, visibility="readonly")
@@ -139,6 +143,8 @@ class FunctionTable:
     keep_lines: cython.bint
     table: SampleTable
     tree_names: Column
+    # Each (name, probe checksum) of a function or inlinee, and (name, 0) for each such name.
+    checksums: PairIndex
     sum: u64
     largest: u64
 
@@ -146,12 +152,14 @@ class FunctionTable:
         self.tree = tree
         self.keep_lines = keep_lines
         self.node, self.hash, self.count, self.peak = Column(), Column(), Column(), Column()
-        self.counters, self.mark = Column(), Column()
+        self.counters, self.value_sites, self.mark = Column(), Column(), Column()
         self.stored_total, self.head = Column(), Column()
         self.line_node, self.line_location, self.line_count = Column(), Column(), Column()
         self.site_function, self.site_node, self.site_location = Column(), Column(), Column()
         self.site_target, self.site_count, self.site_calls = Column(), Column(), Column()
         self.knows = Column()
+        self.checksums = PairIndex()
+        self.checksums.make_room(1)
 
     def __len__(self) -> int:
         return len(self.node)
@@ -176,6 +184,36 @@ class FunctionTable:
 
     def add_symbol(self, symbol: bytes) -> None:
         self.know(self.tree.names.intern(symbol, len(symbol)))
+
+    def mismatched_counts(self, other: FunctionTable) -> Column:
+        """For each function of a sample profile, its samples in code that `other` shows to differ.
+
+        That is a function or inlinee which `other` has, but only with other probe checksums. All
+        that is inlined into it goes with it, as in LLVM's SampleProfileMatcher.cpp.
+        """
+        counts: Column = Column()
+        index: u64
+        with cython.nogil:
+            for index in range(self.table.functions.size):
+                counts.push(self.mismatched_count(self.table.function(index), other, False))
+        return counts
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def mismatched_count(self, record: RecordRow, other: FunctionTable, lost: cython.bint) -> u64:
+        name: u64 = self.tree_names.at(record.name)
+        if other.checksums.find(name, 0) != ABSENT:
+            lost |= other.checksums.find(name, record.checksum) == ABSENT
+        count: u64 = 0
+        row: u64
+        if lost:
+            for row in range(record.lines.start, record.lines.stop):
+                count = saturating_add(count, self.table.line(row).count)
+        for row in range(record.inlinees.start, record.inlinees.stop):
+            inlined: u64 = self.mismatched_count(self.table.record(row), other, lost)
+            count = saturating_add(count, inlined)
+        return count
 
     @cython.cfunc
     @cython.nogil
@@ -240,10 +278,13 @@ class FunctionTable:
         if not mark:
             self.add_counters(records, row, node)
         first_site: u64 = records.site_starts.at(row)
+        sites: u64 = 0
         site: u64
         for site in range(first_site, records.site_starts.at(row + 1)):
+            sites += cython.cast(u64, 1) << 21 * records.site_kinds.at(site)
             if not self.keep_lines and records.site_kinds.at(site) == INDIRECT_CALL:
                 self.add_value_site(records, site, node, site - first_site)
+        self.value_sites.push(sites)
         counters: u64 = extent(records.counter_starts, row)
         return self.end_function(node, records.hash.at(row), counters, mark)
 
@@ -294,12 +335,16 @@ class FunctionTable:
         self.add_body(record, node)
         self.stored_total.push(record.total)
         self.head.push(record.head)
+        self.value_sites.push(0)
         return self.end_function(node, record.checksum, 0, 0)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def add_body(self, record: RecordRow, node: u64) -> cython.int:
+        if record.checksum and not self.keep_lines:
+            self.checksums.intern(self.tree_names.at(record.name), 0)
+            self.checksums.intern(self.tree_names.at(record.name), record.checksum)
         row: u64
         for row in range(record.lines.start, record.lines.stop):
             self.add_count(self.table.line(row).count)
