@@ -109,9 +109,9 @@ def test_the_lines_of_one_profile_are_those_that_it_alone_gives(cov):
     for run in runs:
         alone = lines(cov, folder / "program", f"-instr-profile={run}")
         found = join.lines_run_by(model_of(run), coverage.paths)
-        assert {path.decode().rpartition("/")[2]: list(each.numbers) for path, each in found.items()} == {
-            name: [line for line in counts if counts[line]] for name, counts in alone.items()
-        }
+        assert {
+            path.decode().rpartition("/")[2]: list(each.numbers) for path, each in found.items()
+        } == {name: [line for line in counts if counts[line]] for name, counts in alone.items()}
 
 
 def test_paths_are_remapped_before_files_are_united():

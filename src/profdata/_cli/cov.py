@@ -45,7 +45,6 @@ def load(arguments: CovArguments, console: Console) -> Subject:
         PathRules(to_bytes(arguments.compilation_dir or "")),
         workers,
         arguments.failure_mode,
-        arguments.debug_info,
         BinaryFinder((), arguments.debug_file_directory, debuginfod=arguments.debuginfod),
         arguments.check_binary_ids,
     )

@@ -50,6 +50,8 @@ class Binaries:
     def __init__(self, rules: PathRules | None = None, workers: Workers = ONE_THREAD) -> None:
         self.mappings = Mappings(Names())
         self.each: list[Binary] = []
+        self.nameless: list[str] = []
+        """The objects that were passed over because they lack the section of names."""
         self._rules = rules or PathRules()
         self._reader = RecordReader(self.mappings)
         self._names = NameReader(self.mappings.names, workers)
@@ -58,7 +60,7 @@ class Binaries:
 
     def add(self, name: str, objects: Iterable[ObjectFile]) -> bool:
         """Read the objects of one file. Return whether any of them has a mapping."""
-        members = [self._read_object(file) for file in objects if file.sections(_UNITS)]
+        members = [self._read_object(file) for file in objects if self._is_readable(file)]
         if len(members) == 1:
             self.each.append(members[0]._replace(name=name))
         elif members:
@@ -67,6 +69,12 @@ class Binaries:
             versions = frozenset(version for member in members for version in member.versions)
             self.each.append(Binary(name, records, versions, max(each.rustc for each in members)))
         return bool(members)
+
+    def _is_readable(self, file: ObjectFile) -> bool:
+        has_names = file.sections(_NAMES) or file.sections(_CORRELATED_NAMES)
+        if file.sections(_FUNCTIONS) and not has_names:
+            self.nameless.append(file.name)
+        return bool(has_names and file.sections(_UNITS))
 
     def _read_object(self, file: ObjectFile) -> Binary:
         found = Column()

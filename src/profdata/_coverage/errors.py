@@ -1,6 +1,6 @@
 """The errors of coverage mappings. Each begins with LLVM's words, which scripts match."""
 
-from profdata._base.diagnostics import KernelFault, ProfileError, error
+from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, error
 
 _CAUSES = {
     "truncated": "a length or count reaches past the end of its part",
@@ -38,6 +38,12 @@ def from_fault(fault: KernelFault, section: str, file: str, offset: int) -> Prof
 def unknown_version(version: int, newest: int, file: str, offset: int) -> ProfileError:
     message = f"unsupported coverage format version: {version:,}; the newest known is {newest}"
     return error("unknown-version", message, file=file, offset=offset)
+
+
+def no_names(file: str) -> Diagnostic:
+    message = "passed over: it has mappings, but not the names of their functions"
+    hint = "-profile-correlate=debug-info leaves the names out; use -profile-correlate=binary"
+    return Diagnostic("no-mapping", message, file=file, hint=hint)
 
 
 def no_coverage_data(files: list[str]) -> ProfileError:

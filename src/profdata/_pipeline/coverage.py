@@ -37,8 +37,6 @@ class CoverageOptions(NamedTuple):
     rules: PathRules = PathRules()
     workers: Workers = ONE_THREAD
     failure_mode: str = "any"
-    debug_info: Sequence[str] = ()
-    """Binaries whose debug information completes raw profiles."""
     finder: BinaryFinder = BinaryFinder()
     """Where to look for the binaries that profiles name by build ID and that were not given."""
     check_binary_ids: bool = False
@@ -54,6 +52,8 @@ def join_inputs(
         arch = objects[0].arch if len({each.arch for each in objects}) == 1 else None
         named = _named_binaries(binaries, profiles, options)
         _add_objects(binaries, [GivenObject(path, arch) for path in named])
+    for name in binaries.nameless:
+        warn(errors.no_names(name))
     if not binaries.each:
         raise errors.no_coverage_data([each.path for each in objects])
     join = Join(binaries)
@@ -88,8 +88,8 @@ def _add_objects(binaries: Binaries, objects: Iterable[GivenObject]) -> None:
 
 def _fold_options(binaries: Binaries, options: CoverageOptions, warn: Warn) -> FoldOptions:
     """A binary built with `-profile-correlate=binary` holds the records that its profiles lack."""
-    files: list[tuple[str, Source]] = [(path, "debug-info") for path in options.debug_info]
-    files += [(binary.name, "binary") for binary in binaries.each if binary.is_correlated]
+    source: Source = "binary"
+    files = [(binary.name, source) for binary in binaries.each if binary.is_correlated]
     correlator = Correlator(files, warn, finder=options.finder) if files else None
     return FoldOptions("instr", options.failure_mode, settings=Settings(InstrMerging(correlator)))
 

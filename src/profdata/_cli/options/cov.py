@@ -55,7 +55,6 @@ class CovArguments(CommandArguments):
     debug_file_directory = repeated("Add the binaries that the profiles name, from DIR", "DIR", str)
     debuginfod = flag("Add the binaries that the profiles name, from $DEBUGINFOD_URLS")
     check_binary_ids = flag("Fail if a profile names a binary that is not found")
-    debug_info = repeated("Complete raw profiles from the debug information in FILE", "FILE", str)
     sources = repeated(
         "Report only on this file or folder, and on the bare words after it",
         "SOURCE",

@@ -149,7 +149,7 @@ class Annotator:
         spell = self._spell if options.branches == "count" else None
         branches = view.branches() if options.branches else ()
         for line, alike in groupby(branches, lambda branch: branch.line):
-            texts = (prefix + branch_row(each, spell, self._style) + b"\n" for each in alike)
+            texts = (prefix + branch_row(each, spell) + b"\n" for each in alike)
             notes.setdefault(line, []).append(b"".join(texts))
         decisions = view.decisions() if options.mcdc and not is_macro else ()
         for line, ending in groupby(decisions, lambda decision: decision.end_line):

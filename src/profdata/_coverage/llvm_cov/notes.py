@@ -20,7 +20,7 @@ def abbreviated(count: int) -> bytes:
     return number.rstrip(b".") + b" kMGTPE"[thousands : thousands + 1]
 
 
-def branch_row(branch: Branch, spell: Callable[[int], bytes] | None, style: Style) -> bytes:
+def branch_row(branch: Branch, spell: Callable[[int], bytes] | None) -> bytes:
     """With `spell` the counts, and otherwise each side's percentage."""
     line, column, _, _, true, false, true_folded, false_folded = branch
 
@@ -28,7 +28,7 @@ def branch_row(branch: Branch, spell: Callable[[int], bytes] | None, style: Styl
         if is_folded:
             return b"Folded"
         figure = spell(count) if spell else b"%.2f%%" % (100.0 * count / (true + false or 1))
-        return b"%b: %b" % (style.coloured(label, None if count else ON_RED), figure)
+        return b"%b: %b" % (label, figure)
 
     sides = b"Folded - Ignored"
     if not (true_folded and false_folded):
