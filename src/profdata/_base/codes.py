@@ -345,6 +345,36 @@ CODES: dict[str, dict[str, Code]] = {
             "instead",
         ),
     },
+    "Coverage": {
+        "bad-mapping": Code(
+            "A coverage mapping is damaged at the given place, or past [a limit](cov.md#limits)",
+            "Build the binary again",
+        ),
+        "no-mapping": Code(
+            "No binary has a coverage mapping, or one lacks the names of its functions",
+            "Build with `-fcoverage-mapping`, or for Rust `-C instrument-coverage`",
+        ),
+        "mismatched-data": Code(
+            "The profiles have these functions only with other hashes, so they are left out",
+            "Run the binaries that you report on, and remove older profiles",
+        ),
+        "ambiguous-counts": Code(
+            "Different functions share a name and a hash, and no profile says which one ran",
+            "Give the raw profiles, and link with `--build-id`",
+        ),
+        "binary-missing": Code(
+            "With `-check-binary-ids`, a profile names a build ID that no binary has",
+            "Add it with `-object` or `-debug-file-directory`",
+        ),
+        "source-missing": Code(
+            "A source file cannot be read, or no binary has coverage of it",
+            "`-path-equivalence=FROM,TO` finds sources that have moved",
+        ),
+        "demangler-failed": Code(
+            "The program of `-Xdemangler` is missing, or did not write one line for each name",
+            "Try `-Xdemangler=c++filt`",
+        ),
+    },
     "Clusters and URLs": {
         "missing-extra": Code(
             "Dask or fsspec is not installed",
