@@ -143,8 +143,9 @@ def _open_large(
             if reader and given.size:
                 return reader.read(location, given.size)
             # Reading through the buffer would copy the whole file to put its start in front.
-            stream.raw.seek(0)
-            return memoryview(stream.raw.readall())
+            with io.FileIO(stream.fileno(), closefd=False) as file:
+                file.seek(0)
+                return memoryview(file.readall())
     except BaseException:
         stream.close()
         raise
