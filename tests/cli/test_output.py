@@ -60,11 +60,13 @@ def test_a_full_device():
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGKILL]
+)
 def test_a_signal_during_the_write(number, output):
     command = (sys.executable, "-c", INTERRUPTED, int(number), "merge", SOURCE, "-o", output)
     done = run(*command, status=None)
-    assert done.returncode in (-number, 128 + number)
+    assert done.returncode == -number
     assert (output.read_bytes(), done.stderr) == (b"old", b"")
     assert len(os.listdir(output.parent)) == (2 if number == signal.SIGKILL else 1)
 
@@ -258,3 +260,18 @@ def test_pages_stay_inside_their_folder(output):
     with pytest.raises(ProfileError, match="Not a directory"):
         OutputFolder(str(output))
     assert output.read_bytes() == b"old"
+
+
+def test_a_signal_that_the_caller_ignores_stays_ignored(output):
+    words = (sys.executable, "-c", INTERRUPTED, int(signal.SIGHUP), "merge", SOURCE, "-o", output)
+    run("nohup", *words)
+    assert output.read_bytes() == profdata("merge", SOURCE).stdout
+
+
+@pytest.mark.parametrize("failure", [MemoryError(), ImportError("failed to map"), OSError(24, "")])
+def test_a_limit_of_the_system_is_one_message_that_names_the_remedy(failure, merge, monkeypatch):
+    def fail(*_):
+        raise failure
+
+    monkeypatch.setattr("profdata._cli.merge.merge_inputs", fail)
+    assert merge.error(SOURCE).endswith("try -j 1\n")

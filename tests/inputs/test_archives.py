@@ -260,8 +260,9 @@ def test_folders_and_macos_attributes_are_no_inputs(merge, put):
 
 
 def test_an_empty_archive_is_remarked_on(merge, put):
-    merge(put("runs.zip", zip_of({})))
-    assert "runs.zip: the archive holds no files" in merge.messages
+    archive = put("runs.zip", zip_of({}))
+    merge(archive)
+    assert f"left out 1 empty ({archive})" in merge.messages
 
 
 def test_packing_has_a_limit(merge, put):

@@ -246,9 +246,9 @@ def test_messages_keep_a_url_s_secrets_and_name_the_refusal(web, merge, capsys):
     assert f"http://***@{host}/closed?***: the server answered 403 Forbidden" in messages
     assert "No such file" not in messages
     messages += merge.error(cut) + merge.error(RAW, "-o", refused)
-    for command in ("info",):
+    for command in ("show", "info", "label"):
         assert main([command, cut]) == 1
         messages += "".join(capsys.readouterr())
     with pytest.raises(api.ProfileError) as raised:
-        api.read(refused)
+        api.read(cut)
     assert "hush" not in messages + str(raised.value)

@@ -44,13 +44,15 @@ from profdata._instr.formats.correlation.correlator import Correlator
 from profdata._instr.model.versions import INDEXED_WRITERS
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
+from profdata._io.choice import NameChoice
 from profdata._io.inputs import expand
-from profdata._io.storage import write_file
+from profdata._io.output import write_file
 from profdata._labels.model import check_label
 from profdata._labels.rules import LabelRules
 from profdata._pipeline.cluster import fold_on_cluster
 from profdata._pipeline.families import FAMILIES
 from profdata._pipeline.fold import FAILURE_MODES, FoldOptions
+from profdata._pipeline.left_out import SkipLimit, skip_limit
 from profdata._pipeline.merging import MergeOptions, merge_inputs
 from profdata._pipeline.threads import fold_on_threads
 from profdata._pipeline.writing import encode
@@ -113,6 +115,9 @@ def read(
 class _MergeKeywords(TypedDict, total=False):
     sparse: bool
     failure_mode: FailureMode
+    max_skipped: int | str | None
+    include: Iterable[str]
+    exclude: Iterable[str]
     select: LabelValues | None
     require_same: Iterable[str]
     max_traces: int
@@ -142,6 +147,9 @@ def merge(
     family: Family | None = None,
     sparse: bool = False,
     failure_mode: FailureMode = "any",
+    max_skipped: int | str | None = None,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
     select: LabelValues | None = None,
     require_same: Iterable[str] = (),
     max_traces: int = 100,
@@ -170,6 +178,7 @@ def merge(
             failure_mode=choice(failure_mode, FAILURE_MODES, "failure_mode"),
             labels=_label_rules(select, require_same),
             settings=Settings(merging),
+            max_skipped=_skip_limit(max_skipped),
         )
         options = MergeOptions(
             fold=fold,
@@ -178,7 +187,8 @@ def merge(
             add_up=fold_on_threads if client is None else partial(fold_on_cluster, client),
         )
         given = enumerate(several(inputs, "inputs"))
-        found = expand([weighted_input(item, position, family) for position, item in given], warn)
+        named = [weighted_input(item, position, family) for position, item in given]
+        found = expand(named, warn, choice=_name_choice(include, exclude))
         if not found:
             raise error("no-inputs", "no input files specified")
         with noted_on_failure(warn) as noting:
@@ -197,6 +207,19 @@ def _correlator(
     if not files:
         return None
     return Correlator(files, warn)
+
+
+def _skip_limit(max_skipped: int | str | None) -> SkipLimit | None:
+    if max_skipped is None:
+        return None
+    is_text = isinstance(max_skipped, str)
+    return skip_limit(str(max_skipped if is_text else number(max_skipped, "max_skipped")))
+
+
+def _name_choice(include: Iterable[str], exclude: Iterable[str]) -> NameChoice | None:
+    taken = [instance(each, str, "a pattern") for each in several(include, "include")]
+    passed_over = [instance(each, str, "a pattern") for each in several(exclude, "exclude")]
+    return NameChoice(taken, passed_over) if taken or passed_over else None
 
 
 def _label_rules(select: LabelValues | None, require_same: Iterable[str]) -> LabelRules:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
+from profdata._base.diagnostics import error
 from profdata._cli.console import Console, write_report
 from profdata._cli.label_options import given_labels, key_and_value
 from profdata._cli.operands import read_operand
 from profdata._cli.options.label import LabelArguments
 from profdata._cli.syntax import UsageError
-from profdata._io.storage import STANDARD_STREAM
+from profdata._io.names import STANDARD_STREAM
 from profdata._labels.text import label_lines
 from profdata._pipeline.labelling import edit_labels
 
 
 def run(arguments: LabelArguments, console: Console) -> None:
+    """Print the labels, or with any change edit them."""
     if not arguments.files:
         raise UsageError("label needs a profile. See profdata label -help")
     path, *words = arguments.files
@@ -23,9 +26,21 @@ def run(arguments: LabelArguments, console: Console) -> None:
     for key in arguments.remove:
         if key in given:
             raise UsageError(f"the label '{key}' is both set and removed")
-    if words or arguments.labels_from or arguments.remove or arguments.drop_labels:
+    if not (words or arguments.labels_from or arguments.remove or arguments.drop_labels):
+        write_report(STANDARD_STREAM, _answer(path, arguments, console).encode())
+    elif arguments.get or arguments.json:
+        raise UsageError("--get and --json print labels, and cannot go with a change to them")
+    else:
         changes = {**dict.fromkeys(arguments.remove, ()), **given}
         edit_labels(path, changes, console.warn, drop=arguments.drop_labels)
-    else:
-        labels = read_operand(path, None, console).models(wanted=())[0].labels
-        write_report(STANDARD_STREAM, label_lines(labels).encode())
+
+
+def _answer(path: str, arguments: LabelArguments, console: Console) -> str:
+    operand = read_operand(path, None, console)
+    labels = operand.models(wanted=())[0].labels
+    key = arguments.get
+    if key is not None and key not in labels:
+        raise error("no-such-label", f"there is no label '{key}'", file=operand.name)
+    if arguments.json:
+        return optional.json.dumps(dict(labels) if key is None else labels[key]) + "\n"
+    return label_lines(labels) if key is None else "".join(f"{value}\n" for value in labels[key])

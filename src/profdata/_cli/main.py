@@ -13,19 +13,25 @@ from profdata._cli import help, links, process
 from profdata._cli.commands import COMMANDS, GROUPS, REFUSED
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
-from profdata._cli.syntax import UsageError, parse, split_words, suggestion, with_response_files
-from profdata._io.storage import STANDARD_STREAM, write_file
+from profdata._cli.response_files import split_words, with_response_files
+from profdata._cli.syntax import UsageError, parse, suggestion
+from profdata._io.names import STANDARD_STREAM
+from profdata._io.output import write_file
 
 if TYPE_CHECKING:
     from typing import NoReturn
 
 DEFAULTS_VARIABLE = "PROFDATA_MERGE_OPTIONS"
+_FEWER_THREADS = "fewer threads need less; try -j 1"
 
 
 def run() -> NoReturn:
     """The program."""
-    process.prepare()
-    process.leave(main([*links.implied_words(), *sys.argv[1:]]))
+    try:
+        process.prepare()
+        process.leave(main([*links.implied_words(), *sys.argv[1:]]))
+    except KeyboardInterrupt:
+        process.leave(process.INTERRUPTED)
 
 
 def main(words: Sequence[str]) -> int:
@@ -41,9 +47,13 @@ def main(words: Sequence[str]) -> int:
         for line in f"{links.program_name()}: {problem}".split("\n"):
             console.say(line)
     except MemoryError:
-        console.fail(Diagnostic("out-of-memory", "out of memory"))
+        console.fail(Diagnostic("out-of-memory", "out of memory", hint=_FEWER_THREADS))
     except BrokenPipeError:
         pass  # The reader has all that it wanted.
+    except (ImportError, OSError) as cause:
+        # A limit on memory or on open files can strike anywhere, even while a module is loaded.
+        message = f"the system refused: {cause}"
+        console.fail(Diagnostic("io-error", message, hint=f"under a limit, {_FEWER_THREADS}"))
     except KeyboardInterrupt:
         return process.INTERRUPTED
     return 1
@@ -75,6 +85,7 @@ def _dispatch(words: list[str], console: Console) -> int:
 def _print_about(name: str, *, version: bool) -> int:
     """`name` is a command, a group of commands, or empty."""
     if version:
+        _FEWER_THREADS = "fewer threads need less; try -j 1"
         # Clients read the version of the tool that we stand in for from the second line.
         tool = "llvm-cov" if name.partition(" ")[0] == "cov" else "llvm-profdata"
         text = f"profdata {VERSION}\n  compatible with {tool} of LLVM version 22\n"

@@ -10,6 +10,7 @@ import gc
 import os
 
 from profdata._base.hints import TYPE_CHECKING
+from profdata._io.output import remove_unfinished
 from profdata._native import heap
 
 if TYPE_CHECKING:
@@ -18,16 +19,34 @@ if TYPE_CHECKING:
 INTERRUPTED = 128 + signal.SIGINT
 """The status after Ctrl-C."""
 
+# These cannot be caught, do not end a process, are ignored by Python, or mean that it has crashed.
+_SIGNALS_LEFT_ALONE = (
+    *("SIGKILL", "SIGSTOP", "SIGCHLD", "SIGCONT", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG"),
+    *("SIGWINCH", "SIGINFO", "SIGPIPE", "SIGXFSZ", "SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL"),
+    *("SIGTRAP", "SIGSYS"),
+)
+# STATUS_CONTROL_C_EXIT, by which the shells of Windows know that a program was interrupted.
+_WINDOWS_INTERRUPTED = 0xC000013A - 2**32
+
+_received: list[int] = []
+
 
 def prepare() -> None:
-    """Before anything else. A request to terminate then unwinds, so no temporary file stays."""
+    """Before anything else. A signal that would end the process then unwinds it, as Ctrl-C does."""
     gc.disable()
     heap.use_huge_pages()
-    signal.signal(signal.SIGTERM, _terminate)
+    left_alone = {getattr(signal, name, 0) for name in _SIGNALS_LEFT_ALONE}
+    for number in signal.valid_signals() - left_alone:
+        # What the caller ignores stays ignored, as `nohup` expects.
+        if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
+            signal.signal(number, _unwind)
 
 
-def _terminate(number: int, frame: object) -> NoReturn:
-    raise SystemExit(128 + number)
+def _unwind(number: int, frame: object) -> NoReturn:
+    _received.append(number)
+    if len(_received) > 1:
+        leave(INTERRUPTED)
+    raise KeyboardInterrupt
 
 
 def collect_cycles() -> None:
@@ -46,5 +65,16 @@ def give_back_memory() -> None:
 
 
 def leave(status: int) -> NoReturn:
-    """All output is flushed. Taking the interpreter apart would cost a small merge a tenth more."""
+    """All output is flushed. Taking the interpreter apart would cost a small merge a tenth more.
+
+    After a signal the process dies of that signal, for only then does a calling script stop too.
+    """
+    if _received:
+        remove_unfinished()
+        if os.name == "nt":
+            os._exit(_WINDOWS_INTERRUPTED)
+        signal.signal(_received[0], signal.SIG_DFL)
+        signal.raise_signal(_received[0])
+        # The first process of a container is immune to its own signals.
+        status = 128 + _received[0]
     os._exit(status)

@@ -1,19 +1,17 @@
 """LLVM's option syntax, which no general parser reads correctly.
 
 One dash is the same as two, nothing is abbreviated or glued, a flag takes a value only after `=`,
-the last of a repeated option wins, and `@FILE` stands for the words in FILE.
+and the last of a repeated option wins.
 """
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 
 from profdata._base import optional
 from profdata._base.hints import TypeVar
 from profdata._cli.links import program_name
 from profdata._cli.options.records import Arguments, Option
-from profdata._io.storage import read_text
 
 _Arguments = TypeVar("_Arguments", bound=Arguments)
 
@@ -83,33 +81,3 @@ def suggestion(word: str, known: Iterable[str], prefix: str = "") -> str:
     """A line that offers the known word most like this one, if any is."""
     close = optional.difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
     return f"\n{program_name()}: Did you mean '{prefix}{close[0]}'?" if close else ""
-
-
-def split_words(text: str, source: str) -> list[str]:
-    """As in a GNU response file: quotes group, a backslash escapes, and nothing is a comment."""
-    if not any(special in text for special in "\\'\""):
-        return [word for word in text.translate(_BLANKS_TO_SPACE).split(" ") if word]
-    lexer = optional.shlex.shlex(text, posix=True)
-    lexer.whitespace_split = True
-    lexer.commenters = ""
-    lexer.escapedquotes = lexer.quotes
-    try:
-        return list(lexer)
-    except ValueError as cause:
-        raise UsageError(f"{source}: {cause}") from None
-
-
-_BLANKS_TO_SPACE = str.maketrans("\t\r\n", "   ")
-
-
-def with_response_files(words: Iterable[str], within: tuple[str, ...] = ()) -> Iterator[str]:
-    """An `@` word that names no file is an ordinary word."""
-    for word in words:
-        path = word[1:]
-        if not (word.startswith("@") and os.path.exists(path)):
-            yield word
-        elif os.path.realpath(path) in within:
-            raise UsageError(f"recursive expansion of: '{path}'")
-        else:
-            inner = split_words(read_text(path), path)
-            yield from with_response_files(inner, (*within, os.path.realpath(path)))

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Content: TypeAlias = "memoryview | Diagnostic | Any"
 """A file's bytes, why they cannot be had, or the profile that the caller put into the input."""
 
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
 
 class Archive:
     """An open archive. Whoever is given one closes it."""
@@ -249,9 +251,17 @@ def _not_one_file(given: Input, count: str) -> ProfileError:
 
 
 def read_text(name: str) -> str:
-    """A list, a response file or the like. Bytes that are not UTF-8 survive, as in file names."""
+    """A list, a response file or the like: UTF-8, or UTF-16 as PowerShell's `>` writes it.
+
+    Bytes that are not UTF-8 survive, as they do in file names.
+    """
     with InFile(without_secrets(name)):
-        text = read_file(name).decode("utf-8-sig", "surrogateescape")
+        content = read_file(name)
+        encoding = "utf-16" if content.startswith(_UTF16_MARKS) else "utf-8-sig"
+        try:
+            text = content.decode(encoding, "surrogateescape")
+        except UnicodeDecodeError as cause:
+            raise error("not-utf8", "the file's UTF-16 is damaged", offset=cause.start) from None
         if "\0" in text:
             raise error("not-utf8", "the file is not UTF-8 text (it holds NUL bytes)")
         return text

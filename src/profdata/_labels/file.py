@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from profdata._base import optional
 from profdata._base.diagnostics import InFile, ProfileError, error
-from profdata._io.storage import read_text
+from profdata._io.contents import read_text
 from profdata._labels.model import Labels, check_label
 
 _Entry = tuple[object, object, int | None]

@@ -13,10 +13,14 @@ _NAMED_GROUPS = 10
 
 
 class LabelRules(NamedTuple):
+    """The options of a merge that concern labels."""
+
     select: Labels = {}
     """An input is merged if, for each of these keys, it has one of the values."""
     require_same: tuple[str, ...] = ()
+    """The keys for which all inputs must have the same values."""
     drop: bool = False
+    """Discard the inputs' labels."""
     given: Labels = {}
     """These replace the inputs' values."""
 
@@ -33,10 +37,15 @@ class LabelRules(NamedTuple):
             for key, values in self.select.items()
         )
 
-    def none_selected(self, inputs: int) -> ProfileError:
-        wanted = " and ".join(
+    def selection(self) -> str:
+        """`select` in words."""
+        return " and ".join(
             " or ".join(f"{key}={value}" for value in values) for key, values in self.select.items()
         )
+
+    def none_selected(self, inputs: int) -> ProfileError:
+        """The error for a merge of which `select` leaves nothing."""
+        wanted = self.selection()
         return error(
             "none-selected",
             f"no profile can be merged: of {counted(inputs, 'input')}, none carries {wanted}",
@@ -51,18 +60,28 @@ class LabelSum:
         self._pairs: set[tuple[str, tuple[str, ...]]] = set()
         # For a key that must be the same, and the values found for it: the inputs' positions.
         self._carriers: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+        # For each set of keys that inputs have: how many do, and the position of the first.
+        self._key_sets: dict[tuple[str, ...], tuple[int, int]] = {}
 
     def add(self, labels: Labels, position: int, rules: LabelRules) -> None:
         self._pairs.update(labels.items())
-        for key in set(rules.require_same):
+        self._count_keys(tuple(labels), 1, position)
+        for key in rules.require_same and set(rules.require_same):
             self._carriers.setdefault((key, labels.get(key, ())), []).append(position)
 
     def absorb(self, other: LabelSum) -> None:
         self._pairs |= other._pairs
         for pair, positions in other._carriers.items():
             self._carriers.setdefault(pair, []).extend(positions)
+        for keys, (count, first) in other._key_sets.items():
+            self._count_keys(keys, count, first)
+
+    def _count_keys(self, keys: tuple[str, ...], count: int, position: int) -> None:
+        before, first = self._key_sets.get(keys, (0, position))
+        self._key_sets[keys] = before + count, min(first, position)
 
     def finish(self, rules: LabelRules, name_of: NameOf, warn: Warn) -> Labels:
+        """The output's labels. Raises if inputs differ where they must not."""
         for key in dict.fromkeys(rules.require_same):
             groups = {
                 values: [name_of(position) for position in sorted(positions)]
@@ -70,7 +89,23 @@ class LabelSum:
                 if found == key
             }
             _require_same(key, groups, warn)
-        return replaced({} if rules.drop else normalised(self._pairs), rules.given)
+        inherited = {} if rules.drop else normalised(self._pairs)
+        self._warn_of_partial([key for key in inherited if key not in rules.given], name_of, warn)
+        return replaced(inherited, rules.given)
+
+    def _warn_of_partial(self, keys: list[str], name_of: NameOf, warn: Warn) -> None:
+        """The output would claim a label, such as a commit, for counts that never had it."""
+        inputs = sum(count for count, _ in self._key_sets.values())
+        for key in keys:
+            if lacking := [found for has, found in self._key_sets.items() if key not in has]:
+                carriers = inputs - sum(count for count, _ in lacking)
+                example = name_of(min(first for _, first in lacking))
+                message = (
+                    f"the label '{key}' describes only {carriers:,} of {counted(inputs, 'input')}; "
+                    f"the first without it is {example}"
+                )
+                hint = "--label KEY=VALUE sets a label for the whole; --drop-labels discards them"
+                warn(Diagnostic("mixed-label", message, hint=hint))
 
 
 def _require_same(key: str, groups: dict[tuple[str, ...], list[str]], warn: Warn) -> None:

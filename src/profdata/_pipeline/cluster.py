@@ -16,8 +16,10 @@ from profdata._base.optional import import_extra
 from profdata._base.version import VERSION
 from profdata._base.workers import Workers
 from profdata._instr.settings import InstrMerging
+from profdata._io.choice import NameChoice
 from profdata._io.inputs import Input
-from profdata._io.storage import DESCRIPTOR_PATHS, is_url, open_stream
+from profdata._io.names import is_url
+from profdata._io.streams import open_stream
 from profdata._pipeline.fold import POSITIONS, Advance, FoldOptions, Partial
 from profdata._pipeline.tasks import Batch, Outcome, entry_point, unseen
 from profdata._pipeline.threads import fold_on_threads
@@ -27,6 +29,8 @@ _BATCHES_PER_THREAD = 2
 # This bounds what a dying worker takes with it, and leaves work for those that join later.
 _LARGEST_BATCH = 4 << 30
 _FAN_IN = 4
+# These lead somewhere else in every process.
+_PROCESS_PATHS = ("/dev/fd/", "/dev/std", "/proc/")
 _PURPOSE = "merging on a cluster"
 _POLL_SECONDS = 0.25
 _PATIENCE_HINT = "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT=10min waits longer"
@@ -67,18 +71,23 @@ def fold_on_cluster(
     own = fold_on_threads([inputs[number] for number in here], options, workers, advance, here)
     if not there:
         return own
-    folder = os.getcwd()
+    folder, choice = os.getcwd(), inputs[0].choice
+    # The batches take only the patterns along, not the names that those have passed over here.
+    patterns = choice and NameChoice(choice.include, choice.exclude)
     with _cluster_errors():
+        threads = _wait_for_threads(client)
         batches = [
             Batch(
-                [_seen_from_afar(inputs[n], folder) for n in part],
+                [_seen_from_afar(inputs[n], folder, patterns) for n in part],
                 part,
                 options,
                 workers.requested or 1,
             )
-            for part in _divided(there, inputs, sum(client.nthreads().values()))
+            for part in _divided(there, inputs, threads)
         ]
         outcome: Outcome = pickle.loads(Tasks(client, advance).result(batches))
+    if choice:
+        choice.absorb(outcome.choice)
     _check_failed_reads(outcome.partial, inputs)
     _repeat_searches(outcome, options)
     return outcome.partial.absorb(own)
@@ -86,11 +95,39 @@ def fold_on_cluster(
 
 def _is_private(given: Input) -> bool:
     """Standard input and pipes have no size."""
-    return given.loaded is not None or not given.size or given.name.startswith(DESCRIPTOR_PATHS)
+    return given.loaded is not None or not given.size or given.name.startswith(_PROCESS_PATHS)
 
 
-def _seen_from_afar(given: Input, folder: str) -> Input:
-    return given if is_url(given.name) else given._replace(path=os.path.join(folder, given.name))
+def _seen_from_afar(given: Input, folder: str, choice: NameChoice | None) -> Input:
+    path = given.path if is_url(given.name) else os.path.join(folder, given.name)
+    return given._replace(path=path, choice=choice)
+
+
+def _wait_for_threads(client: Any) -> int:
+    """How many threads the cluster has, once it has a worker.
+
+    Workers that are started together register within moments, so wait until no more come.
+    """
+    started = time.monotonic()
+    before = threads = sum(client.nthreads().values())
+    while not threads or threads != before:
+        if not threads:
+            _check_patience(started)
+        time.sleep(_POLL_SECONDS)
+        before, threads = threads, sum(client.nthreads().values())
+    return int(threads)
+
+
+def _check_patience(workers_seen: float) -> None:
+    """Raise if the cluster has been without workers for as long as Dask waits for a connection."""
+    dask = import_extra("dask", extra="cluster", purpose="merging on a cluster")
+    patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    if time.monotonic() - workers_seen > patience:
+        raise error(
+            "no-workers",
+            f"the cluster has had no workers for {patience:g} s",
+            hint=f"start one with 'dask worker ADDRESS'; {_PATIENCE_HINT}",
+        )
 
 
 def _divided(numbers: list[int], inputs: Sequence[Input], threads: int) -> Iterator[list[int]]:
@@ -140,8 +177,6 @@ class Tasks:
         return self._client.submit(self._entry, VERSION, step, *arguments, key=key)
 
     def _wait_for(self, root: Any) -> None:
-        dask = import_extra("dask", extra="cluster", purpose=_PURPOSE)
-        patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         workers_seen = time.monotonic()
         while not root.done():
             with suppress(TimeoutError):
@@ -149,12 +184,8 @@ class Tasks:
             self._note_finished()
             if root.done() or self._client.nthreads():
                 workers_seen = time.monotonic()
-            elif time.monotonic() - workers_seen > patience:
-                raise error(
-                    "no-workers",
-                    f"the cluster has had no workers for {patience:g} s",
-                    hint=f"start one with 'dask worker ADDRESS'; {_PATIENCE_HINT}",
-                )
+            else:
+                _check_patience(workers_seen)
 
     def _note_finished(self) -> None:
         """Dropping a batch's future lets the cluster free its sum once that is combined."""
@@ -210,7 +241,7 @@ def _check_failed_reads(total: Partial, inputs: Sequence[Input]) -> None:
             continue
         given = inputs[position // POSITIONS]
         try:
-            open_stream(given.name).close()
+            open_stream(given.location).close()
         except ProfileError:
             continue
         raise unseen(given, "a worker", problem.message)

@@ -10,6 +10,7 @@ from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core import family as protocols
 from profdata._core.family import Format, Model, ThreadContext
 from profdata._core.settings import Settings
+from profdata._io.packing import HEAD_SIZE, HeadCheck
 from profdata._labels.block import read_labels
 from profdata._native.names import Names
 from profdata._pipeline.families import (
@@ -20,6 +21,7 @@ from profdata._pipeline.families import (
     share_a_file,
 )
 
+_FIRST_LOOK = 1024
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _WIDE_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -60,9 +62,45 @@ def _claimed(content: memoryview, text_family: str) -> Recognised | None:
         if row.container and (encoding := CONTAINERS[row.container].load().recognise(content)):
             return Recognised(name, encoding, CONTAINERS[row.container].load())
     first_line = str(content[:256], "utf-8", "replace").partition("\n")[0]
-    if all(char.isspace() or (char.isprintable() and char != "\ufffd") for char in first_line[:8]):
+    start = first_line[:8]
+    is_text = all(char.isspace() or (char.isprintable() and char != "\ufffd") for char in start)
+    if is_text and _starts_like_a_profile(content):
         return Recognised(text_family, "text", FAMILIES[text_family].load())
     return None
+
+
+def _starts_like_a_profile(text: memoryview) -> bool:
+    """Tells a text profile, even one with a faulty line, from a log or an XML file.
+
+    It starts with a directive such as `:ir`, or has a number alone on one of the two lines after
+    the first name. In samples, those lines are indented and start with a number and a colon.
+    """
+    for size in (_FIRST_LOOK, HEAD_SIZE):
+        head = bytes(text[:size])
+        lines = [line for line in head.splitlines() if line.lstrip()[:1] not in (b"", b"#")][:4]
+        if len(lines) == 4 or len(head) < size:
+            break
+    else:
+        # Only long names or comments fill so much. So does JSON that is written on one line.
+        if len(lines) < 3:
+            return not (lines and (b'"' in lines[0] or b"\0" in lines[0]))
+    if not lines or lines[0].lstrip().startswith(b":"):
+        return True
+    return any(
+        line.strip().isdigit()
+        or line.strip()[:2] in (b"0x", b"0X")
+        or (line[:1].isspace() and line.partition(b":")[0].strip().replace(b".", b"").isdigit())
+        for line in lines[1:3]
+    )
+
+
+def start_check(expected: str | None) -> HeadCheck:
+    """Refuses a large file that is no profile of the expected family, before it is loaded."""
+
+    def check(head: bytes) -> None:
+        recognise(memoryview(head), expected)
+
+    return check
 
 
 def _refuse_lone_carriage_returns(text: memoryview) -> None:

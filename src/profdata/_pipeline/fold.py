@@ -9,18 +9,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, error
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.hints import NamedTuple
 from profdata._base.text import counted
 from profdata._base.workers import ONE_THREAD, Workers
-from profdata._core.family import Model, NameOf, Sum
+from profdata._core.family import Model, NameOf
 from profdata._core.settings import Settings
 from profdata._io.inputs import Input
-from profdata._labels.rules import LabelRules, LabelSum
+from profdata._labels.rules import LabelRules
 from profdata._pipeline.decode import Decoder
 from profdata._pipeline.families import DEFAULT_FAMILY, FAMILIES, noun_of, share_a_file
-
-if TYPE_CHECKING:
-    from typing import Any
+from profdata._pipeline.kinds import Kind, KindSum, is_only_comments, kind_of, without_clashes
+from profdata._pipeline.left_out import CLASHING, DAMAGED, EMPTY, UNSELECTED, LeftOut, SkipLimit
 
 FAILURE_MODES = ("any", "all", "warn")
 """A merge fails if any input is bad, only if all are, or never."""
@@ -42,34 +41,28 @@ class FoldOptions(NamedTuple):
     settings: Settings = Settings()
     take: Callable[[str, Model, int], None] | None = None
     """Gets each good input's name, model and weight in place of the sum, on any thread."""
+    max_skipped: SkipLimit | None = None
 
 
 class Partial:
     """The sum of some of the inputs. Each is known by its position among all of them."""
 
     def __init__(self) -> None:
-        self.sums: dict[str, Sum[Any]] = {}
-        self.first_of_family: dict[str, int] = {}
+        self.kinds: dict[Kind, KindSum] = {}
         self.inputs = 0
+        self.left_out = LeftOut()
         self.member_names: dict[int, str] = {}
         self.warnings: list[tuple[int, Diagnostic]] = []
-        self.failures = 0
-        self.labels = LabelSum()
-        self.unselected = 0
 
     def absorb(self, other: Partial) -> Partial:
         """Associative and commutative. `other` must not be used afterwards."""
-        for family, total in other.sums.items():
-            if self.sums.setdefault(family, total) is not total:
-                self.sums[family].absorb(total)
-        for family, position in other.first_of_family.items():
-            self.first_of_family[family] = min(position, self.first_of_family.get(family, position))
+        for kind, total in other.kinds.items():
+            if self.kinds.setdefault(kind, total) is not total:
+                self.kinds[kind].absorb(total)
         self.inputs += other.inputs
+        self.left_out.absorb(other.left_out)
         self.member_names |= other.member_names
         self.warnings += other.warnings
-        self.failures += other.failures
-        self.labels.absorb(other.labels)
-        self.unselected += other.unselected
         return self
 
 
@@ -96,23 +89,20 @@ class Accumulator:
         warnings: list[Diagnostic] = []
         try:
             models = self._load(name, content, warnings.append)
-            if not self._options.labels.selects(models[0].labels if models else {}, warnings):
-                self.partial.unselected += 1
+            if not models:
+                self.partial.left_out.by_reason[EMPTY].add(position)
+                return
+            if not self._options.labels.selects(models[0].labels, warnings):
+                self.partial.left_out.by_reason[UNSELECTED].add(position)
                 return
             self._refuse_wild_counts(warnings)
         except ProfileError as problem:
-            self.partial.failures += 1
+            self.partial.left_out.by_reason[DAMAGED].add(position)
             self.partial.warnings.append((position, problem.diagnostic))
             return
         for warning in warnings:
             self.partial.warnings.append((position, warning))
-        if models and (models[0].labels or self._options.labels.require_same):
-            self.partial.labels.add(models[0].labels, position, self._options.labels)
-        for model in models:
-            if self._options.take:
-                self._options.take(name, model, weight)
-            else:
-                self._add_model(model, weight, position)
+        self._add_models(name, models, weight, position)
 
     def _load(self, name: str, content: object, warn: Warn) -> Sequence[Model]:
         if isinstance(content, memoryview):
@@ -128,14 +118,22 @@ class Accumulator:
                 hint = "--failure-mode=warn merges such a value as it is"
                 raise ProfileError(amended(warning, hint=hint))
 
-    def _add_model(self, model: Model, weight: int, position: int) -> None:
-        family, sums = model.family, self.partial.sums
-        # Text that is all comments passes for the default family, but may have been meant as any.
-        if model.function_count or family != DEFAULT_FAMILY:
-            self.partial.first_of_family.setdefault(family, position)
-        if family not in sums:
-            sums[family] = FAMILIES[family].load().new_sum(self._decoder.context)
-        sums[family].add(model, weight, position)
+    def _add_models(self, name: str, models: Sequence[Model], weight: int, position: int) -> None:
+        # Where any bad input fails the merge, one sum does, and reports the clash as it finishes.
+        kind = () if self._options.failure_mode == "any" else kind_of(models)
+        total = self.partial.kinds.get(kind) or self.partial.kinds.setdefault(kind, KindSum())
+        total.inputs.add(position)
+        total.labels.add(models[0].labels, position, self._options.labels)
+        for model in models:
+            if self._options.take:
+                self._options.take(name, model, weight)
+                continue
+            family = model.family
+            if family not in total.first_of_family and not is_only_comments(model):
+                total.first_of_family[family] = position
+            if family not in total.sums:
+                total.sums[family] = FAMILIES[family].load().new_sum(self._decoder.context)
+            total.sums[family].add(model, weight, position)
 
 
 def finish(
@@ -155,19 +153,23 @@ def finish(
 
     for _, warning in sorted(total.warnings, key=lambda placed: placed[0]):
         warn(warning)
-    selected = total.inputs - total.unselected
-    if total.unselected and not selected:
-        raise options.labels.none_selected(total.unselected)
-    _judge_failures(total.failures, selected, options.failure_mode, warn)
-    labels = total.labels.finish(options.labels, name_of, warn)
+    choice = inputs[0].choice if inputs else None
+    for warning in choice.warnings() if choice else ():
+        warn(warning)
+    left_out = total.left_out
+    kept = without_clashes(total.kinds.items(), left_out.by_reason[CLASHING], name_of, warn)
+    unchosen = choice.left_out if choice else ()
+    _judge(total, kept.inputs.count, bool(unchosen), options)
+    left_out.report(total.inputs, unchosen, options.max_skipped, name_of, warn)
+    labels = kept.labels.finish(options.labels, name_of, warn)
     sums = [
-        total.sums.get(family) or FAMILIES[family].load().new_sum(Decoder().context)
-        for family in _families(total, name_of) or [options.family or DEFAULT_FAMILY]
+        kept.sums.get(family) or FAMILIES[family].load().new_sum(Decoder().context)
+        for family in _families(kept, name_of) or [options.family or DEFAULT_FAMILY]
     ]
     return [each.finish(name_of, warn, workers).with_labels(labels) for each in sums]
 
 
-def _families(total: Partial, name_of: NameOf) -> list[str]:
+def _families(total: KindSum, name_of: NameOf) -> list[str]:
     """Those that the inputs had, in the order of their table. They must fit in one file."""
     families = [family for family in FAMILIES if family in total.first_of_family]
     for other in families:
@@ -181,17 +183,25 @@ def _families(total: Partial, name_of: NameOf) -> list[str]:
     return families
 
 
-def _judge_failures(failures: int, inputs: int, mode: str, warn: Warn) -> None:
-    if not failures:
+def _judge(total: Partial, merged: int, unchosen: bool, options: FoldOptions) -> None:
+    """Raise if nothing was selected, or if the failure mode does not allow the damaged inputs."""
+    empty, damaged, unselected = (
+        total.left_out.by_reason[reason].count for reason in (EMPTY, DAMAGED, UNSELECTED)
+    )
+    if options.labels.select and not merged and not damaged:
+        raise options.labels.none_selected(total.inputs)
+    if unchosen and total.inputs == empty:
+        raise error("no-inputs", "no input is left: every profile was passed over by name")
+    if not damaged or options.failure_mode == "warn":
         return
-    good = inputs - failures
-    tally = f"{failures:,} of {counted(inputs, 'input')} could not be read"
-    if mode == "any" and good:
+    # As in llvm-profdata, an empty file is a good input.
+    good = merged + (0 if options.labels.select else empty)
+    tally = f"{damaged:,} of {counted(total.inputs - unselected, 'input')} could not be read"
+    if not good:
+        raise error("bad-inputs", f"no profile can be merged: {tally}")
+    if options.failure_mode == "any":
         raise error(
             "bad-inputs",
             f"no profile can be merged: {tally}; {good:,} {'is' if good == 1 else 'are'} good",
             hint="--failure-mode=all goes on without the bad ones",
         )
-    if mode != "warn" and not good:
-        raise error("bad-inputs", f"no profile can be merged: {tally}")
-    warn(Diagnostic("inputs-left-out", f"{tally}; merged the other {good:,}"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from threading import Lock
 
@@ -15,9 +16,10 @@ from profdata._pipeline.fold import Accumulator, Advance, FoldOptions, Partial, 
 
 
 class ArchiveFold:
-    """The members are summed apart, and count only once the archive has proved whole.
+    """The members are summed apart, and count only once the archive has been read to its end.
 
     A changed bit in a .tar.gz may leave a well-formed profile, and show only in the last bytes.
+    The last entry of a tar may also replace the first.
     """
 
     def __init__(
@@ -27,7 +29,7 @@ class ArchiveFold:
         self._given = given
         self._position = position
         self._advance = advance
-        self._members = enumerate(archive.members, position)
+        self._members: Iterator[tuple[int, Member]] = iter(())
         self._ahead: list[tuple[int, Member]] = []
         self._lock = Lock()
         self._stopped = False
@@ -37,9 +39,14 @@ class ArchiveFold:
     def add_to(
         self, accumulator: Accumulator, options: FoldOptions, workers: Workers, threads: int
     ) -> None:
-        earlier, accumulator.partial = accumulator.partial, Partial()
+        """Add the members that count, or else one damaged or empty input. Closes the archive."""
+        earlier = accumulator.partial
         try:
             total = self._sum(accumulator, options, workers, threads)
+            while self._archive.is_outdated and not self._damage:
+                if self._advance:
+                    self._advance(-total.inputs, 0, -total.inputs)
+                total = self._sum(accumulator, options, workers, threads)
         finally:
             self._archive.close()
         accumulator.partial = earlier
@@ -51,14 +58,16 @@ class ArchiveFold:
             earlier.absorb(total)
         else:
             accumulator.add(name, memoryview(b""), 1, self._position)
-            empty = Diagnostic("input-skipped", "the archive holds no files", file=name)
-            earlier.warnings.append((self._position, empty))
         if self._advance:
             self._advance(0, self._given.size - self._bytes_done, -1)
 
     def _sum(
         self, accumulator: Accumulator, options: FoldOptions, workers: Workers, threads: int
     ) -> Partial:
+        """One pass over the archive."""
+        accumulator.partial = Partial()
+        self._members = enumerate(self._archive.walk(), self._position)
+        self._stopped = False
         # The first two tell whether more threads would pay.
         self._ahead = [placed for placed in (self._take(), self._take()) if placed]
         if len(self._ahead) < 2 or all(

@@ -15,7 +15,7 @@ from profdata._io.names import without_secrets
 from profdata._io.streams import read_as_stored
 from profdata._labels.block import read_labels
 from profdata._labels.model import Labels
-from profdata._pipeline.decode import Decoder, recognise, without_byte_order_mark
+from profdata._pipeline.decode import Decoder, recognise, start_check, without_byte_order_mark
 from profdata._pipeline.families import DEFAULT_FAMILY, FAMILIES, noun_of
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.merging import MergeOptions, merge_inputs
@@ -48,7 +48,7 @@ class Operand:
         inputs = expand([given], warn)
         if len(inputs) == 1 and not inputs[0].typed:
             inputs = [_readable_twice(inputs[0])]
-            self.content = _only_file(inputs[0])
+            self.content = _only_file(inputs[0], options.family)
         if not inputs:
             raise error("no-inputs", "the folder holds no files", file=self.name)
         if self.content is None:
@@ -104,10 +104,10 @@ def _readable_twice(given: Input) -> Input:
     return given._replace(loaded=read_as_stored(given.location))
 
 
-def _only_file(given: Input) -> memoryview | None:
+def _only_file(given: Input, family: str | None) -> memoryview | None:
     """None for an archive that does not hold exactly one file."""
     found = None
-    for _, content in profiles_of(given):
+    for _, content in profiles_of(given, check=start_check(family)):
         if isinstance(content, Diagnostic):
             raise ProfileError(content)
         if found is not None:

@@ -18,13 +18,16 @@ from profdata._base.hints import NamedTuple
 from profdata._base.workers import Workers
 from profdata._instr.settings import InstrMerging
 from profdata._io import remote
+from profdata._io.choice import NameChoice
 from profdata._io.inputs import Input
-from profdata._io.storage import is_url
+from profdata._io.names import is_url
 from profdata._pipeline.fold import FoldOptions, Partial
 from profdata._pipeline.threads import fold_on_threads
 
 
 class Batch(NamedTuple):
+    """Some of the inputs, for one task."""
+
     inputs: Sequence[Input]
     numbers: Sequence[int]
     """The inputs' places among all those of the merge."""
@@ -32,33 +35,42 @@ class Batch(NamedTuple):
     threads: int
 
     def packed(self) -> bytes:
-        # Paths repeat themselves, and the scheduler keeps them all.
+        """Compressed, since paths repeat themselves and the scheduler keeps them all."""
         return zlib.compress(pickle.dumps(self), 1)
 
 
 class Outcome(NamedTuple):
+    """What one task, or several together, give back."""
+
     partial: Partial
     searches: set[tuple[bytes, bool]]
     """For the binaries to correlate with."""
+    choice: NameChoice
+    """What the choice by name has done inside archives."""
 
     def absorb(self, other: Outcome) -> Outcome:
-        return Outcome(self.partial.absorb(other.partial), self.searches | other.searches)
+        self.choice.absorb(other.choice)
+        searches = self.searches | other.searches
+        return Outcome(self.partial.absorb(other.partial), searches, self.choice)
 
 
 def fold_batch(packed: bytes) -> bytes:
+    """Add up a packed `Batch`, and give its pickled `Outcome`."""
     batch: Batch = pickle.loads(zlib.decompress(packed))
     # One URL shows whether this worker has the packages and the credentials.
-    urls = [given for given in batch.inputs if not given.path]
-    for given in (*urls[:1], *(given for given in batch.inputs if given.path)):
+    urls = [given for given in batch.inputs if is_url(given.name)]
+    for given in (*urls[:1], *(given for given in batch.inputs if not is_url(given.name))):
         _check_seen(given)
     workers = Workers(batch.threads)
     partial = fold_on_threads(batch.inputs, batch.options, workers, numbers=batch.numbers)
     correlator = batch.options.settings.get(InstrMerging).correlator
     searches = correlator.searches() if correlator else set()
-    return pickle.dumps(Outcome(partial, searches), pickle.HIGHEST_PROTOCOL)
+    choice = batch.inputs[0].choice or NameChoice()
+    return pickle.dumps(Outcome(partial, searches, choice), pickle.HIGHEST_PROTOCOL)
 
 
 def combine(*outcomes: bytes) -> bytes:
+    """Add up pickled outcomes."""
     total = reduce(Outcome.absorb, map(pickle.loads, outcomes))
     return pickle.dumps(total, pickle.HIGHEST_PROTOCOL)
 
@@ -67,7 +79,8 @@ def _check_seen(given: Input) -> None:
     """This ends the merge under any failure mode, since the fault is not the input's."""
     worker = f"the worker on {socket.gethostname()}"
     try:
-        size = remote.size_of(given.name) if is_url(given.name) else os.stat(given.path).st_size
+        location = given.location
+        size = remote.size_of(location) if is_url(location) else os.stat(location).st_size
     except OSError as cause:
         raise unseen(given, worker, str(cause.strerror)) from None
     except ProfileError as problem:
@@ -77,10 +90,11 @@ def _check_seen(given: Input) -> None:
 
 
 def unseen(given: Input, worker: str, reason: str) -> ProfileError:
+    """The error for an input that the client can read and a worker cannot."""
     return error(
         "unseen-input",
         f"{worker} cannot see this file: {reason}",
-        file=given.path or given.name,
+        file=given.name if is_url(given.name) else given.location,
         hint="workers read the inputs themselves: use a path that all machines share, "
         "or a URL that they have credentials for",
     )

@@ -10,6 +10,7 @@ from profdata._io.contents import Archive, open_input
 from profdata._io.inputs import Input
 from profdata._io.names import is_url
 from profdata._io.streams import Reader
+from profdata._pipeline.decode import start_check
 from profdata._pipeline.fold import POSITIONS, Accumulator, Advance, FoldOptions, Partial, combined
 from profdata._pipeline.members import ArchiveFold
 
@@ -32,6 +33,8 @@ def fold_on_threads(
     numbered = list(numbers) if numbers else range(len(inputs))
     indexes = iter(range(len(inputs)))
 
+    check = start_check(options.family)
+
     def work() -> Partial:
         accumulator = Accumulator(options, workers)
         reader = Reader()
@@ -39,7 +42,7 @@ def fold_on_threads(
             for index in indexes:
                 given = inputs[index]
                 position = numbered[index] * POSITIONS
-                opened = open_input(given, reader)
+                opened = open_input(given, reader, check)
                 if isinstance(opened, Archive):
                     fold = ArchiveFold(opened, given, position, advance)
                     fold.add_to(accumulator, options, workers, threads_per_archive)

@@ -8,6 +8,8 @@ MAGICS = {
     "gcc": b"adcg",
 }
 _FIRST_LOOK = 1024
+# A .gcda file has GCC's magic too. The last byte of the first tag tells them apart, if it is there.
+_AUTOFDO_TAG_ENDS = (b"\xaa", b"\xa8", b"")
 
 
 def recognise(content: memoryview) -> str | None:
@@ -16,7 +18,8 @@ def recognise(content: memoryview) -> str | None:
     for encoding, magic in MAGICS.items():
         # GCC's magic could begin a name, but its header has zeros, which text never does.
         if start.startswith(magic) and (encoding != "gcc" or b"\0" in start):
-            return encoding
+            is_gcda = encoding == "gcc" and bytes(content[15:16]) not in _AUTOFDO_TAG_ENDS
+            return None if is_gcda else encoding
         if encoding != "gcc" and start and magic.startswith(start):
             return encoding  # cut short, which its reader will say
     _, lines = leading_lines(content, 2)
