@@ -11,6 +11,8 @@ from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import Bytes, u64
 from cython.cimports.profdata._native.column import Column, Words
 
+from profdata._native.column import filled
+
 # A template is a tuple of bytes, which are copied, and of these fields of the row.
 NAME, HEX_HASH, LENGTH, FIRST, ALL_COUNTS, LATER_COUNTS, LARGEST, WRAPPED_SUM = range(8)
 # The same for the loop, which would otherwise look each up in the module.
@@ -22,6 +24,7 @@ _ALL_COUNTS = cython.declare(u64, ALL_COUNTS)
 _LATER_COUNTS = cython.declare(u64, LATER_COUNTS)
 _LARGEST = cython.declare(u64, LARGEST)
 _WRAPPED_SUM = cython.declare(u64, WRAPPED_SUM)
+_LITERAL = cython.declare(u64, WRAPPED_SUM + 1)
 
 
 def first_counts(records: Records) -> Column:
@@ -121,8 +124,10 @@ class RowPrinter:
 
     records: Records
     out: Buffer
-    separator: bytes
     spell: object
+    # The bytes of the templates. The separator comes first.
+    literals: Buffer
+    separator_size: u64
 
     def __init__(
         self,
@@ -133,8 +138,9 @@ class RowPrinter:
     ) -> None:
         self.records = records
         self.out = out
-        self.separator = separator
         self.spell = spell
+        self.literals = Buffer(separator)
+        self.separator_size = len(separator)
 
     def write(
         self,
@@ -143,24 +149,53 @@ class RowPrinter:
         exceptions: dict[int, tuple[bytes | int, ...]],
     ) -> None:
         """A row in `exceptions` has a template of its own."""
+        usual: Column = self.steps_of(template)
+        usual_size: u64 = self.literals.size
+        is_exception: Column = filled(len(self.records), 0)
+        for row in exceptions:
+            is_exception.put(row, 1)
+        # Growing step by step would copy a long listing several times. This is only an estimate.
+        if 2 * rows.size > len(self.records):
+            fields: u64 = self.records.names.text.size + 4 * self.records.counters.size
+            self.out.reserve(fields + rows.size * (usual_size + 24))
         index: u64
         for index in range(rows.size):
-            row: u64 = rows.at(index)
-            parts: tuple[bytes | int, ...] = exceptions.get(row, template)
-            for part in parts:
-                if isinstance(part, bytes):
-                    self.put_literal(part)
-                else:
-                    self.put_field(row, part)
+            if is_exception.at(rows.at(index)):
+                self.put_row(rows.at(index), self.steps_of(exceptions[rows.at(index)]))
+                self.literals.size = usual_size
+            else:
+                self.put_row(rows.at(index), usual)
 
     @cython.cfunc
-    def put_literal(self, text: bytes) -> cython.int:
-        return self.out.put_bytes(text, len(text))
+    def steps_of(self, template: tuple[bytes | int, ...]) -> Column:
+        """For each part, a field or _LITERAL; then where a literal starts, and its size."""
+        steps: Column = Column()
+        for part in template:
+            start: u64 = self.literals.size
+            if isinstance(part, bytes):
+                self.literals.write(part)
+            steps.extend((_LITERAL if isinstance(part, bytes) else part, start))
+            steps.push(self.literals.size - start)
+        return steps
 
     @cython.cfunc
-    def put_field(self, row: u64, field: u64) -> cython.int:
+    @cython.exceptval(-1)
+    def put_row(self, row: u64, steps: Column) -> cython.int:
         length: u64 = extent(self.records.counter_starts, row)
         counts: Words = self.records.counters.span(self.records.counter_starts.at(row), length)
+        index: u64
+        for index in range(steps.size // 3):
+            step: Words = steps.span(3 * index, 3)
+            if step[0] == _LITERAL:
+                self.out.put_bytes(self.literals.span(step[1], step[2]), step[2])
+            else:
+                self.put_field(row, step[0], counts, length)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def put_field(self, row: u64, field: u64, counts: Words, length: u64) -> cython.int:
         if field == _NAME:
             return self.put_name(self.records.name.at(row))
         if field == _HEX_HASH:
@@ -180,21 +215,27 @@ class RowPrinter:
         raise ValueError(field)
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def put_name(self, name: u64) -> cython.int:
         if self.spell is None:
             return self.records.names.write(name, self.out)
-        return self.put_literal(self.spell(self.records.names[name]))  # type: ignore[operator]
+        self.out.write(self.spell(self.records.names[name]))  # type: ignore[operator]
+        return 0
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def put_counts(self, counts: Words, start: u64, stop: u64) -> cython.int:
+        separator: Bytes = self.literals.span(0, self.separator_size)
         index: u64
+        byte: u64
         for index in range(start, stop):
-            if index > start:
-                self.put_literal(self.separator)
+            for byte in range(self.separator_size if index > start else 0):
+                self.out.put_byte(separator[byte])
             self.out.put_decimal(counts[index])
         return 0
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def put_sum(self, counts: Words, length: u64) -> cython.int:
         total: u64 = 0
         index: u64

@@ -32,5 +32,5 @@ def summarise(
         max_count=max(largest_first, largest_other),
         max_function_count=largest_first,
         max_internal_count=largest_other,
-        percentiles=percentiles(*histogram(counts), total, cutoffs),
+        percentiles=percentiles(*histogram(counts), total, cutoffs) if cutoffs else (),
     )
