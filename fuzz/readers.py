@@ -9,7 +9,7 @@ LARGEST_SEED = 8192
 
 def reader_of(content):
     try:
-        return "-".join(recognise(memoryview(content))) if content else None
+        return "-".join(recognise(memoryview(content))[:2]) if content else None
     except ProfileError:
         return None
 
@@ -26,4 +26,4 @@ def seeds():
 
 
 if __name__ == "__main__":
-    print(*sorted(seeds()), "objects", "dwarf", "mappings")
+    print(*sorted(seeds()), "memory-section", "objects", "dwarf", "mappings")

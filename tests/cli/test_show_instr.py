@@ -65,9 +65,10 @@ def test_refusals_are_llvms(capfdbinary, flags):
     assert_like_llvm(capfdbinary, "show", path, *flags)
 
 
-@pytest.mark.parametrize("flag", ["-memory", "-profiled-binary=a.out"])
-def test_memory_profiles_are_refused_by_name(capfdbinary, flag):
-    assert "MemProf" in ours(capfdbinary, "show", flag, INSTR / "text/ir.proftext", status=1)[1]
+def test_counts_are_no_memory_profile(capfdbinary):
+    assert (
+        "bad magic" in ours(capfdbinary, "show", "-memory", INSTR / "text/ir.proftext", status=1)[1]
+    )
 
 
 def test_a_version_that_llvm_22_refuses_is_shown_like_its_text(capfdbinary):

@@ -39,8 +39,6 @@ def test_spellings(words, sparse, source, merge):
         (["-failure-mode=some"], "Cannot find option named 'some'"),
         (["--llvm=24"], "not an LLVM release"),
         (["-gcc"], "unknown format is specified"),
-        (["-debuginfod"], "not supported"),
-        (["-memprof-version=3"], "MemProf"),
         (["-weighted-input=0,x"], "error: input weight must be a positive integer"),
         ([f"-weighted-input={'0' * 20}1{'0' * 20},x"], "input weight must be a positive integer"),
         (["--", "-text"], "error: -text: No such file"),

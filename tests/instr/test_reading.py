@@ -58,7 +58,7 @@ def with_word(content, offset, value):
         (with_word(INDEXED, 8, 15), "indexed version 15 is unknown"),
         (with_word(RAW, 8, 10 | 1 << 54), "flag bit 54"),
         (with_word(INDEXED, 8, 13 | 1 << 62), "MemProf"),
-        (with_word(RAW, 0, 0xFF6D70726F667281), "MemProf"),
+        (with_word(RAW, 8, 10 | 1 << 62), "flag bit 62"),
         (with_word(RAW_4, 56, 3), "value kind 3 is unknown"),
         (RAW + b"trailer", "7 bytes follow the profile"),
         (RAW[:-3], "cut short in its value data"),

@@ -256,8 +256,8 @@ CODES: dict[str, dict[str, Code]] = {
     },
     "Correlation": {
         "needs-binary": Code(
-            "The raw file has only counters",
-            "`--debug-info` or `--binary-file`",
+            "The raw file has only counters, or is a memory profile and has only addresses",
+            "`--debug-info` or `--binary-file`; for a memory profile, `--profiled-binary`",
         ),
         "binary-mismatch": Code(
             "No given binary wrote this profile",
@@ -283,6 +283,32 @@ CODES: dict[str, dict[str, Code]] = {
         "bad-probe": Code(
             "A function's debug information is incomplete",
             "Build with `-g`",
+        ),
+    },
+    "Memory profiles": {
+        "line-offsets-spoiled": Code(
+            "The binary has line tables only, so clang will match none of its frames",
+            "Compile with `-gmlt -fdebug-info-for-profiling`",
+        ),
+        "frames-missing": Code(
+            "A shared library that allocates has no binary, so its callers are charged",
+            "Another `--profiled-binary`, or `--debug-file-directory`",
+        ),
+        "fields-incomplete": Code(
+            "Some inputs have fields that others lack, so their sums are unknown",
+            "Write every input with `--memprof-full-schema`",
+        ),
+        "density-estimated": Code(
+            "An input of LLVM 14 or 15 lacks the field by which clang tells cold memory",
+            "Profile again with a later clang",
+        ),
+        "names-unknown": Code(
+            "An indexed file has only the hashes of names",
+            "`--profiled-binary`",
+        ),
+        "profile-left-out": Code(
+            "The file holds counts and a memory profile, and the report is on one of them",
+            "`--memory` chooses the memory profile, and `--instr` the counts",
         ),
     },
     "Transforms and reports": {

@@ -35,7 +35,7 @@ class Console:
         """Of those for other families than the profile's, and those that need another."""
         given = {option.name for option in arguments.given}
         for option in dict.fromkeys(arguments.given):
-            if option.family not in (None, *families):
+            if option.family and set(option.family.split()).isdisjoint(families):
                 self.warn_of_idle(option.name, f"on {noun_of(families[0])}")
             elif option.needs and given.isdisjoint(needed := option.needs.split()):
                 self.warn_of_idle(option.name, "without --" + " or --".join(needed))

@@ -55,7 +55,7 @@ def _groups(name: str) -> dict[str, list[Option]]:
     titles: dict[str | None, str] = {None: "Options"}
     titles |= {family: f"Options for {row.adjective} profiles" for family, row in FAMILIES.items()}
     groups = {
-        title: [option for option in options if option.family == family]
+        title: [option for option in options if family in _families_of(option)]
         for family, title in titles.items()
     }
     return {title: group for title, group in groups.items() if group}
@@ -105,3 +105,7 @@ def reference() -> str:
         if refused := _refused(name):
             lines += ["Not supported: " + ", ".join(f"`{option}`" for option in refused) + ".", ""]
     return "\n".join(lines)
+
+
+def _families_of(option: Option) -> list[str] | list[None]:
+    return option.family.split() if option.family else [None]

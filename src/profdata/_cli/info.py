@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 from profdata._base.text import counted
+from profdata._cli import parts
 from profdata._cli.console import Console, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.options.info import InfoArguments
 from profdata._compare import info
+from profdata._core.settings import Settings
 from profdata._pipeline.inspecting import Inspector
 
 
 def run(arguments: InfoArguments, console: Console) -> int:
     inputs = find_inputs(arguments, "info", console.warn, output=arguments.output)
-    inspector = Inspector(arguments.family)
+    inspector = Inspector(arguments.family, Settings(parts.memory_reading(arguments)))
     describe = info.inspection_json if arguments.json else info.inspection_text
-    parts = []
+    texts = []
     unusable = 0
     for found in inspector.inspect(inputs):
-        parts.append(describe(found))
+        texts.append(describe(found))
         unusable += found.problem is not None
-    if len(parts) > 1:
+    if len(texts) > 1:
         if not arguments.json:
-            parts.append(f"\n{counted(len(parts), 'profile')}, {unusable:,} unusable\n")
+            texts.append(f"\n{counted(len(texts), 'profile')}, {unusable:,} unusable\n")
         if functions := dict(inspector.hashes.several_hashes()):
             listing = info.several_hashes_json if arguments.json else info.several_hashes_text
-            parts.append(listing(functions))
-    write_report(arguments.output, "".join(parts).encode())
+            texts.append(listing(functions))
+    write_report(arguments.output, "".join(texts).encode())
     return 1 if unusable else 0

@@ -26,6 +26,7 @@ from profdata._io.inputs import Input
 from profdata._io.storage import STANDARD_STREAM, read_text, write_file
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules
+from profdata._memprof.settings import MemoryWriting
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.merging import MergeOptions, merge_inputs
 from profdata._pipeline.writing import encode
@@ -50,8 +51,11 @@ def run(arguments: MergeArguments, console: Console) -> None:
     models = _merge(inputs, options, arguments.scheduler, console.warn)
     families = [model.family for model in models]
     console.warn_of_idle_options(arguments, *families)
-    if "instr" in families:
+    if "memory" in families:
+        _warn_of_idle_for_memory(arguments, console)
+    if "sample" not in families:
         _warn_of_idle_versions(arguments, console)
+    if "instr" in families:
         for remark in [] if is_text else missing_first_stage(model_of(InstrModel, models)):
             console.note(remark)
         if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
@@ -93,10 +97,13 @@ def _merge_options(
         arguments.temporal_profile_trace_reservoir_size,
         arguments.temporal_profile_max_trace_length,
     )
+    settings = Settings(merging, parts.memory_reading(arguments))
     is_changed = arguments.has_any_of(TransformArguments)
     steps = parts.transforms(arguments, inputs, console) if is_changed else []
+    if arguments.memprof_random_hotness:
+        steps.append(parts.random_hotness(arguments.memprof_random_hotness_seed, console))
     return MergeOptions(
-        FoldOptions(arguments.family, arguments.failure_mode, labels, Settings(merging)),
+        FoldOptions(arguments.family, arguments.failure_mode, labels, settings),
         Workers(arguments.num_threads),
         [*steps, Trimming(arguments.sparse, arguments.keep_vtable_symbols)],
     )
@@ -110,6 +117,15 @@ def _label_rules(arguments: MergeArguments) -> LabelRules:
         drop=arguments.drop_labels,
         given=given_labels(arguments.labels_from, [*arguments.label, *embedded]),
     )
+
+
+def _warn_of_idle_for_memory(arguments: MergeArguments, console: Console) -> None:
+    for name in dict.fromkeys(option.name for option in arguments.given):
+        # These go by the names of functions, and a memory profile has only their hashes.
+        if name in ("function", "no-function", "remapping-file"):
+            console.warn_of_idle(name, "on a memory profile")
+        elif name == "memprof-version" and arguments.encoding == "text":
+            console.warn_of_idle(name, "with --text")
 
 
 def _warn_of_idle_versions(arguments: MergeArguments, console: Console) -> None:
@@ -127,7 +143,8 @@ def _write_request(arguments: MergeArguments, workers: Workers, warn: Warn) -> W
     counters = InstrWriting(_PREVIOUS_VERSION if previous else arguments.indexed_version)
     # llvm-profdata drops what the previous version cannot hold, and scripts expect its success.
     target = Target(arguments.llvm, arguments.allow_loss or previous, warn)
-    settings = Settings(counters, _sample_writing(arguments))
+    memory = MemoryWriting(arguments.memprof_version, arguments.memprof_full_schema)
+    settings = Settings(counters, _sample_writing(arguments), memory)
     return WriteRequest(target, arguments.encoding, settings, workers)
 
 

@@ -13,12 +13,13 @@ from profdata._base.hints import TYPE_CHECKING
 from profdata._cli.console import Console
 from profdata._core.family import Model, Parts, Step
 from profdata._io.inputs import Input
+from profdata._memprof.settings import MemoryReading
 from profdata._pipeline.families import noun_of
 
 if TYPE_CHECKING:
     from typing import Any
 
-    from profdata._cli.options.common import NamesArguments
+    from profdata._cli.options.common import MemoryArguments, NamesArguments
     from profdata._cli.options.merge import MergeArguments
     from profdata._cli.options.overlap import OverlapArguments
     from profdata._cli.options.show import ShowArguments
@@ -33,6 +34,22 @@ def correlator(arguments: MergeArguments, warn: Warn) -> Correlator | None:
     from profdata._cli.correlation import given_correlator
 
     return given_correlator(arguments, warn)
+
+
+def memory_reading(arguments: MemoryArguments) -> MemoryReading:
+    """For the options that name the binaries of raw memory profiles."""
+    if not (arguments.profiled_binary or arguments.debug_file_directory or arguments.debuginfod):
+        return MemoryReading()
+    from profdata._cli.memory import given_binaries
+
+    return MemoryReading(given_binaries(arguments))
+
+
+def random_hotness(seed: int, console: Console) -> Step:
+    """For `merge --memprof-random-hotness`."""
+    from profdata._cli import memory
+
+    return memory.random_hotness(seed, console)
 
 
 def transforms(arguments: MergeArguments, inputs: Sequence[Input], console: Console) -> list[Step]:
@@ -99,6 +116,10 @@ def show_report(family: str) -> Callable[[ShowArguments, Operand, Console], Part
             from profdata._cli import show_sample
 
             return show_sample.report
+        case "memory":
+            from profdata._cli import show_memory
+
+            return show_memory.report
     raise error("wrong-family", f"show has no report on {noun_of(family)}")
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import error
 from profdata._cli import parts
+from profdata._cli.choosing import chosen_profile
 from profdata._cli.console import Console, write_report
-from profdata._cli.operands import read_operand, refuse_to_overwrite
+from profdata._cli.operands import refuse_to_overwrite
 from profdata._cli.options.show import ShowArguments
 from profdata._cli.syntax import UsageError
 from profdata._labels.text import label_lines
@@ -20,24 +21,24 @@ def run(arguments: ShowArguments, console: Console) -> None:
     refuse_to_overwrite(arguments)
     if arguments.json:
         arguments.show_format = "json"
-    operand = read_operand(name, arguments.family, console)
-    report = parts.show_report(operand.family)(arguments, operand, console)
-    labels = _labels(arguments, operand) if arguments.labels else b""
+    operand, family = chosen_profile(name, arguments.family, arguments, console)
+    report = parts.show_report(family)(arguments, operand, console)
+    labels = _labels(arguments, operand, family) if arguments.labels else b""
     # Warnings come first: a client reads both streams as one, and parses its end.
-    console.warn_of_idle_options(arguments, operand.family)
+    console.warn_of_idle_options(arguments, family)
     console.close()
     write_report(arguments.output, labels, *report)
 
 
-def _labels(arguments: ShowArguments, operand: Operand) -> bytes:
+def _labels(arguments: ShowArguments, operand: Operand, family: str) -> bytes:
     """They go first, because clients parse the end of the report."""
     if arguments.show_format == "json":
-        if operand.family != "sample":
+        if family != "sample":
             return b""
         message = "the JSON of a sample profile is a list of functions, with no place for labels"
         raise error("bad-option", message, hint="'profdata info --json' has them")
     labels = operand.labels
-    margin = "# " if arguments.text else ""
+    margin = "# " if arguments.text or family == "memory" else ""
     title = f"{margin}Labels:{'' if labels else ' none'}\n"
     return (title + label_lines(labels, f"{margin}  ")).encode()
 

@@ -13,6 +13,7 @@ from profdata._core.origin import Origin
 from profdata._core.releases import Releases
 
 _LISTED_FUNCTIONS = 20
+_MEMORY_TITLES = {"section_version": "section", "cold_contexts": "cold", "allocations": "allocs"}
 
 FirstFiles = Mapping[int, str]
 
@@ -44,6 +45,9 @@ def _rows(found: Inspection) -> Iterator[tuple[str, str]]:
         yield "", f"{to_text(name)}: {', '.join(f'0x{hashed:016x}' for hashed in hashes)}"
     if len(found.several_hashes) > _LISTED_FUNCTIONS:
         yield "", f"and {len(found.several_hashes) - _LISTED_FUNCTIONS:,} more, which --json lists"
+    for name, figure in found.memory.items():
+        if figure is not None:
+            yield _MEMORY_TITLES.get(name, name), f"{figure:,}"
     for binary_id in found.binary_ids:
         yield "binary ID", binary_id.hex()
     for key, values in found.labels.items():
@@ -85,6 +89,7 @@ def inspection_json(found: Inspection) -> str:
         read_by=_releases_json(origin.read_by),
         functions=found.functions,
         binary_ids=[binary_id.hex() for binary_id in found.binary_ids],
+        **({"memory": found.memory} if found.memory else {}),
         labels=dict(found.labels),
         several_hashes=[
             {"function": to_text(name), "hashes": list(map(str, hashes))}

@@ -23,5 +23,7 @@ class Inspection(NamedTuple):
     labels: Labels = {}
     several_hashes: Mapping[bytes, Sequence[int]] = {}
     """The names that have more than one hash within the file."""
+    memory: Mapping[str, int | None] = {}
+    """The figures of a memory profile."""
     problem: Diagnostic | None = None
     warnings: tuple[Diagnostic, ...] = ()

@@ -24,6 +24,12 @@ class IndexedContainer:
             raise errors.cut_short(len(content), 16, "header", exact=False)
         return "indexed" if start == _START else None
 
+    def families_in(self, content: memoryview) -> list[str]:
+        from profdata._indexed.reader import contents_of
+
+        has_counts, memory_offset, _ = contents_of(content)
+        return ["instr"] * has_counts + ["memory"] * bool(memory_offset)
+
     def decoder(self, context: ThreadContext) -> _Decoder:
         return _Decoder(context)
 
@@ -33,6 +39,10 @@ class IndexedContainer:
         return label_place(content, encoding)
 
     def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
+        if any(model.family == "memory" for model in models):
+            from profdata._indexed.memory import file_with_memory
+
+            return file_with_memory(models, request)
         from profdata._indexed.writing import indexed_file
 
         return indexed_file(models, request)
@@ -45,9 +55,20 @@ class _Decoder:
     def decode(
         self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
     ) -> Sequence[Model]:
-        from profdata._indexed.reader import decode_indexed
+        from profdata._indexed.reader import contents_of, decode_indexed
 
         try:
-            return [decode_indexed(content, self._context.names, wanted)]
+            counts = decode_indexed(content, self._context.names, wanted)
         except KernelFault as fault:
             raise errors.from_fault(fault) from None
+        has_counts, memory_offset, origin = contents_of(content)
+        if not memory_offset:
+            return [counts]
+        from profdata._memprof.formats.read_section import decode_section
+
+        memory = decode_section(content, memory_offset, origin)
+        if not has_counts:
+            return [memory]
+        # llvm-profdata leaves an empty section behind when it merges a file that had one.
+        is_empty = not memory.function_count and memory.data_accesses.is_empty
+        return [counts] if is_empty else [counts, memory]

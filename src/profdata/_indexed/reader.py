@@ -12,7 +12,13 @@ from profdata._core.origin import Origin
 from profdata._core.releases import Releases
 from profdata._indexed.kernels.read_indexed import TableReader
 from profdata._instr.formats import errors
-from profdata._instr.formats.layouts import INDEXED_HEADER, content_widths, item_format, present
+from profdata._instr.formats.layouts import (
+    INDEXED_HEADER,
+    MEMPROF_FLAG,
+    content_widths,
+    item_format,
+    present,
+)
 from profdata._instr.formats.sections import read_binary_ids, read_names
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL
@@ -38,7 +44,14 @@ class _File(NamedTuple):
     vtable_names: frozenset[bytes]
     traces: tuple[Trace, ...]
     trace_stream_size: int
+    memory_offset: int
+    """Where the section of its memory profile starts; 0 if it has none."""
     end: int
+
+    @property
+    def origin(self) -> Origin:
+        writers = INDEXED_WRITERS[self.version]
+        return Origin("indexed", self.version, writers, Releases(writers.first), None, "little")
 
 
 class _Walker:
@@ -73,14 +86,17 @@ class _Walker:
 
 def _open(content: memoryview) -> _File:
     walker = _Walker(content)
-    version, flags = errors.split_version_word(walker.word())
+    word = walker.word()
+    version, flags = errors.split_version_word(word & ~MEMPROF_FLAG)
     if version not in INDEXED_WRITERS:
         raise errors.unknown_version("indexed", version, max(INDEXED_WRITERS))
     header = {field.name: walker.word() for field in present(INDEXED_HEADER, version)}
     if header["hash_type"]:
         raise error("unknown-feature", "unsupported instrumentation profile hash type")
-    if header.get("memprof_offset"):
-        raise errors.memory_profile()
+    memory_offset = header.get("memprof_offset", 0)
+    if bool(memory_offset) != bool(word & MEMPROF_FLAG):
+        cause = "the header's flag and offset disagree on whether there is a MemProf section"
+        raise errors.malformed(cause, offset=8)
     if "summary" in content_widths(version):
         walker.enter("summary", walker.offset)
         for _ in range(2 if flags & CONTEXT_SENSITIVE.mask else 1):
@@ -117,6 +133,7 @@ def _open(content: memoryview) -> _File:
         vtable_names,
         traces,
         stream_size,
+        memory_offset,
         walker.end,
     )
 
@@ -125,6 +142,24 @@ def _read_trace(walker: _Walker) -> Trace:
     weight, length = walker.word(), walker.word()
     hashes = walker.section(8 * length).take(8 * length)
     return Trace(weight, struct.unpack(f"<{length}Q", hashes))
+
+
+class Contents(NamedTuple):
+    """Which profiles an indexed file holds. One that holds nothing counts as one of counts."""
+
+    has_counts: bool
+    memory_offset: int
+    origin: Origin
+
+
+def contents_of(content: memoryview) -> Contents:
+    """Found without reading any record."""
+    try:
+        file = _open(content)
+    except KernelFault as fault:
+        raise errors.from_fault(fault) from None
+    has_counts = file.name_count or file.flags or file.binary_ids or file.vtable_names
+    return Contents(bool(has_counts or not file.memory_offset), file.memory_offset, file.origin)
 
 
 def label_place(content: memoryview, encoding: str) -> LabelPlace:
@@ -178,5 +213,5 @@ def decode_indexed(
         vtable_names=file.vtable_names,
         traces=file.traces,
         trace_stream_size=file.trace_stream_size,
-        origin=Origin("indexed", file.version, writers, Releases(writers.first), None, "little"),
+        origin=file.origin,
     )

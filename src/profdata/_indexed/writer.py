@@ -1,8 +1,10 @@
 """Writes an indexed profile, byte for byte as the given release would."""
 
 import struct
+from collections.abc import Callable
 
 from profdata._base import thresholds
+from profdata._base.hints import NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import cutoffs_for
@@ -10,6 +12,7 @@ from profdata._indexed.kernels.write_indexed import TableWriter
 from profdata._instr.formats.layouts import (
     INDEXED_HEADER,
     INDEXED_MAGIC,
+    MEMPROF_FLAG,
     SUMMARY_RULES,
     content_widths,
     item_format,
@@ -24,17 +27,31 @@ from profdata._instr.model.summary import summarise
 from profdata._native.buffer import Buffer
 
 
+class MemorySection(NamedTuple):
+    """The memory profile that is to go into the file."""
+
+    oldest_release: Release
+    """The file must be for this release or a later one."""
+    write: Callable[[Buffer, Release], None]
+    """Appends the section, for the release that was chosen, to the file so far."""
+
+
 def _words(*values: int) -> bytes:
     return struct.pack(f"<{len(values)}Q", *values)
 
 
 def encode_indexed(
-    model: InstrModel, version: int, release: Release, workers: Workers = ONE_THREAD
+    model: InstrModel,
+    version: int,
+    release: Release,
+    workers: Workers = ONE_THREAD,
+    memory: MemorySection | None = None,
 ) -> Buffer:
     """The model is merged, and holds nothing that the version cannot."""
     records = model.records
     header = dict.fromkeys((field.name for field in present(INDEXED_HEADER, version)), 0)
-    out = Buffer(_words(INDEXED_MAGIC, version | model.flags, *header.values()))
+    flags = model.flags | (MEMPROF_FLAG if memory else 0)
+    out = Buffer(_words(INDEXED_MAGIC, version | flags, *header.values()))
     stages = [False, True] if model.has(CONTEXT_SENSITIVE) else [False]
     if "summary" not in content_widths(version):
         stages = []
@@ -51,6 +68,9 @@ def encode_indexed(
     out.write(_summary(Records(records.names), release, context_sensitive=False) * len(stages))
     header["table_offset"] = TableWriter(records, item_format(version), out).write(workers)
     out.patch(summary_offset, summarised())
+    if memory:
+        header["memprof_offset"] = len(out)
+        memory.write(out, release)
 
     def add_section(field: str, content: bytes) -> None:
         if field in header:

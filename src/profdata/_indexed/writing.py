@@ -10,7 +10,7 @@ from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target
 from profdata._indexed import versioning
 from profdata._indexed.reader import label_place
-from profdata._indexed.writer import encode_indexed
+from profdata._indexed.writer import MemorySection, encode_indexed
 from profdata._instr.model.bitmaps import CLANG_18
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.versions import INDEXED_WRITERS, version_of
@@ -19,16 +19,22 @@ from profdata._instr.settings import InstrWriting
 from profdata._labels.block import labelled
 
 
-def indexed_file(models: Sequence[Model], request: WriteRequest) -> Parts:
+def indexed_file(
+    models: Sequence[Model], request: WriteRequest, memory: MemorySection | None = None
+) -> Parts:
     """The whole file, labels included."""
     model = model_of(InstrModel, models)
     version = request.settings.get(InstrWriting).indexed_version
-    content = encode_instr_indexed(model, request.target, version, request.workers)
+    content = encode_instr_indexed(model, request.target, version, request.workers, memory)
     return labelled(content, "indexed", model.labels, label_place, request.target)
 
 
 def encode_instr_indexed(
-    model: InstrModel, target: Target, version: int | None, workers: Workers = ONE_THREAD
+    model: InstrModel,
+    target: Target,
+    version: int | None,
+    workers: Workers = ONE_THREAD,
+    memory: MemorySection | None = None,
 ) -> memoryview:
     """The merged model as an indexed file. Without a `version`, the content and target choose."""
     limit = target if version is None else _limited_to(version, target)
@@ -36,6 +42,7 @@ def encode_instr_indexed(
     model = _with_readable_bitmaps(model, limit, version)
     is_for_other = consumers.warn_of_other_compiler(model, target.release, target.warn)
     model = downgrade.in_conventions_of(model, limit if model.joined_statics else target)
+    needed = max(downgrade.oldest_reader(model), memory.oldest_release if memory else 0)
     makers = versioning.makers_of(model.producers, target.release)
     if version is None and CLANG_18 in model.bitmap_layouts:
         version = version_of(CLANG_18.compilers.last)
@@ -44,14 +51,14 @@ def encode_instr_indexed(
         makers = [maker._replace(doubt=None) for maker in makers]
     elif target.release is not None:
         release = target.release
-        version = versioning.highest_version(makers, release, downgrade.oldest_reader(model))
+        version = versioning.highest_version(makers, release, needed)
     else:
-        release = versioning.oldest_release(makers, downgrade.oldest_reader(model))
+        release = versioning.oldest_release(makers, needed)
         version = version_of(release)
     consumers.warn_of_several_hashes(model, target.warn)
     if not is_for_other:
         versioning.warn_of_front_end_hashes(makers, version, target.warn)
-    return encode_indexed(model, version, release, workers).view()
+    return encode_indexed(model, version, release, workers, memory).view()
 
 
 def _with_readable_bitmaps(model: InstrModel, limit: Target, version: int | None) -> InstrModel:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple, Protocol
 from profdata._core.family import Family, Format
 
 if TYPE_CHECKING:
@@ -27,10 +27,17 @@ class FamilyRow(NamedTuple):
     """llvm-profdata's words for a file that should be of this family and is not."""
 
 
+class Container(Format, Protocol):
+    """A format whose files can hold profiles of several families."""
+
+    def families_in(self, content: memoryview) -> list[str]:
+        """Those that the file has, at least one, told without decoding it."""
+
+
 class ContainerRow(NamedTuple):
     """A format that holds profiles of several families."""
 
-    load: Callable[[], Format]
+    load: Callable[[], Container]
     encodings: tuple[str | None, ...]
     """The choices of output encoding that mean this container. None is the default."""
 
@@ -50,7 +57,14 @@ def _sample() -> Family[Any]:
 
 
 @cache
-def _indexed() -> Format:
+def _memory() -> Family[Any]:
+    from profdata._memprof.family import MemoryFamily
+
+    return MemoryFamily()
+
+
+@cache
+def _indexed() -> Container:
     from profdata._indexed.container import IndexedContainer
 
     return IndexedContainer()
@@ -60,6 +74,9 @@ FAMILIES = {
     "instr": FamilyRow("instrumentation", _instr, container="indexed"),
     "sample": FamilyRow(
         "sample", _sample, unrecognized="Unrecognized sample profile encoding format"
+    ),
+    "memory": FamilyRow(
+        "memory", _memory, "indexed", "invalid instrumentation profile data (bad magic)"
     ),
 }
 """By name, in the order in which they are asked whether a file is theirs."""

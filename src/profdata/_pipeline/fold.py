@@ -151,8 +151,12 @@ def finish(
     def name_of(position: int) -> str:
         return total.member_names.get(position) or inputs[position // POSITIONS].name
 
-    for _, warning in sorted(total.warnings, key=lambda placed: placed[0]):
-        warn(warning)
+    said: set[Diagnostic] = set()
+    for position, warning in sorted(total.warnings, key=lambda placed: placed[0]):
+        # A warning about another file, such as a binary, comes with each input that needs it.
+        if warning not in said or warning.file == name_of(position):
+            warn(warning)
+        said.add(warning)
     choice = inputs[0].choice if inputs else None
     for warning in choice.warnings() if choice else ():
         warn(warning)

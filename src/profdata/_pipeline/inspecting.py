@@ -9,6 +9,7 @@ from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError
 from profdata._compare.inspection import Inspection
 from profdata._core.family import Model
 from profdata._core.origin import Origin
+from profdata._core.settings import Settings
 from profdata._instr.formats.raw.origin import describe_header
 from profdata._instr.model.kinds import kind_names
 from profdata._instr.model.profile import InstrModel
@@ -17,6 +18,9 @@ from profdata._instr.ops.hashes import HashesOfInputs, several_hashes_in
 from profdata._io.contents import profiles_of
 from profdata._io.inputs import Input
 from profdata._io.streams import Reader
+from profdata._memprof.formats.read_raw import describe_raw
+from profdata._memprof.model.profile import MemoryModel
+from profdata._memprof.reports.figures import figures_of
 from profdata._pipeline.decode import Decoder, recognise
 from profdata._pipeline.families import FAMILIES
 
@@ -26,8 +30,8 @@ _NO_DAMAGE_AMONG_ERRORS = "needs-binary"
 
 
 class Inspector:
-    def __init__(self, family: str | None) -> None:
-        self._decoder = Decoder(family)
+    def __init__(self, family: str | None, settings: Settings | None = None) -> None:
+        self._decoder = Decoder(family, settings)
         self.hashes = HashesOfInputs(self._decoder.context.names)
 
     def inspect(self, inputs: Iterable[Input]) -> Iterator[Inspection]:
@@ -69,6 +73,7 @@ def _from_model(name: str, model: Model) -> Inspection:
         functions=model.function_count,
         binary_ids=model.binary_ids,
         labels=model.labels,
+        memory=figures_of(model) if isinstance(model, MemoryModel) else {},
         several_hashes=several_hashes_in(model) if isinstance(model, InstrModel) else {},
     )
 
@@ -82,4 +87,7 @@ def _from_header(name: str, content: memoryview) -> Inspection:
         if (family, encoding) == ("instr", "raw"):
             origin, flags, binary_ids = describe_header(content)
             found = found._replace(origin=origin, kind=kind_names(flags), binary_ids=binary_ids)
+        elif (family, encoding) == ("memory", "raw"):
+            origin, binary_ids = describe_raw(content)
+            found = found._replace(origin=origin, binary_ids=binary_ids)
     return found

@@ -11,8 +11,6 @@ from profdata._cli.options.records import (
 )
 from profdata._cli.options.values import natural, one_of
 
-NO_MEMPROF = "memory profiles (MemProf) are not supported"
-
 
 class OutputArguments(CommandArguments):
     """For a command that writes one file."""
@@ -26,6 +24,29 @@ class FamilyArguments(OutputArguments):
     family = switch(
         instr="Accept only instrumentation profiles", sample="Accept only sample profiles"
     )
+
+
+class ReportArguments(FamilyArguments):
+    """For a command that reports on one profile, which a file may hold beside another."""
+
+    family = switch(
+        instr="Accept only instrumentation profiles",
+        sample="Accept only sample profiles",
+        memory="Accept only memory profiles",
+    )
+
+
+class MemoryArguments(Arguments):
+    """For a command that reads raw memory profiles."""
+
+    profiled_binary = repeated(
+        "The program that wrote a memory profile, or one of its libraries",
+        "FILE",
+        str,
+        family="memory",
+    )
+    debug_file_directory = repeated("Find binaries by build ID in DIR", "DIR", str, family="memory")
+    debuginfod = flag("Fetch binaries by build ID from DEBUGINFOD_URLS", family="memory")
 
 
 class InputArguments(Arguments):

@@ -2,11 +2,11 @@
 
 from profdata._cli.label_options import key_and_value, label_key, opaque_label
 from profdata._cli.options.common import (
-    NO_MEMPROF,
     DiscriminatorArguments,
     FamilyArguments,
     InputArguments,
     LabelFileArguments,
+    MemoryArguments,
     NamesArguments,
     PassArguments,
     most_probe_warnings,
@@ -119,7 +119,10 @@ class CorrelationArguments(Arguments, family="instr"):
 
     debug_info = repeated("Take records from the debug information in FILE", "FILE", str)
     binary_file = repeated("Take records from the unstripped binary FILE", "FILE", str)
-    debug_file_directory = repeated("Find binaries by build ID in DIR", "DIR", str)
+    debug_file_directory = repeated(
+        "Find binaries by build ID in DIR", "DIR", str, family="instr memory"
+    )
+    debuginfod = flag("Fetch binaries by build ID from DEBUGINFOD_URLS", family="instr memory")
     correlate = optional(
         "Where the binaries in --debug-file-directory keep their records",
         "debug-info|binary",
@@ -132,8 +135,12 @@ class CorrelationArguments(Arguments, family="instr"):
 
 class _Instr(Arguments, family="instr"):
     sparse = flag("Leave out functions that never ran")
-    indexed_version = optional("Force the version of the indexed format", "N", natural)
-    write_prev_version = flag("Write indexed version 11, as llvm-profdata does")
+    indexed_version = optional(
+        "Force the version of the indexed format", "N", natural, family="instr memory"
+    )
+    write_prev_version = flag(
+        "Write indexed version 11, as llvm-profdata does", family="instr memory"
+    )
     keep_vtable_symbols = flag("Keep the names of vtables")
     temporal_profile_trace_reservoir_size = value("Traces to keep", "N", natural, 100)
     temporal_profile_max_trace_length = value("Functions in a trace", "N", natural, 10000)
@@ -150,12 +157,16 @@ class _Sample(DiscriminatorArguments, family="sample"):
     extbinary_write_vtable_type_prof = flag("Mark vtable counts even if there are none")
 
 
-class MergeArguments(_General, _Labels, TransformArguments, _Instr, CorrelationArguments, _Sample):
-    """All the options of `merge`."""
+class _Memory(MemoryArguments, family="memory"):
+    memprof_version = optional("Write this version of the MemProf section: 0 to 4", "N", natural)
+    memprof_full_schema = flag("Write all fields, not only those that clang reads")
+    memprof_random_hotness = flag("Make contexts cold at random, to test the compiler")
+    memprof_random_hotness_seed = value(
+        "The seed for that; 0 takes the time", "N", natural, 0, needs="memprof-random-hotness"
+    )
 
-    debuginfod = flag("", refusal="fetching binaries is not supported; use --debug-file-directory")
-    profiled_binary = optional("", "FILE", str, refusal=NO_MEMPROF)
-    memprof_version = optional("", "N", str, refusal=NO_MEMPROF)
-    memprof_full_schema = flag("", refusal=NO_MEMPROF)
-    memprof_random_hotness = flag("", refusal=NO_MEMPROF)
-    memprof_random_hotness_seed = optional("", "N", str, refusal=NO_MEMPROF)
+
+class MergeArguments(
+    _General, _Labels, TransformArguments, _Instr, _Memory, CorrelationArguments, _Sample
+):
+    """All the options of `merge`."""

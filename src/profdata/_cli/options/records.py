@@ -43,7 +43,7 @@ class Option(NamedTuple):
     aliases: str = ""
     """Other names, separated by spaces."""
     family: str | None = None
-    """The only family of profile on which it has an effect."""
+    """The only families of profile on which it has an effect, separated by spaces."""
     needs: str = ""
     """Options, separated by spaces, without any of which it has no effect."""
     refusal: str | None = None

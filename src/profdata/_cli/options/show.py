@@ -1,11 +1,11 @@
 """The options of `show`."""
 
 from profdata._cli.options.common import (
-    NO_MEMPROF,
     DemangleArguments,
     DiscriminatorArguments,
-    FamilyArguments,
+    MemoryArguments,
     NamesArguments,
+    ReportArguments,
     most_probe_warnings,
 )
 from profdata._cli.options.records import Arguments, flag, optional, repeated, value
@@ -36,7 +36,7 @@ class _Sample(DiscriminatorArguments, NamesArguments, family="sample"):
     show_sec_info_only = flag("Print only the sections of an Extensible Binary file")
 
 
-class ShowArguments(FamilyArguments, DemangleArguments, _Instr, _Sample):
+class ShowArguments(ReportArguments, DemangleArguments, _Instr, _Sample, MemoryArguments):
     """All the options of `show`."""
 
     all_functions = flag("List every function")
@@ -50,5 +50,3 @@ class ShowArguments(FamilyArguments, DemangleArguments, _Instr, _Sample):
     )
     json = flag("The same as --show-format=json")
     labels = flag("Print the labels first")
-    memory = flag("", refusal=NO_MEMPROF)
-    profiled_binary = optional("", "FILE", str, refusal=NO_MEMPROF)

@@ -1,7 +1,7 @@
 """The errors of instrumentation files. Each begins with LLVM's words, which scripts match."""
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, error
-from profdata._instr.formats.layouts import CORRELATED_FLAG, MEMPROF_FLAG
+from profdata._instr.formats.layouts import CORRELATED_FLAG
 from profdata._instr.model.kinds import FLAGS, VALUE_KINDS
 
 _MALFORMED = "malformed instrumentation profile data"
@@ -106,8 +106,6 @@ def memory_profile() -> ProfileError:
 def split_version_word(word: int) -> tuple[int, int]:
     """The version, and the flags that a model keeps."""
     number = word & 0xFFFFFFFF
-    if word & MEMPROF_FLAG:
-        raise memory_profile()
     if unknown := word - number & ~(_KNOWN_FLAGS | CORRELATED_FLAG):
         raise error(
             "unknown-feature",

@@ -1,0 +1,1 @@
+"""What a memory profile holds, whatever its encoding."""

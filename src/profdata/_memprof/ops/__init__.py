@@ -1,0 +1,1 @@
+"""From memory profiles to a memory profile."""

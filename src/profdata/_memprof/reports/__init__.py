@@ -1,0 +1,1 @@
+"""Memory profiles as text for people."""
