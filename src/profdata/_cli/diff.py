@@ -17,13 +17,14 @@ from profdata._compare.diff_json import diff_json
 from profdata._compare.diff_text import Screen, diff_text
 from profdata._compare.families import with_counts
 from profdata._io.storage import write_file
+from profdata._pipeline.comparing import read_for_diff
 
 _FAILED_GATE = 2
 _USUAL_WIDTH = 80
 
 
 def run(arguments: DiffArguments, console: Console) -> int:
-    models = read_base_and_test("diff", arguments, console)
+    models = read_base_and_test("diff", arguments, console, read_for_diff)
     base, test = map(with_counts, parts.with_names(arguments, models, console), arguments.files)
     base_name, test_name = arguments.files
     if arguments.cs:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from profdata._base.diagnostics import Warn
 from profdata._base.workers import Workers
 from profdata._cli.console import Console
 from profdata._cli.options.common import DemangleArguments, FamilyArguments, OutputArguments
@@ -20,7 +23,10 @@ def read_operand(name: str, family: str | None, console: Console) -> Operand:
 
 
 def read_base_and_test(
-    command: str, arguments: FamilyArguments, console: Console
+    command: str,
+    arguments: FamilyArguments,
+    console: Console,
+    read: Callable[[Input, Input, ReadOptions, Warn], tuple[Model, Model]] = read_pair,
 ) -> tuple[Model, Model]:
     """The two profiles that `diff` or `overlap` compares. They are of one family."""
     if len(arguments.files) != 2:
@@ -30,7 +36,7 @@ def read_base_and_test(
         )
     refuse_to_overwrite(arguments)
     base, test = map(Input, arguments.files)
-    return read_pair(base, test, ReadOptions(arguments.family, workers=Workers()), console.warn)
+    return read(base, test, ReadOptions(arguments.family, workers=Workers()), console.warn)
 
 
 def refuse_to_overwrite(arguments: OutputArguments) -> None:

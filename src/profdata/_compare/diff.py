@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import NamedTuple
 from profdata._compare.families import Model
 from profdata._compare.function_table import hottest_first, tree_for, warn_if_saturated
 from profdata._compare.kernels.changes import Changes
 from profdata._compare.kernels.function_table import CallTree, FunctionTable
 from profdata._compare.pairing import compare_records, compare_samples
+from profdata._core.origin import Origin
 from profdata._instr.model.profile import InstrModel
 from profdata._labels.model import Labels
 from profdata._native.column import Column, counting
@@ -32,6 +33,8 @@ CAUSES = (*KINDS, "shifted", "inlinee-changed", "same-count")
 """What became of the function itself, by the numbers in `Changes.cause`."""
 STALE_REASONS = (None, "hash", "counters", "value-sites", "inlinee", "gone")
 """Why the compiler will discard counts of the base, by the numbers in `Changes.stale`."""
+PROGRAM = Origin("program")
+"""Of the records of an instrumented binary, whose counts are zero because it never ran."""
 
 # Sums of millions of shares drift by less, so equal profiles come to exactly 1.
 _SIMILARITY_DIGITS = 8
@@ -114,15 +117,10 @@ class Diff(NamedTuple):
 
 
 def diff(
-    base: Model,
-    test: Model,
-    files: tuple[str, str],
-    warn: Warn,
-    *,
-    context_sensitive: bool = False,
-    test_ran: bool = True,
+    base: Model, test: Model, files: tuple[str, str], warn: Warn, *, context_sensitive: bool = False
 ) -> Diff:
-    """Compare two profiles. Without `test_ran`, the test holds a program's records, all zero."""
+    """Compare two profiles of one family. The test may have the origin `PROGRAM`."""
+    test_ran = test.origin != PROGRAM
     tree = tree_for(base, test)
     before, after = FunctionTable(tree, keep_lines=False), FunctionTable(tree, keep_lines=False)
     if isinstance(base, InstrModel) and isinstance(test, InstrModel):
@@ -130,7 +128,9 @@ def diff(
     else:
         assert isinstance(base, SampleModel) and isinstance(test, SampleModel)
         facts = compare_samples(base, before, test, after, warn)
-    facts = facts._replace(test_ran=test_ran)
+    if not test_ran:
+        _require_records(after, files[1], context_sensitive)
+        facts = facts._replace(test_ran=False, test_is_whole=True)
     sides = (
         Side(files[0], base.labels, before, facts.base_hashes),
         Side(files[1], test.labels, after, after.hash),
@@ -149,6 +149,15 @@ def diff(
         *sides,
         changes,
     )
+
+
+def _require_records(table: FunctionTable, file: str, context_sensitive: bool) -> None:
+    if not len(table):
+        stage, remedy = (
+            ("context-sensitive", "leave out") if context_sensitive else ("plain", "use")
+        )
+        message = f"the binary has no {stage} records to compare with"
+        raise error("bad-option", message, file=file, hint=f"{remedy} --cs")
 
 
 def _falling(keys: Column) -> Column:
