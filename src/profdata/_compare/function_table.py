@@ -38,6 +38,7 @@ def marked_records(model: InstrModel, context_sensitive: bool, warn: Warn) -> Re
 
 
 def table_with_lines(model: Model, warn: Warn, *, context_sensitive: bool = False) -> FunctionTable:
+    """The table that `export` reads, which lists every line that has a count."""
     table = FunctionTable(tree_for(model), keep_lines=True)
     if isinstance(model, SampleModel):
         table.add_table(model.table)
@@ -49,11 +50,13 @@ def table_with_lines(model: Model, warn: Warn, *, context_sensitive: bool = Fals
 
 
 def hottest_first(table: FunctionTable) -> Column:
+    """The table's rows by falling count."""
     rows: Column = sorted_by_key(counting(len(table)), table.count, descending=True)
     return rows
 
 
 def warn_if_saturated(table: FunctionTable, file: str, warn: Warn) -> None:
+    """Warn if some function's count stopped at the largest 64-bit number."""
     if table.saturated:
         message = (
             "a function's counts add up to more than 64 bits hold; "

@@ -19,6 +19,7 @@ FirstFiles = Mapping[int, str]
 
 
 def inspection_text(found: Inspection) -> str:
+    """A block of lines about one file."""
     rows = "".join(
         f"  {title and title + ':':12}{printable(text)}\n" for title, text in _rows(found)
     )
@@ -75,6 +76,7 @@ def _explained(diagnostic: Diagnostic) -> str:
 
 
 def inspection_json(found: Inspection) -> str:
+    """One line with one object."""
     origin = found.origin or Origin("")
     return _line(
         type="profile",
@@ -115,6 +117,7 @@ def _diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
 
 
 def several_hashes_text(functions: Mapping[bytes, FirstFiles]) -> str:
+    """The first of the functions that several files know under different hashes."""
     lines = [
         "",
         f"{counted(len(functions), 'function')} with more than one hash; "
@@ -129,6 +132,7 @@ def several_hashes_text(functions: Mapping[bytes, FirstFiles]) -> str:
 
 
 def several_hashes_json(functions: Mapping[bytes, FirstFiles]) -> str:
+    """One line for each function that several files know under different hashes."""
     return "".join(
         _line(
             type="several_hashes",

@@ -32,6 +32,8 @@ _UNIQUE_SUFFIX = b".__uniq."
 
 
 class Thresholds(NamedTuple):
+    """Which functions are corrected, and how. The defaults are llvm-profdata's."""
+
     zero_ratio: float = 0.7
     """With a larger share of zero counters, a function is marked instead of scaled."""
     min_size: int = 10
@@ -95,22 +97,26 @@ def _hot_and_cold(summary: Summary) -> tuple[int, int]:
 def _warm_rows(
     model: InstrModel, sample: SampleModel, least: int, warn: Warn
 ) -> Iterator[tuple[int, int]]:
-    """Rows with their sampled heat. An inlinee without a row counts for the function around it."""
+    """The rows whose function has a sampled count of at least `least`, each with that count.
+
+    The samples of an inlinee that has no row of its own count for the function around it.
+    """
     rows_by_name = _rows_by_sampled_name(model, _has_unique_suffixes(sample))
-    # Accounts are the rows, and then the names that several rows share.
+    # Samples are added up in numbered slots. Each row has one. So has each sampled name that fits
+    # static functions in several files: its samples belong to no row, but may deserve a warning.
     rows = model.function_count
     shared = [name for name, row in rows_by_name.items() if row is None]
-    accounts = rows_by_name | {name: rows + index for index, name in enumerate(shared)}
+    slots = rows_by_name | {name: rows + index for index, name in enumerate(shared)}
     ledger = Ledger(sample.table, sample.contexts, rows + len(shared))
-    for name, account in accounts.items():
+    for name, slot in slots.items():
         number = sample.table.names.number_of(name_hash(name))
         if number is not None:
-            ledger.assign(number, account, ambiguous=rows_by_name[name] is None)
-    for account, count in ledger.measure().items():
-        if count >= least and account < rows:
-            yield account, count
+            ledger.assign(number, slot, ambiguous=rows_by_name[name] is None)
+    for slot, count in ledger.measure().items():
+        if count >= least and slot < rows:
+            yield slot, count
         elif count >= least:
-            name_text = to_text(shared[account - rows])
+            name_text = to_text(shared[slot - rows])
             message = f"Static function {name_text} has multiple promoted names"
             warn(Diagnostic("ambiguous-function", f"{message}, cannot adjust profile"))
 
@@ -122,7 +128,11 @@ def _has_unique_suffixes(sample: SampleModel) -> bool:
 
 
 def _rows_by_sampled_name(model: InstrModel, suffixes: bool) -> dict[bytes, int | None]:
-    """None stands for several static functions. A name with several hashes has no row."""
+    """The row for each name as a sample profile spells it, without a static function's file.
+
+    It is None if static functions of several files have that name. A name with several hashes is
+    left out, since samples cannot tell its records apart.
+    """
     records = model.records
     occurrences = Counter(records.name)
     rows = {

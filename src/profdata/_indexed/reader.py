@@ -22,7 +22,7 @@ from profdata._instr.formats.layouts import (
 from profdata._instr.formats.sections import read_binary_ids, read_names
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL
-from profdata._instr.model.producers import Producer, survey_hashes
+from profdata._instr.model.producers import Producer, classify_hashes
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.model.versions import INDEXED_WRITERS
 from profdata._labels.places import trailer_after, whole_trailer
@@ -204,7 +204,7 @@ def decode_indexed(
             traced = (hashed for trace in file.traces for hashed in trace.functions)
             _read_buckets(content, file, {*records.values, *traced}, names)
     writers = INDEXED_WRITERS[file.version]
-    hashes = None if file.flags & IR.mask else survey_hashes(records)
+    hashes = None if file.flags & IR.mask else classify_hashes(records)
     return InstrModel(
         tables=(records,),
         flags=file.flags,

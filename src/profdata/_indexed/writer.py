@@ -20,7 +20,7 @@ from profdata._instr.formats.layouts import (
 )
 from profdata._instr.formats.sections import encode_names, with_length
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.survey import largest_first_counter
+from profdata._instr.kernels.statistics import largest_first_counter
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, TEMPORAL
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.summary import summarise

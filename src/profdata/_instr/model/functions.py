@@ -13,6 +13,8 @@ Site = Sequence[tuple[int, int]]
 
 
 class Function(NamedTuple):
+    """One record. Its name and hash together identify it."""
+
     name: bytes
     hash: int
     counters: Sequence[int]
@@ -35,6 +37,7 @@ def function_at(records: Records, row: int) -> Function:
 
 
 def sites_at(records: Records, row: int) -> dict[int, list[Site]]:
+    """A row's value sites, by the number of their kind."""
     sites: dict[int, list[Site]] = {}
     for site in range(records.site_starts[row], records.site_starts[row + 1]):
         entries = range(records.entry_starts[site], records.entry_starts[site + 1])
@@ -45,10 +48,12 @@ def sites_at(records: Records, row: int) -> dict[int, list[Site]]:
 
 
 def functions_of(records: Records) -> Iterator[Function]:
+    """Each row in turn."""
     return (function_at(records, row) for row in range(len(records)))
 
 
 def build_records(functions: Iterable[Function], names: Names | None = None) -> Records:
+    """A table with a row for each function, in the order given."""
     records = Records(Names() if names is None else names)
     for function in functions:
         records.counters.extend(function.counters)

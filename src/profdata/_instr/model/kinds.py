@@ -6,7 +6,10 @@ from profdata._native.column import Column
 
 
 class Flag(NamedTuple):
-    """A bit of the version word, which raw and indexed files share."""
+    """A bit of the version word, which raw and indexed files share.
+
+    Each is a `VARIANT_MASK_` of llvm/include/llvm/ProfileData/InstrProfData.inc.
+    """
 
     name: str
     mask: int
@@ -33,6 +36,7 @@ FLAGS = (IR, CONTEXT_SENSITIVE, ENTRY_FIRST, LOOP_ENTRIES, SINGLE_BYTE, ENTRIES_
 
 
 def flag_names(flags: int) -> tuple[str, ...]:
+    """The names of the flags that are set in a version word."""
     return tuple(flag.name for flag in FLAGS if flags & flag.mask)
 
 
@@ -42,7 +46,10 @@ def kind_names(flags: int) -> tuple[str, ...]:
 
 
 class ValueKind(NamedTuple):
-    """What a value site observes. Its number in files is its place in `VALUE_KINDS`."""
+    """What a value site observes. Its number in files is its place in `VALUE_KINDS`.
+
+    Each is a `VALUE_PROF_KIND` of InstrProfData.inc, and `title` is its name there.
+    """
 
     name: str
     title: str

@@ -5,26 +5,33 @@ from __future__ import annotations
 from profdata._base.hints import NamedTuple
 from profdata._core.releases import WRITABLE_RELEASES, Release, Releases
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.survey import front_end_hashes
+from profdata._instr.kernels.statistics import front_end_hashes
 from profdata._instr.model.kinds import IR
 
 
 class Hashes(NamedTuple):
-    """The sorts of front-end hash in one input, Rust's aside. A long function's is an MD5."""
+    """What kinds of front-end hash an input has, which narrows down the clang that made it.
+
+    Clang gives each control-flow construct a six-bit code (`PGOHash` in CodeGenPGO.cpp). A *short*
+    function has at most ten, and its hash is those codes side by side. A *long* function's hash is
+    an MD5 of them, of which clang 22 and later clear the top four bits. Rust's hashes are left out.
+    """
 
     any: bool = False
     logical: bool = False
-    """A short function has `&&` or `||`."""
+    """Some short function has `&&` or `||`."""
     wide: bool = False
-    """An MD5 uses its top four bits."""
+    """Some long function's hash has one of the top four bits set."""
     narrow: int = 0
-    """How many MD5s do not, counted up to `CONCLUSIVE`."""
+    """How many long functions' hashes have none of them set, counted up to `CONCLUSIVE`."""
 
     @property
     def long(self) -> bool:
+        """Whether there is any long function."""
         return self.wide or self.narrow > 0
 
     def united(self, other: Hashes) -> Hashes:
+        """What two modules of one input say together."""
         return Hashes(
             self.any or other.any,
             self.logical or other.logical,
@@ -33,18 +40,23 @@ class Hashes(NamedTuple):
         )
 
 
-# Of 16 ** 6 programs whose hashes are not cut to 60 bits, one has six that look as if they were.
 CONCLUSIVE = 6
+"""So many narrow hashes, and no wide one, prove clang 22 or later.
+
+An earlier clang's hash is narrow by chance one time in 16, so six are one time in 17 million.
+"""
 UNKNOWN_RELEASE = 14
 """Assumed where nothing names a release. All from 12 on read its version."""
 # From the first release of an indexed version, to the last whose raw files we index at it.
 _LAST_OF_SHARED_RAW_VERSION: dict[Release, Release] = {3.9: 9, 6: 12, 12: 17, 19: 22}
 
 
-def survey_hashes(records: Records) -> Hashes:
+def classify_hashes(records: Records) -> Hashes:
+    """The kinds of hash in a table of front-end records."""
     wide, narrow, packed, logical, rust = front_end_hashes(records, CONCLUSIVE)
     if rust and not packed and (wide or narrow < CONCLUSIVE):
-        # Any C has short functions. These are Rust's `no_mangle` ones, whose hashes are random.
+        # C code always has some short function, and this has none. So the names that are not
+        # mangled as Rust's are its `no_mangle` functions, whose hashes say nothing of clang.
         return Hashes()
     return Hashes(wide + narrow + packed > 0, logical > 0, wide > 0, narrow)
 
@@ -75,5 +87,5 @@ class Producer(NamedTuple):
 
 def unknown_producer(records: Records, flags: int) -> Producer:
     """For text, and for profiles built in memory."""
-    hashes = None if flags & IR.mask else survey_hashes(records)
+    hashes = None if flags & IR.mask else classify_hashes(records)
     return Producer(Releases(WRITABLE_RELEASES[0]), UNKNOWN_RELEASE, hashes, "text")

@@ -2,7 +2,7 @@
 
 from profdata._instr.kernels.listing import first_counts, rows_reaching
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.survey import rows_by_context_mark
+from profdata._instr.kernels.statistics import rows_by_context_mark
 from profdata._instr.model.kinds import COUNT_LIMIT, IR
 from profdata._native.column import Column, counting
 
@@ -18,5 +18,6 @@ def rows_of_stage(records: Records, flags: int, *, context_sensitive: bool) -> C
 
 
 def pseudo_rows(records: Records, rows: Column) -> Column:
+    """Those of `rows` whose first counter is a hot or warm mark."""
     pseudo: Column = rows_reaching(rows, first_counts(records), min(PSEUDO_COUNTS))
     return pseudo

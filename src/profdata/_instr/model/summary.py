@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from profdata._core.summary import DEFAULT_CUTOFFS, Summary, percentiles
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.survey import summed_counts
+from profdata._instr.kernels.statistics import summed_counts
 from profdata._native.histogram import histogram
 
 

@@ -1,4 +1,7 @@
-"""Records with one name and hash but different shapes: the first input's shape wins."""
+"""Records with one name and hash but different numbers of counters, bitmap bytes or sites.
+
+The first input's numbers win, as in llvm-profdata.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ _Complain = Callable[[str, str, str], None]
 def resolve_clashes(
     total: RecordSum, clashes: list[list[int]], name_of: Callable[[int], str], warn: Warn
 ) -> RecordSum:
-    """Cut each later record to what fits the first one's shape, and add them all once more."""
+    """Cut each later record to the sizes of the first one, and add them all once more."""
     records = total.records(capped=False)
     fitted: dict[int, Function] = {}
     for rows in sorted(clashes, key=lambda rows: function_at(records, rows[0])[:2]):

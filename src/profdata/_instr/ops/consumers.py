@@ -6,7 +6,7 @@ from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import counted
 from profdata._core.releases import Release, Releases
 from profdata._instr.kernels.matching import count_repeated_names
-from profdata._instr.kernels.survey import rows_by_context_mark
+from profdata._instr.kernels.statistics import rows_by_context_mark
 from profdata._instr.model import versions
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR
 from profdata._instr.model.producers import Producer

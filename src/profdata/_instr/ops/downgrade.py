@@ -9,7 +9,11 @@ from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.hints import NamedTuple
 from profdata._core.releases import Release, Target
 from profdata._instr.kernels.records import has_repeated_name
-from profdata._instr.kernels.survey import kinds_in_use, largest_first_counter, rows_by_context_mark
+from profdata._instr.kernels.statistics import (
+    kinds_in_use,
+    largest_first_counter,
+    rows_by_context_mark,
+)
 from profdata._instr.model import kinds, versions
 from profdata._instr.model.kinds import COUNT_LIMIT, FLAGS, VALUE_KINDS, Flag
 from profdata._instr.model.profile import InstrModel

@@ -11,6 +11,8 @@ from profdata._instr.ops.ordering import page_fault_area, partitioned
 
 
 class OrderedFunction(NamedTuple):
+    """A function in the order, with the source file of a static one."""
+
     symbol: str
     """The name that the linker knows."""
     file: str | None
@@ -18,6 +20,8 @@ class OrderedFunction(NamedTuple):
 
 
 class FunctionOrder(NamedTuple):
+    """The order, and its score on the traces that were held back."""
+
     functions: tuple[OrderedFunction, ...]
     page_fault_area: int | None
     """The score on the test traces, if there were any. Lower is better."""

@@ -26,7 +26,7 @@ def with_values(records: Records, kinds: set[int], changed: Callable[[int], int]
 def renamed(model: InstrModel, new_name: Callable[[bytes], bytes], warn: Warn) -> InstrModel:
     """Records that end up with one name and hash are merged."""
     records = model.records
-    # The pool also knows targets whose own records were filtered out.
+    # `names` also has the targets whose own records were filtered out.
     old, new = records.names, Names()
     numbers = [new.add(new_name(old[number])) for number in range(len(old))]
     hashes = {old.hash(before): new.hash(after) for before, after in enumerate(numbers)}

@@ -21,6 +21,8 @@ Speller = Callable[[bytes], bytes]
 
 
 class Query(NamedTuple):
+    """The options of `show` that choose functions and say what to print of them."""
+
     all_functions: bool = False
     function: bytes = b""
     context_sensitive: bool = False

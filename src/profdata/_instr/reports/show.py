@@ -20,6 +20,7 @@ from profdata._native.column import Column
 
 
 def show_text(choice: Choice, warn: Warn) -> Buffer:
+    """The report as llvm-profdata prints it."""
     query = choice.query
     out = Buffer()
     if query.list_below_cutoff:

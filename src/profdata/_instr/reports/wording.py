@@ -4,6 +4,8 @@ from profdata._base.hints import NamedTuple
 
 
 class KindWords(NamedTuple):
+    """The headings for one kind of value in `show` and `overlap`."""
+
     site_count: bytes
     results: bytes
     statistics: bytes

@@ -17,7 +17,7 @@ from profdata._instr.kernels.raw_names import RecordFields
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.bitmaps import BitmapLayout
 from profdata._instr.model.kinds import ENTRIES_ONLY, IR, TEMPORAL
-from profdata._instr.model.producers import Hashes, survey_hashes
+from profdata._instr.model.producers import Hashes, classify_hashes
 from profdata._native.column import Column, filled
 from profdata._native.names import Names
 
@@ -144,7 +144,7 @@ def _plan(
     uniforms: Column | None,
     timestamps: Column,
 ) -> Plan:
-    hashes = None if header.encoding.flags & IR.mask else survey_hashes(template)
+    hashes = None if header.encoding.flags & IR.mask else classify_hashes(template)
     values = ModuleValues(template) if len(template.site_kinds) else None
     return Plan(template, counters, bitmaps, uniforms, timestamps, hashes, values)
 

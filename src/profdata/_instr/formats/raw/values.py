@@ -7,7 +7,7 @@ from profdata._instr.formats import errors
 from profdata._instr.formats.raw.header import Header
 from profdata._instr.kernels.raw_values import AddressMap, ValueReader
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.survey import kinds_in_use
+from profdata._instr.kernels.statistics import kinds_in_use
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._native.cursor import Cursor
 

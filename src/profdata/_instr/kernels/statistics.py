@@ -51,6 +51,7 @@ def summed_counts(
 
 
 def largest_first_counter(records: Records) -> int:
+    """The largest first counter of any row, a hot or warm mark included."""
     largest: u64 = 0
     row: u64
     for row in range(records.hash.size):
@@ -59,6 +60,7 @@ def largest_first_counter(records: Records) -> int:
 
 
 def rows_by_context_mark(records: Records, *, marked: cython.bint) -> Column:
+    """The rows whose hash has, or lacks, the bit that marks a context-sensitive record."""
     rows: Column = Column()
     row: u64
     for row in range(records.hash.size):
