@@ -54,7 +54,7 @@ class Portion(NamedTuple):
     """Some functions of the base, and those of their counts that the compiler will discard."""
 
     functions: int
-    count: int
+    counts: int
 
 
 class Staleness(NamedTuple):

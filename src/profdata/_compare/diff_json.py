@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from profdata._base.text import to_text
-from profdata._compare.diff import CAUSES, KINDS, STALE_REASONS, Diff, Side
+from profdata._compare.diff import CAUSES, KINDS, STALE_REASONS, Diff, Portion, Side
 from profdata._compare.function_table import MARKS
 from profdata._compare.kernels.changes import WHOLE
 from profdata._compare.kernels.function_table import FunctionTable
@@ -43,8 +43,8 @@ def diff_json(diff: Diff, top: int | None, respell: Respell) -> list[bytes | mem
         "causes": diff.cause_tally,
         "stale": {
             "share": diff.stale.share,
-            "mismatched": diff.stale.mismatched._asdict(),
-            "gone": diff.stale.gone and diff.stale.gone._asdict(),
+            "mismatched": _portion(diff.stale.mismatched),
+            "gone": diff.stale.gone and _portion(diff.stale.gone),
         },
     }
     sites = diff.sites_by_calls()
@@ -60,6 +60,10 @@ def diff_json(diff: Diff, top: int | None, respell: Respell) -> list[bytes | mem
 
 def _first(rows: Column, top: int | None) -> Column:
     return rows if top is None else Column(rows.view()[:top])
+
+
+def _portion(portion: Portion) -> dict[str, int]:
+    return {"functions": portion.functions, "count": portion.counts}
 
 
 def _side(side: Side) -> dict[str, object]:

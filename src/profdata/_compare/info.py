@@ -42,8 +42,8 @@ def _rows(found: Inspection) -> Iterator[tuple[str, str]]:
     if found.several_hashes:
         names = counted(len(found.several_hashes), "function")
         yield "hashes", f"more than one for {names}; llvm-cov counts only one build of each"
-    for name, hashes in islice(found.several_hashes.items(), _LISTED_FUNCTIONS):
-        yield "", f"{to_text(name)}: {', '.join(f'0x{hashed:016x}' for hashed in hashes)}"
+    for function, hashes in islice(found.several_hashes.items(), _LISTED_FUNCTIONS):
+        yield "", f"{to_text(function)}: {', '.join(f'0x{hashed:016x}' for hashed in hashes)}"
     if len(found.several_hashes) > _LISTED_FUNCTIONS:
         yield "", f"and {len(found.several_hashes) - _LISTED_FUNCTIONS:,} more, which --json lists"
     for name, figure in found.memory.items():

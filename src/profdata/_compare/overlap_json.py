@@ -10,7 +10,7 @@ from profdata._core.spelling import Respell
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.ops import overlap as instr
 from profdata._sample.kernels.listing import Speller
-from profdata._sample.ops import overlap as sample
+from profdata._sample.model import overlap as sample
 
 _SCHEMA_VERSION = 1
 _Object = dict[str, object]

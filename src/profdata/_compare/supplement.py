@@ -106,7 +106,8 @@ def _warm_rows(
     # static functions in several files: its samples belong to no row, but may deserve a warning.
     rows = model.function_count
     shared = [name for name, row in rows_by_name.items() if row is None]
-    slots = rows_by_name | {name: rows + index for index, name in enumerate(shared)}
+    slots = {name: row for name, row in rows_by_name.items() if row is not None}
+    slots |= {name: rows + index for index, name in enumerate(shared)}
     ledger = Ledger(sample.table, sample.contexts, rows + len(shared))
     for name, slot in slots.items():
         number = sample.table.names.number_of(name_hash(name))
