@@ -176,11 +176,11 @@ class _Sum:
 
     def add(self, table: Records, writers: Writers, weight: int) -> bool:
         """Return whether any binary has a function of the table."""
-        if writers.is_foreign:
+        main, others = split_off(table, _MAIN) if writers.is_foreign else (Column(), Column())
+        if len(main):
             # Its library functions count in any case. Its `main` must wait for all other profiles.
-            main, others = split_off(table, _MAIN)
             self._foreign_mains.append((table.select(main), writers.binaries, weight))
-            table = table.select(others) if len(main) else table
+            table = table.select(others)
         is_certain = writers.is_run and not writers.is_foreign
         (self.ran if is_certain else self.may_have_run).update(writers.binaries)
         return bool(self._add(table, writers.binaries, weight)) or writers.is_foreign

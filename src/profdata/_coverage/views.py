@@ -7,11 +7,9 @@ release the GIL, so `workers.map` over `Coverage.paths` uses all cores and holds
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from itertools import starmap
 
 from profdata._base.hints import NamedTuple
-from profdata._coverage.kernels.branches import BranchList
 from profdata._coverage.kernels.functions import Functions
 from profdata._coverage.kernels.segments import Sweep
 from profdata._coverage.kernels.totals import totals_of
@@ -59,10 +57,17 @@ class View:
         """The numbers of the functions."""
         self.file_id = file_id
         """None stands for all file ids in the file."""
+        self._sweep: Sweep | None = None
 
-    @cached_property
+    @property
     def sweep(self) -> Sweep:
         """The segments and lines as kernels take them."""
+        # In Python 3.11, `cached_property` would let only one thread at a time compute a view.
+        if self._sweep is None:
+            self._sweep = self._new_sweep()
+        return self._sweep
+
+    def _new_sweep(self) -> Sweep:
         return self._sweep_of(self.coverage.functions, self.members)
 
     def _sweep_of(self, functions: Functions, members: Column) -> Sweep:
@@ -72,14 +77,9 @@ class View:
     def segments(self) -> Segments:
         return Segments(self.sweep.places, self.sweep.counts, self.sweep.flags)
 
-    @cached_property
+    @property
     def lines(self) -> Lines:
         return Lines(*self.sweep.lines())
-
-    def regions(self) -> list[Region]:
-        """The code regions in order. Those of equal extent are one, with the sum of the counts."""
-        sweep = self._sweep_of(self.coverage.functions, self.members)
-        return list(starmap(Region, sweep.code_regions()))
 
     def branches(self) -> list[Branch]:
         """Function by function. Those in a macro are at its definition, once for each use."""
@@ -149,19 +149,14 @@ class SourceFile(View):
     def __init__(self, coverage: Coverage, file: int) -> None:
         super().__init__(coverage, file, coverage.functions.in_file(file), None)
         self._builds = [build for build in coverage.builds if build.has_file(file)]
+        self.defined = coverage.functions.defined_in(file)
+        """The numbers of the functions whose body is in this file."""
 
-    @cached_property
-    def sweep(self) -> Sweep:
+    def _new_sweep(self) -> Sweep:
         first, *others = (self._sweep_of(each, each.in_file(self.file)) for each in self._builds)
         for other in others:
             first = first.plus(other)
         return first
-
-    @cached_property
-    def defined(self) -> Column:
-        """The numbers of the functions whose body is in this file."""
-        numbers: Column = self.coverage.functions.defined_in(self.file)
-        return numbers
 
     def functions(self) -> list[Function]:
         """Every instantiation whose body is in this file, in the binaries' order."""
@@ -178,13 +173,6 @@ class SourceFile(View):
         """As llvm-cov counts: a function has the figures of its best instantiation."""
         members = self.defined if only is None else Column(each.number for each in only)
         return _totals(self.coverage, members, unite_lines=len(self._builds) > 1)
-
-    def united_branches(self) -> BranchList:
-        """Each condition of the source once, summed over all instantiations and builds.
-
-        A condition inside a macro is at each of the macro's uses, and not at its definition.
-        """
-        return BranchList.united(self.coverage.functions, self.file)
 
 
 def _totals(coverage: Coverage, members: Column, *, unite_lines: bool) -> Totals:

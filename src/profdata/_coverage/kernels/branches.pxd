@@ -10,8 +10,6 @@ cdef class BranchList:
     cdef readonly Column places
     cdef readonly Column true_counts
     cdef readonly Column false_counts
-    # Bit 0 is set if the true side is folded, and bit 1 if the false side is.
-    cdef readonly Column folded
 
 
 cdef int list_nested_branches(

@@ -49,26 +49,6 @@ class BranchList:
         self.places = Column()
         self.true_counts = Column()
         self.false_counts = Column()
-        self.folded = Column()
-
-    def __len__(self) -> int:
-        return self.places.size  # type: ignore[no-any-return]
-
-    @staticmethod
-    def as_in_lcov(functions: Functions, file: u64, unify: cython.bint) -> BranchList:
-        """As llvm-cov's CoverageExporterLcov.cpp lists them from LLVM 21.
-
-        The branches of a macro are at its definition too. `unify` adds up those that are reached
-        through the same expansions, even if they are different conditions of one macro.
-        """
-        tree: Tree = Tree(functions, file, False)
-        return tree.listed(unify)
-
-    @staticmethod
-    def united(functions: Functions, file: u64) -> BranchList:
-        """Each condition once, with the sum over all instantiations."""
-        tree: Tree = Tree(functions, file, True)
-        return tree.listed(True)
 
 
 @cython.final
@@ -85,7 +65,7 @@ class Tree:
     id_nodes: Column
     pending: Column
 
-    def __init__(self, functions: Functions, file: u64, by_condition: cython.bint) -> None:
+    def __init__(self, functions: Functions, file: u64) -> None:
         self.nodes = PairIndex()
         self.branches = BranchList()
         self.branch_nodes = Column()
@@ -100,12 +80,12 @@ class Tree:
                 functions.get(members.at(member), cython.address(function))
                 for file_id in range(function.record.file_id_count):
                     each: FileIds = function.file_ids + file_id
-                    if each.file == file and not (by_condition and each.root != file_id):
-                        self.add_own(cython.address(function), each, ABSENT, True)
+                    if each.file == file:
+                        self.add_own(cython.address(function), each, ABSENT)
             for member in range(members.size):
                 functions.get(members.at(member), cython.address(function))
                 if function.record.main_file == file and function.record.file_id_count > 1:
-                    self.add_expanded(cython.address(function), by_condition)
+                    self.add_expanded(cython.address(function))
 
     @cython.cfunc
     @cython.nogil
@@ -116,23 +96,21 @@ class Tree:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_own(
-        self, function: cython.pointer[Function], each: FileIds, node: u64, by_place: cython.bint
-    ) -> cython.int:
+    def add_own(self, function: cython.pointer[Function], each: FileIds, node: u64) -> cython.int:
+        """A branch hangs from the expansion that it is in, and otherwise from its own place."""
         index: u64
         for index in range(each.first_region, each.end_region):
             region: Regions = function.regions + index
             if is_branch(region) and (region.counter or region.other):
-                self.branch_nodes.push(self.child(node, region.start) if by_place else node)
+                self.branch_nodes.push(self.child(node, region.start) if node == ABSENT else node)
                 self.branches.true_counts.push(function.counts[2 * index])
                 self.branches.false_counts.push(function.counts[2 * index + 1])
-                self.branches.folded.push((region.counter == 0) | (region.other == 0) << 1)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_expanded(self, function: cython.pointer[Function], by_place: cython.bint) -> cython.int:
+    def add_expanded(self, function: cython.pointer[Function]) -> cython.int:
         self.id_nodes.size = self.pending.size = 0
         self.id_nodes.grow_to(function.record.file_id_count, ABSENT)
         self.pending.push(function.record.main_id)
@@ -142,7 +120,7 @@ class Tree:
             each: FileIds = function.file_ids + self.pending.at(done)
             node: u64 = self.id_nodes.at(self.pending.at(done))
             if done:
-                self.add_own(function, each, node, by_place)
+                self.add_own(function, each, node)
             done += 1
             for index in range(each.first_region, each.end_region):
                 region: Regions = function.regions + index
@@ -204,11 +182,19 @@ class Tree:
                     result.places.push(outermost_places.at(self.branch_nodes.at(branch)))
                     result.true_counts.push(0)
                     result.false_counts.push(0)
-                    result.folded.push(3)
                 add_to_last(result.true_counts, self.branches.true_counts.at(branch))
                 add_to_last(result.false_counts, self.branches.false_counts.at(branch))
-                result.folded.span(result.folded.size - 1, 1)[0] &= self.branches.folded.at(branch)
         return result
+
+
+def branches_of(functions: Functions, file: u64, unify: cython.bint) -> BranchList:
+    """As llvm-cov's CoverageExporterLcov.cpp lists them from LLVM 21.
+
+    The branches of a macro are at its definition too. `unify` adds up those that are reached
+    through the same expansions, even if they are different conditions of one macro.
+    """
+    tree: Tree = Tree(functions, file)
+    return tree.listed(unify)
 
 
 @cython.cfunc

@@ -20,6 +20,7 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
 )
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
+from cython.cimports.profdata._native.names import Names
 
 
 @cython.cfunc
@@ -57,7 +58,8 @@ class Functions:
 
     def __init__(self, mappings: Mappings, records: Column) -> None:
         self.mappings = mappings
-        self.paths = mappings.paths
+        paths: Names = mappings.paths
+        self.paths = paths
         self.records = records
         self.count_starts = Column()
         self.counts = Column()

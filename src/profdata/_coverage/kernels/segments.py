@@ -8,11 +8,9 @@ from __future__ import annotations
 import cython
 from cython.cimports.profdata._coverage.kernels.functions import Function, Functions, is_in_view
 from cython.cimports.profdata._coverage.kernels.mappings import (
-    CODE,
     GAP,
     SKIPPED,
     Regions,
-    column_of,
     is_source,
     line_of,
 )
@@ -317,19 +315,6 @@ class Sweep:
                 numbers.push(line)
                 counts.push(span[2])
         return numbers, counts
-
-    def code_regions(self) -> list[tuple[int, int, int, int, int]]:
-        """The fields of `model.Region` for each code region."""
-        rows = []
-        index: u64
-        for index in range(self.order.size):
-            region: u64 = self.order.at(index)
-            if self.kinds.at(region) == CODE:
-                start: u64 = self.starts.at(index)
-                end: u64 = self.ends.at(region)
-                count: u64 = self.region_counts.at(region)
-                rows.append((line_of(start), column_of(start), line_of(end), column_of(end), count))
-        return rows
 
 
 @cython.cfunc

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from profdata._base.workers import Workers
-from profdata._coverage.kernels.branches import BranchList
+from profdata._coverage.kernels.branches import branches_of
 from profdata._coverage.kernels.lcov import write_branches, write_functions, write_lines
 from profdata._coverage.llvm_cov.export import ExportOptions
 from profdata._coverage.views import Coverage
@@ -31,7 +31,7 @@ def lcov_records(
             write_lines(file.sweep, out)
         if not (options.summary_only or options.skip_branches):
             unify = options.unify_instantiations
-            write_branches(BranchList.as_in_lcov(functions, file.file, unify), out)
+            write_branches(branches_of(functions, file.file, unify), out)
         if not options.skip_branches:
             out.write(b"BRF:%d\nBRH:%d\n" % (totals.branches.total, totals.branches.covered))
         out.write(b"LF:%d\nLH:%d\nend_of_record\n" % (totals.lines.total, totals.lines.covered))

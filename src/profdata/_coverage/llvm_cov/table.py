@@ -120,7 +120,7 @@ def file_table(
 def without_common_folders(paths: Sequence[bytes]) -> list[bytes]:
     """The names of files in a table. A lone file keeps its whole path."""
     paths = [without_dots(path) for path in paths]
-    common = posixpath.commonprefix(paths) if len(paths) > 1 else b""
+    common = (len(paths) > 1 and posixpath.commonprefix(paths)) or b""
     start = max(common.rfind(b"/"), common.rfind(b"\\")) + 1
     return [path[start:] for path in paths]
 
