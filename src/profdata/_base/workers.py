@@ -7,11 +7,11 @@ a job that finds no thread free runs on the thread that asks for its result.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from threading import BoundedSemaphore, Condition, Lock, Thread, stack_size
 
+from profdata._base.cores import usable_cores
 from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -23,12 +23,6 @@ _Result = TypeVar("_Result")
 # `map` works this many items for each thread ahead of its reader, which bounds its memory.
 _AHEAD_PER_THREAD = 2
 _stack_size_lock = Lock()
-
-
-def usable_cores() -> int:
-    """How many cores this process may run on."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1
 
 
 class Workers:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import os
-import stat
 import sys
 
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._cli.options.records import Arguments
-from profdata._io.storage import STANDARD_STREAM, write_file
+from profdata._io import names
+from profdata._io.names import without_secret_words
+from profdata._io.output import is_terminal as is_terminal
+from profdata._io.output import write_file
+from profdata._io.streams import unbuffered, write_whole
 from profdata._pipeline.families import noun_of
 
 _SHOWN_PER_CODE = 10
@@ -18,6 +20,8 @@ _BARE_CODES = ("counter-overflow", "record-mismatch")
 
 
 class Console:
+    """Standard error. Each hint is printed once, and only the first warnings of each code."""
+
     def __init__(self) -> None:
         self._seen: dict[str, int] = {}
         self._hints: set[str] = set()
@@ -48,6 +52,7 @@ class Console:
         self._print("error: ", problem)
 
     def close(self) -> None:
+        """Say how many warnings were held back."""
         for code, count in self._seen.items():
             if count > _SHOWN_PER_CODE:
                 more = counted(count - _SHOWN_PER_CODE, "more warning")
@@ -55,13 +60,16 @@ class Console:
         self._seen.clear()
 
     def say(self, line: str) -> None:
-        # With standard error closed, `print` would write into the profile on standard output.
-        if sys.stderr is None:
-            return
+        """Print one line, without controls that could drive a terminal or a URL's secrets."""
+        text = printable(without_secret_words(line)) + "\n"
         try:
-            print(printable(line), file=sys.stderr, flush=True)
+            stream = unbuffered(sys.stderr)
+            # A redirected stream of Windows has a code page that lacks most characters.
+            encoding = "utf-8" if names.WINDOWS else sys.stderr.encoding
+            sys.stderr.flush()
+            write_whole(stream, text.encode(encoding, "backslashreplace"))
         except OSError:
-            return  # A full or abandoned log must not cost the merge.
+            return  # A closed, full or abandoned log must not cost the merge.
 
     def _print(self, prefix: str, diagnostic: Diagnostic) -> None:
         self.say(f"{prefix}{diagnostic} [{diagnostic.code}]")
@@ -70,23 +78,10 @@ class Console:
             self.say(f"note: {diagnostic.hint}")
 
 
-def is_terminal(output: str) -> bool:
-    """Under any of its names, such as /dev/stdout and /dev/tty."""
-    if output == STANDARD_STREAM:
-        return sys.stdout is not None and sys.stdout.isatty()
-    try:
-        if not stat.S_ISCHR(os.stat(output).st_mode):
-            return False
-        with open(output, "ab", buffering=0) as device:
-            return device.isatty()
-    except OSError:
-        return False
-
-
 def write_report(output: str, *parts: bytes | memoryview) -> None:
     """Names reach a file or a pipe unchanged, and a terminal with controls escaped."""
     if is_terminal(output):
-        lines = to_text(b"".join(parts)).split("\n")
+        lines = to_text(b"".join(parts)).replace("\r\n", "\n").split("\n")
         fields = ("\t".join(map(printable, line.split("\t"))) for line in lines)
         parts = (to_bytes("\n".join(fields)),)
     write_file(output, *parts)

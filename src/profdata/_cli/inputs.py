@@ -8,23 +8,30 @@ from collections.abc import Iterator, Sequence
 from profdata._base.diagnostics import Warn, error
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.links import spelled
-from profdata._cli.options.common import InputArguments
+from profdata._cli.options.common import ListArguments
+from profdata._io.choice import NameChoice
+from profdata._io.contents import read_text
 from profdata._io.inputs import Input, expand
-from profdata._io.storage import STANDARD_STREAM, is_url, read_text
+from profdata._io.names import STANDARD_STREAM, is_url, with_wildcards_expanded
 
 
 def find_inputs(
-    arguments: InputArguments, command: str, warn: Warn, *, output: str | None = None
+    arguments: ListArguments, command: str, warn: Warn, *, output: str | None = None
 ) -> Sequence[Input]:
-    given = [Input(name) for name in arguments.files]
+    """Operands first, then weighted inputs, then the list. A folder stands for its files."""
+    given = [Input(name) for word in arguments.files for name in with_wildcards_expanded(word)]
     given += map(_weighted, arguments.weighted_input)
     if arguments.input_files:
         given += _listed(arguments.input_files)
     readers = sum(each.name == STANDARD_STREAM for each in given)
     if readers + (arguments.input_files == STANDARD_STREAM) > 1:
         raise error("bad-option", "standard input is named twice, and can be read only once")
-    inputs = expand(given, warn, output=output)
+    is_chosen = arguments.include or arguments.exclude
+    choice = NameChoice(arguments.include, arguments.exclude) if is_chosen else None
+    inputs = expand(given, warn, output=output, choice=choice)
     if not inputs:
+        for warning in choice.warnings() if choice else ():
+            warn(warning)
         raise error("no-inputs", f"no input files specified. See {spelled(command)} -help")
     return inputs
 

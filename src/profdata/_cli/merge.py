@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
@@ -11,7 +11,7 @@ from profdata._base.diagnostics import Warn, error
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._cli import parts, process
-from profdata._cli.console import Console, is_terminal, write_report
+from profdata._cli.console import Console, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
 from profdata._cli.options.merge import CorrelationArguments, MergeArguments, TransformArguments
@@ -23,7 +23,9 @@ from profdata._instr.ops.consumers import missing_first_stage
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.inputs import Input
+from profdata._io.output import is_console, is_terminal
 from profdata._io.storage import STANDARD_STREAM, read_text, write_file
+from profdata._io.streams import unbuffered
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules
 from profdata._memprof.settings import MemoryWriting
@@ -38,7 +40,7 @@ _PREVIOUS_VERSION = 11
 def run(arguments: MergeArguments, console: Console) -> None:
     inputs = find_inputs(arguments, "merge", console.warn, output=arguments.output)
     if arguments.dump_input_file_list:
-        listing = "".join(f"{each.weight},{each.name}\n" for each in inputs)
+        listing = "".join(f"{each.weight},{each.location}\n" for each in inputs)
         write_report(STANDARD_STREAM, to_bytes(listing))
         return
     is_text = arguments.encoding == "text"
@@ -79,7 +81,7 @@ def _merge(
     with ExitStack() as stack:
         if scheduler is not None:
             options = options._replace(add_up=stack.enter_context(parts.cluster(scheduler)))
-        if not os.isatty(2):
+        if sys.stderr is None or not is_console(unbuffered(sys.stderr)):
             return merge_inputs(inputs, options, warn)
         progress = parts.progress(inputs, warn)
         stack.callback(progress.close)
@@ -103,7 +105,13 @@ def _merge_options(
     if arguments.memprof_random_hotness:
         steps.append(parts.random_hotness(arguments.memprof_random_hotness_seed, console))
     return MergeOptions(
-        FoldOptions(arguments.family, arguments.failure_mode, labels, settings),
+        FoldOptions(
+            arguments.family,
+            arguments.failure_mode,
+            labels,
+            settings,
+            max_skipped=arguments.max_skipped,
+        ),
         Workers(arguments.num_threads),
         [*steps, Trimming(arguments.sparse, arguments.keep_vtable_symbols)],
     )

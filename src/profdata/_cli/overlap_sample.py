@@ -11,6 +11,7 @@ from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
 from profdata._cli.show_sample import as_asked
 from profdata._compare.overlap_json import sample_overlap_json
+from profdata._core.name_matching import matching
 from profdata._core.summary import CUTOFF_SCALE
 from profdata._native.md5 import name_hash
 from profdata._sample.model.overlap import FunctionOverlap, SampleOverlap
@@ -54,13 +55,15 @@ def _listed(arguments: OverlapArguments, overlap: SampleOverlap) -> Iterator[Fun
     least_similarity = arguments.similarity_cutoff / CUTOFF_SCALE
     text = to_bytes(arguments.function or "")
     hashed_text = name_hash(text)
+    titles = map(overlap.test.table.title, range(len(overlap.test.table)) if text else ())
+    meant = matching(titles, lambda title: text in title)
 
     def is_unlike(function: FunctionOverlap) -> bool:
         return bool(least_similarity) and overlap.similarity_of(function) < least_similarity
 
     def is_named(function: FunctionOverlap) -> bool:
         model, index = overlap.home_of(function)
-        return text in model.table.title(index) or model.table.name_hash(index) == hashed_text
+        return model.table.title(index) in meant or model.table.name_hash(index) == hashed_text
 
     for function in overlap.functions[: len(overlap.test.table)]:
         if function.test_peak >= least_peak or (

@@ -32,10 +32,12 @@ def _rows(found: Inspection) -> Iterator[tuple[str, str]]:
         if found.kind:
             yield "kind", ", ".join(found.kind)
         if found.origin.written_by:
-            yield "written by", f"LLVM {found.origin.written_by}"
-        if found.origin.read_by:
+            # Only a raw file must come from a release. The others have just a release's format.
+            title = "written by" if found.origin.encoding == "raw" else "format of"
+            yield title, f"LLVM {found.origin.written_by}"
+        if found.origin.read_by and not found.problem:
             yield "read by", f"LLVM {found.origin.read_by}"
-        elif found.origin.version is not None:
+        elif found.origin.version is not None and not found.problem:
             yield "read by", "no release of LLVM"
     if found.functions is not None:
         yield "functions", f"{found.functions:,}"

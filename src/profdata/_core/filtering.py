@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import NamedTuple
 from profdata._base.text import to_bytes
+from profdata._core.name_matching import matching
 from profdata._core.posix_regex import compile_posix
 from profdata._native.md5 import name_hash
 
@@ -18,6 +19,14 @@ class NamePattern(NamedTuple):
 
     def matches(self, name: bytes) -> bool:
         return self.expression.search(name) is not None
+
+    def found_in(self, names: Collection[bytes], warn: Warn) -> set[bytes]:
+        """The names that it matches, by the rule of `name_matching`."""
+        found = matching(names, self.matches)
+        # `for_hashes` has given its own warning.
+        if not found and not (names and all(name.isdigit() for name in names)):
+            warn(Diagnostic("no-match", f"the pattern '{self.text}' matches no function"))
+        return found
 
     def for_hashes(self, titles: list[bytes], warn: Warn) -> NamePattern:
         """Also match the decimal hash of the pattern itself, taken as a whole name."""
@@ -58,7 +67,12 @@ class NameFilter(NamedTuple):
     def is_set(self) -> bool:
         return bool(self.keep or self.drop)
 
-    def passes(self, name: bytes) -> bool:
-        if self.drop and self.drop.matches(name):
-            return False
-        return not self.keep or self.keep.matches(name)
+    def passing(self, names: Collection[bytes], warn: Warn) -> set[bytes]:
+        """The names that are kept. A pattern that matches none of them is a warning."""
+        kept = self.keep.found_in(names, warn) if self.keep else set(names)
+        return kept - self.drop.found_in(names, warn) if self.drop else kept
+
+
+def warn_of_idle_remapping(warn: Warn) -> None:
+    """For a remapping file none of whose old names is in the profile."""
+    warn(Diagnostic("no-match", "the remapping file renames nothing: the profile has none of it"))

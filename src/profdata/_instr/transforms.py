@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from profdata._base.diagnostics import Warn
 from profdata._base.hints import NamedTuple
 from profdata._core.family import Model
-from profdata._core.filtering import NameFilter
+from profdata._core.filtering import NameFilter, warn_of_idle_remapping
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.rename import renamed
 from profdata._native.column import Column
@@ -23,14 +23,18 @@ class InstrTransforms(NamedTuple):
         if not isinstance(model, InstrModel):
             return model
         if self.new_names:
+            stored = model.records.names
+            if all(stored[number] not in self.new_names for number in range(len(stored))):
+                warn_of_idle_remapping(warn)
             model = renamed(model, lambda name: self.new_names.get(name, name), warn)
-        return _filtered(model, self.names) if self.names.is_set else model
+        return _filtered(model, self.names, warn) if self.names.is_set else model
 
 
-def _filtered(model: InstrModel, names: NameFilter) -> InstrModel:
+def _filtered(model: InstrModel, names: NameFilter, warn: Warn) -> InstrModel:
     records = model.records
     numbers = set(records.name)
-    kept = {number for number in numbers if names.passes(records.names[number])}
+    passing = names.passing([records.names[number] for number in numbers], warn)
+    kept = {number for number in numbers if records.names[number] in passing}
     names.on_filtered(len(numbers) - len(kept), len(numbers))
     rows = Column(row for row, number in enumerate(records.name) if number in kept)
     return model.with_records(records.select(rows))

@@ -9,35 +9,42 @@ from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError
 from profdata._compare.inspection import Inspection
 from profdata._core.family import Model
 from profdata._core.origin import Origin
+from profdata._core.releases import Releases
 from profdata._core.settings import Settings
 from profdata._instr.formats.raw.origin import describe_header
-from profdata._instr.model.kinds import kind_names
+from profdata._instr.model.kinds import FLAGS, VALUE_KINDS, kind_names
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.consumers import missing_first_stage
 from profdata._instr.ops.hashes import HashesOfInputs, several_hashes_in
 from profdata._io.contents import profiles_of
 from profdata._io.inputs import Input
 from profdata._io.streams import Reader
+from profdata._labels.rules import LabelRules
 from profdata._memprof.formats.read_raw import describe_raw
 from profdata._memprof.model.profile import MemoryModel
 from profdata._memprof.reports.figures import figures_of
-from profdata._pipeline.decode import Decoder, recognise
+from profdata._pipeline.decode import Decoder, recognise, start_check
 from profdata._pipeline.families import FAMILIES
 
 # `merge` refuses a file for the first; the second only asks for an option.
 _DAMAGE_AMONG_WARNINGS = "excessive-count"
 _NO_DAMAGE_AMONG_ERRORS = "needs-binary"
+_BITMAPS_SINCE = 18
 
 
 class Inspector:
-    def __init__(self, family: str | None, settings: Settings | None = None) -> None:
+    def __init__(
+        self, family: str | None, settings: Settings | None = None, rules: LabelRules | None = None
+    ) -> None:
+        self._check = start_check(family)
+        self._rules = rules or LabelRules()
         self._decoder = Decoder(family, settings)
         self.hashes = HashesOfInputs(self._decoder.context.names)
 
     def inspect(self, inputs: Iterable[Input]) -> Iterator[Inspection]:
         reader = Reader()
         for given in inputs:
-            for name, content in profiles_of(given, reader):
+            for name, content in profiles_of(given, reader, self._check):
                 if isinstance(content, memoryview):
                     yield from self._inspect(name, content)
                 elif isinstance(content, Diagnostic):
@@ -48,6 +55,8 @@ class Inspector:
         warnings: list[Diagnostic] = []
         try:
             models = self._decoder.decode(content, name, warnings.append)
+            if not self._rules.selects(models[0].labels if models else {}, warnings):
+                return []
         except ProfileError as failure:
             found = _from_header(name, content)
             if failure.diagnostic.code == _NO_DAMAGE_AMONG_ERRORS:
@@ -63,12 +72,25 @@ class Inspector:
         return [each._replace(problem=problem, warnings=others) for each in whole]
 
 
+def _with_true_readers(model: Model) -> Origin | None:
+    """A release that knows the format's version still refuses a later flag or kind of value."""
+    origin = model.origin
+    if not (isinstance(model, InstrModel) and origin and origin.read_by):
+        return origin
+    needs = [origin.read_by.first, *(flag.since for flag in FLAGS if model.has(flag))]
+    for table in model.tables:
+        needs += [VALUE_KINDS[kind].since for kind in set(table.site_kinds)]
+        needs += [_BITMAPS_SINCE] if len(table.bitmaps) else []
+    first, last = max(needs), origin.read_by.last
+    return origin._replace(read_by=Releases(first, last) if first <= last else None)
+
+
 def _from_model(name: str, model: Model) -> Inspection:
     return Inspection(
         name,
         family=model.family,
         family_adjective=FAMILIES[model.family].adjective,
-        origin=model.origin,
+        origin=_with_true_readers(model),
         kind=model.kind_names,
         functions=model.function_count,
         binary_ids=model.binary_ids,

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from profdata._base.diagnostics import Warn
 from profdata._base.hints import NamedTuple
 from profdata._core.family import Model
-from profdata._core.filtering import NameFilter
+from profdata._core.filtering import NameFilter, warn_of_idle_remapping
+from profdata._native.md5 import name_hash
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops import regroup
 from profdata._sample.ops.discriminators import as_of_pass
@@ -32,6 +33,10 @@ class SampleTransforms(NamedTuple):
         model = regroup.marked_preinlined(model)
         model = as_of_pass(model, self.last_pass, self.flow_sensitive, warn)
         if self.new_names:
+            numbers = (model.table.names.number_of(name_hash(old)) for old in self.new_names)
+            is_unused = all(number is None for number in numbers)
+            if is_unused and self.new_names.keys().isdisjoint(model.symbols):
+                warn_of_idle_remapping(warn)
             model = regroup.renamed(model, self.new_names, warn)
         if self.cold_contexts.merge or self.cold_contexts.trim:
             model = regroup.without_cold_contexts(model, self.cold_contexts, warn)
@@ -50,6 +55,7 @@ def _filtered(model: SampleModel, names: NameFilter, warn: Warn) -> SampleModel:
             keep=names.keep and names.keep.for_hashes(titles, warn),
             drop=names.drop and names.drop.for_hashes(titles, warn),
         )
-    kept = [index for index, title in enumerate(titles) if names.passes(title)]
+    passing = names.passing(titles, warn)
+    kept = [index for index, title in enumerate(titles) if title in passing]
     names.on_filtered(len(titles) - len(kept), len(titles))
     return model.select(kept)

@@ -10,6 +10,7 @@ from profdata._cli.options.records import (
     value,
 )
 from profdata._cli.options.values import natural, one_of
+from profdata._pipeline.left_out import skip_limit
 
 
 class OutputArguments(CommandArguments):
@@ -49,13 +50,32 @@ class MemoryArguments(Arguments):
     debuginfod = flag("Fetch binaries by build ID from DEBUGINFOD_URLS", family="memory")
 
 
-class InputArguments(Arguments):
+class ChoiceArguments(Arguments):
+    """For a command that looks for files in folders and archives."""
+
+    include = repeated("In folders and archives, take only the files that match", "GLOB", str)
+    exclude = repeated("In folders and archives, pass over what matches", "GLOB", str)
+
+
+class SkipArguments(Arguments):
+    """For a command that merges many inputs, and may leave some out."""
+
+    max_skipped = optional(
+        "Fail if more inputs than this are empty, damaged or not selected", "N|N%", skip_limit
+    )
+
+
+class ListArguments(ChoiceArguments):
     """For a command that takes many inputs."""
 
     input_files = optional(
         "Read inputs from FILE, one NAME or WEIGHT,NAME a line", "FILE", str, aliases="f"
     )
     weighted_input = repeated("Add an input, with its counts multiplied", "WEIGHT,FILE", str)
+
+
+class InputArguments(ListArguments, SkipArguments):
+    """For a command that merges many inputs."""
 
 
 class DemangleArguments(Arguments):

@@ -9,7 +9,7 @@ from profdata._core.origin import Origin
 from profdata._core.releases import Release
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.bitmaps import BitmapLayout, layout_written_by
-from profdata._instr.model.kinds import Flag, flag_names, kind_names
+from profdata._instr.model.kinds import FLAGS, IR, Flag, flag_names, kind_names
 from profdata._instr.model.producers import Producer
 from profdata._labels.model import Labels
 from profdata._native.column import counting
@@ -50,6 +50,14 @@ class InstrModel(NamedTuple):
     @property
     def kind_names(self) -> tuple[str, ...]:
         return kind_names(self.flags)
+
+    @property
+    def traits(self) -> tuple[tuple[str, bool], ...]:
+        """What profiles must agree on to be added. Unmarked front-end records go with IR ones."""
+        traits = [(flag.meaning, self.has(flag)) for flag in FLAGS if flag.changes_counters]
+        if self.has(IR) or self.declares_front_end:
+            traits.append((IR.meaning, self.has(IR)))
+        return tuple(traits)
 
     def with_labels(self, labels: Labels) -> InstrModel:
         return self._replace(labels=labels)

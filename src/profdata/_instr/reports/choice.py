@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from profdata._base.hints import NamedTuple
+from profdata._core.name_matching import matching
 from profdata._core.summary import HOT_CUTOFF, Summary
 from profdata._instr.kernels.listing import largest_counts, rows_naming, rows_reaching, rows_without
 from profdata._instr.kernels.records import Records
@@ -46,11 +47,12 @@ def rows_containing(records: Records, rows: Column, text: bytes, spell: Speller 
     """Those with `text` in the stored name or in the printed one. No name has the empty text."""
     if not text:
         return Column()
-    if spell is None:
-        found: Column = rows_naming(records, rows, text)
+    found: Column = rows_naming(records, rows, text)
+    if len(found) and spell is None:
         return found
-    names = ((row, records.names[records.name[row]]) for row in rows)
-    return Column(row for row, name in names if text in name or text in spell(name))
+    names = {row: records.names[records.name[row]] for row in rows}
+    meant = matching(names.values(), lambda name: text in name or text in (spell or bytes)(name))
+    return Column(row for row, name in names.items() if name in meant)
 
 
 class Choice:

@@ -73,6 +73,11 @@ class SampleModel(NamedTuple):
     def binary_ids(self) -> tuple[bytes, ...]:
         return ()
 
+    @property
+    def traits(self) -> tuple[tuple[str, bool], ...]:
+        """What profiles must agree on to be added."""
+        return ("probes", self.probes), ("calling contexts", self.contexts)
+
     def with_labels(self, labels: Labels) -> SampleModel:
         return self._replace(labels=labels)
 

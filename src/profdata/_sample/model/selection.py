@@ -36,5 +36,10 @@ def functions_named(model: SampleModel, wanted: Sequence[bytes]) -> SampleModel:
     return model.select(chosen)._replace(stored_summary=model.stored_summary)
 
 
+def leaf_names(model: SampleModel) -> set[bytes]:
+    """The name of each function, or of the last frame of each context."""
+    return {model.table.title(index).rpartition(b" @ ")[2] for index in range(len(model.table))}
+
+
 def _titles(wanted: Sequence[bytes]) -> set[bytes]:
     return {name[1:-1] if name[:1] + name[-1:] == b"[]" else name for name in wanted}

@@ -1,0 +1,30 @@
+"""Containers' quotas, and terminals."""
+
+import pytest
+
+from profdata._base.cores import usable_cores
+from profdata._cli import console
+
+
+@pytest.mark.parametrize(
+    ("own", "files", "expected"),
+    [
+        ("0::/a/b\n", {"a/cpu.max": "250000 100000\n", "a/b/cpu.max": "max 100000\n"}, 3),
+        ("1:cpu,cpuacct:/x\n", {"cpu/cpu.cfs_quota_us": "5", "cpu/cpu.cfs_period_us": "10"}, 1),
+        ("1:cpu:/\n", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "10"}, 64),
+    ],
+)
+def test_threads_respect_a_container_s_quota(own, files, expected, tmp_path, monkeypatch):
+    for name, text in {"own": own, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr("profdata._base.cores._OWN_GROUPS", str(tmp_path / "own"))
+    monkeypatch.setattr("profdata._base.cores._GROUPS_FOLDER", str(tmp_path))
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    assert usable_cores() == expected
+
+
+def test_a_terminal_does_not_see_the_line_ends_of_csv(monkeypatch, capsysbinary):
+    monkeypatch.setattr(console, "is_terminal", lambda _: True)
+    console.write_report("-", b"a\rb,c\r\n")
+    assert capsysbinary.readouterr().out == b"a\\x0db,c\n"
