@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import profdata
 from support import LLVM_RELEASES, llvm_profdata
 from support.instr import INSTR, MANIFEST, counters_of, parse, record
 
@@ -67,3 +68,14 @@ def test_text_that_starts_with_a_foreign_name_suits_llvm(merge):
 def test_a_name_that_text_cannot_hold_is_an_error(merge):
     source = merge.file("a", record("12", 1, [5]), record("!first", 1, [1]))
     assert "12: text cannot hold this name" in merge.error("--text", source)
+
+
+@pytest.mark.parametrize("newline", [b"\n", b" \r\n"])
+def test_text_keeps_the_flag_of_entry_coverage(merge, newline):
+    raw = INSTR / "raw/v10-clang22-entry-coverage.profraw"
+    text = merge("--text", raw)
+    assert merge.messages == ""
+    assert b":single_byte_coverage\n# profdata: function entries only\n" in text
+    (saved := merge.folder / "saved").write_bytes(text.replace(b"\n", newline))
+    assert profdata.read(saved).flags == {"ir", "single-byte", "entries-only"}
+    assert merge("--text", saved) == text

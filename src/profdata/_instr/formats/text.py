@@ -13,6 +13,7 @@ from profdata._instr.model.bitmaps import KNOWN_LAYOUTS, MARK_START, UNMARKED, B
 from profdata._instr.model.functions import build_records, functions_of
 from profdata._instr.model.kinds import (
     CONTEXT_SENSITIVE,
+    ENTRIES_ONLY,
     ENTRY_FIRST,
     FLAGS,
     IR,
@@ -39,6 +40,8 @@ _COMMENTS = {
     LOOP_ENTRIES: "Always instrument the loop entry blocks",
     SINGLE_BYTE: "Instrument block coverage",
 }
+# LLVM's text has no directive for this flag, so a comment keeps it. This is a stored format.
+_ENTRIES_ONLY_MARK = b"# profdata: function entries only"
 _SEARCHED_WITHOUT_BITMAPS = 1 << 16
 _UNKNOWN_TARGET = b"** External Symbol **"
 # `TextInstrProfReader::hasFormat` takes a file for text only if it starts with eight of these.
@@ -54,6 +57,8 @@ def decode_text(content: memoryview, names: Names) -> InstrModel:
         header = _read_directives(lines, InstrModel(()))
     except KernelFault as fault:
         raise errors.from_fault(fault, text=True) from None
+    if header.has(SINGLE_BYTE) and _is_marked(content, lines.number):
+        header = header._replace(flags=header.flags | ENTRIES_ONLY.mask)
     reader = TextReader(lines, names, KIND_IS_NAMED)
     try:
         reader.read()
@@ -79,6 +84,12 @@ def decode_text(content: memoryview, names: Names) -> InstrModel:
         origin=Origin("text", read_by=Releases(since)),
         stated_layouts=dict.fromkeys(_layouts(content, len(records.bitmaps) > 0), ""),
     )
+
+
+def _is_marked(content: memoryview, first_record_line: int) -> bool:
+    """Whether the mark of entry coverage stands above the records."""
+    header = bytes(content).split(b"\n", first_record_line)[:first_record_line]
+    return _ENTRIES_ONLY_MARK in map(bytes.strip, header)
 
 
 def _layouts(content: memoryview, has_bitmaps: bool) -> list[BitmapLayout]:
@@ -172,6 +183,8 @@ def encode_text(model: InstrModel, release: Release | None) -> Buffer:
     for flag, comment in _COMMENTS.items():
         if model.has(flag) and not (flag is IR and model.has(CONTEXT_SENSITIVE)):
             out.write(f"# {comment}\n:{flag.directive}\n".encode())
+    if model.has(ENTRIES_ONLY):
+        out.write(_ENTRIES_ONLY_MARK + b"\n")
     if model.has(TEMPORAL):
         out.write(_traces_text(model, symbols))
     if not len(out) and len(records) and not _is_printable(records.names[records.name[0]][:8]):

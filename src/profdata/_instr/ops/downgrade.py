@@ -15,6 +15,7 @@ from profdata._instr.kernels.statistics import (
     rows_by_context_mark,
 )
 from profdata._instr.model import kinds, versions
+from profdata._instr.model.functions import build_records, functions_of
 from profdata._instr.model.kinds import COUNT_LIMIT, FLAGS, VALUE_KINDS, Flag
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.bitmaps import without_bitmaps
@@ -80,12 +81,10 @@ def without_newer_features(model: InstrModel, target: Target, *, text: bool = Fa
 
 
 def warn_of_text_losses(model: InstrModel, target: Target) -> None:
-    """LLVM's text has no spelling for these, and scripts rely on its writing the rest."""
-    lost = [flag.meaning for flag in FLAGS if model.has(flag) and not flag.directive]
+    """LLVM's text has no spelling for uniformity bits, and scripts rely on its writing the rest."""
     if len(model.records.uniforms):
-        lost.append("uniformity bits")
-    for meaning in lost:
-        target.warn(Diagnostic("data-dropped", f"dropped the mark of {meaning}: text has none"))
+        message = "dropped the mark of uniformity bits: text has none"
+        target.warn(Diagnostic("data-dropped", message))
 
 
 def in_conventions_of(model: InstrModel, target: Target) -> InstrModel:
@@ -138,8 +137,6 @@ _FLAG_REMOVERS = {kinds.CONTEXT_SENSITIVE: without_contexts, kinds.TEMPORAL: _wi
 
 
 def _without_value_kind(number: int, model: InstrModel) -> InstrModel:
-    from profdata._instr.model.functions import build_records, functions_of
-
     functions = (
         function._replace(sites={k: sites for k, sites in function.sites.items() if k != number})
         for function in functions_of(model.records)
