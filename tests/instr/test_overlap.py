@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 
 from profdata._instr.model.functions import Function, build_records
+from profdata._instr.model.overlap import Figures
 from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops.overlap import Figures, overlap
+from profdata._instr.ops.overlap import overlap
 
 
 def compared(base, test):

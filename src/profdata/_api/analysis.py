@@ -15,6 +15,7 @@ from profdata._base.text import to_text
 from profdata._base.workers import Workers
 from profdata._instr.model.functions import functions_of
 from profdata._instr.model.kinds import VALUE_KINDS
+from profdata._instr.model.overlap import InstrOverlap
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops import overlap as instr
 from profdata._instr.ops.function_order import order_functions
@@ -69,7 +70,7 @@ def overlap(
         raise error("wrong-family", f"overlap cannot compare {nouns}")
 
 
-def _of_counters(found: instr.InstrOverlap) -> Overlap:
+def _of_counters(found: InstrOverlap) -> Overlap:
     base_shares = {
         (function.name, function.hash): sum(function.counters) / (found.edges.base_sum or 1)
         for function in functions_of(found.base)

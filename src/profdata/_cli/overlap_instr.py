@@ -9,8 +9,9 @@ from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
 from profdata._compare.overlap_json import instr_overlap_json
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
+from profdata._instr.model.overlap import InstrOverlap
 from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops.overlap import InstrOverlap, overlap, overlap_as_llvm
+from profdata._instr.ops.overlap import overlap, overlap_as_llvm
 from profdata._instr.reports.overlap import chosen_rows, overlap_text
 
 

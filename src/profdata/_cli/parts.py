@@ -59,13 +59,6 @@ def transforms(arguments: MergeArguments, inputs: Sequence[Input], console: Cons
     return read_transforms(arguments, inputs, console)
 
 
-def restored_names(arguments: MergeArguments) -> Step:
-    """For `merge --names-from`."""
-    from profdata._cli.names_from import merge_step
-
-    return merge_step(arguments.names_from, arguments.allow_loss)
-
-
 def with_names(
     arguments: NamesArguments, models: Sequence[Model], console: Console
 ) -> Sequence[Model]:

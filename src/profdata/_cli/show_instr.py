@@ -8,6 +8,7 @@ from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.show import ShowArguments
 from profdata._core.summary import DEFAULT_CUTOFFS
+from profdata._instr.formats.text import encode_records
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.reports.choice import Choice, Query
@@ -25,7 +26,9 @@ def report(
     choice = Choice(operand.model(InstrModel), _query(arguments))
     if arguments.show_format == "json":
         return [show_json(choice)]
-    return [(show_records(choice) if arguments.text else show_text(choice, console.warn)).view()]
+    if arguments.text:
+        return [show_records(choice, encode_records).view()]
+    return [show_text(choice, console.warn).view()]
 
 
 def _check(arguments: ShowArguments, console: Console) -> None:

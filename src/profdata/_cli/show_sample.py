@@ -7,7 +7,7 @@ from functools import cache
 
 from profdata._base.diagnostics import Diagnostic, InFile, error
 from profdata._base.text import to_bytes
-from profdata._cli import parts
+from profdata._cli import names_from
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.common import DiscriminatorArguments
@@ -40,7 +40,7 @@ def report(
     @cache
     def named() -> SampleModel:
         stored = operand.model(SampleModel)
-        return model_of(SampleModel, parts.with_names(arguments, [stored], console))
+        return model_of(SampleModel, names_from.with_names(arguments.names_from, [stored], console))
 
     @cache
     def read(*wanted: bytes) -> SampleModel:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_bytes, to_text
-from profdata._cli import parts
 from profdata._cli.console import Console
+from profdata._cli.names_from import merge_step
 from profdata._cli.operands import read_operand
 from profdata._cli.options.merge import MergeArguments
 from profdata._compare.supplement import Supplement, Thresholds
@@ -38,9 +38,10 @@ def read_transforms(
         ),
     )
     nest = "nest" if arguments.gen_cs_nested_profile else None
-    restoring = parts.restored_names(arguments) if arguments.names_from else None
+    sources = arguments.names_from
+    restoring = [merge_step(sources, arguments.allow_loss)] if sources else []
     return [
-        *([restoring] if restoring else []),
+        *restoring,
         InstrTransforms(new_names=new_names),
         *supplement,
         InstrTransforms(names=names),

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from profdata._base.text import to_text
 from profdata._core.json_text import as_json
 from profdata._core.spelling import Respell
+from profdata._instr.model import overlap as instr
 from profdata._instr.model.kinds import VALUE_KINDS
-from profdata._instr.ops import overlap as instr
 from profdata._sample.kernels.listing import Speller
 from profdata._sample.model import overlap as sample
 

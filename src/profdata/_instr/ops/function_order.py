@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import NamedTuple
 from profdata._base.text import counted, to_text
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.ordering import page_fault_area, partitioned

@@ -2,113 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
-
 from profdata._base.diagnostics import Warn
 from profdata._instr.kernels.listing import rows_without
 from profdata._instr.kernels.matching import hashes_as_in
 from profdata._instr.kernels.overlap import Comparison, Side, index_functions
 from profdata._instr.kernels.records import Records
-from profdata._instr.model.kinds import IR, VALUE_KINDS
+from profdata._instr.model.kinds import IR
+from profdata._instr.model.overlap import CHANNELS, InstrOverlap
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.selection import pseudo_rows, rows_of_stage
 from profdata._instr.ops.merge import merged_alone
 from profdata._instr.ops.statics import spelled_as, with_twins_renamed
-from profdata._native.column import Column, counting
-
-Outcome = Literal["matched", "idle", "mismatched", "only-in-test", "only-in-base"]
-"""An idle function never ran in the test. A mismatched one has another hash or other counters."""
-
-# In the order of the kernel's numbers.
-_OUTCOMES: tuple[Outcome, ...] = ("matched", "idle", "mismatched", "only-in-test")
-_CHANNELS = 1 + len(VALUE_KINDS)
-_ZEROS = [0.0] * _CHANNELS
-
-
-class Figures(NamedTuple):
-    """For the counters, or for one kind of value. The last three are fractions of one."""
-
-    base_sum: float
-    test_sum: float
-    overlap: float
-    mismatched: float = 0.0
-    """The share of the test's counts in mismatched functions."""
-    only_in_test: float = 0.0
-
-
-class FunctionOverlap(NamedTuple):
-    """Its overlap takes shares of the function's own sums, and is 0 unless it is matched."""
-
-    name: bytes
-    hash: int
-    outcome: Outcome
-    counters: int
-    edges: Figures
-    values: Mapping[int, Figures]
-    """By the number of each value kind that has counts on either side."""
-
-
-class InstrOverlap:
-    """The figures of the whole profiles, and on demand those of each function."""
-
-    def __init__(self, comparison: Comparison) -> None:
-        self._comparison = comparison
-        self.base: Records = comparison.base.records
-        self.test: Records = comparison.test.records
-        self._only_in_base: Column = comparison.rows_only_in_base()
-        self.tally: dict[Outcome, int] = dict(zip(_OUTCOMES, comparison.tally, strict=True))
-        self.tally["only-in-base"] = len(self._only_in_base)
-        shares = {outcome: comparison.shares[line] for line, outcome in enumerate(_OUTCOMES)}
-        self.edges, self.values = _by_channel(
-            comparison.base_totals[0],
-            comparison.test_totals[0],
-            shares["matched"],
-            shares["mismatched"],
-            shares["only-in-test"],
-        )
-
-    def scores_of_functions(self, scale: int) -> tuple[Column, Column]:
-        """For each row of `test`, times `scale`: its part of the counters' overlap, and its own."""
-        comparison = self._comparison
-        return comparison.parts.of_counters(scale), comparison.overlaps.of_counters(scale)
-
-    def outcome(self, row: int) -> Outcome:
-        """For a row of `test`."""
-        outcome: Outcome = _OUTCOMES[self._comparison.outcomes[row]]
-        return outcome
-
-    def function(self, row: int) -> FunctionOverlap:
-        """For a row of `test`."""
-        comparison = self._comparison
-        base_row = comparison.base_rows[row]
-        figures = _by_channel(
-            comparison.base.sums[base_row] if base_row < len(self.base) else _ZEROS,
-            comparison.test.sums[row],
-            comparison.overlaps[row],
-        )
-        return _function(self.test, row, self.outcome(row), *figures)
-
-    def functions(self) -> Iterator[FunctionOverlap]:
-        """Those of the test, then those whose name only the base has."""
-        yield from map(self.function, range(len(self.test)))
-        for row in self._only_in_base:
-            figures = _by_channel(self._comparison.base.sums[row], _ZEROS, _ZEROS)
-            yield _function(self.base, row, "only-in-base", *figures)
-
-
-def _by_channel(*fields: list[float]) -> tuple[Figures, dict[int, Figures]]:
-    channels = zip(*fields, strict=True)
-    edges = Figures(*next(channels))
-    return edges, {kind: Figures(*each) for kind, each in enumerate(channels) if each[0] or each[1]}
-
-
-def _function(
-    records: Records, row: int, outcome: Outcome, edges: Figures, values: dict[int, Figures]
-) -> FunctionOverlap:
-    name = records.names[records.name[row]]
-    counters = records.counter_starts[row + 1] - records.counter_starts[row]
-    return FunctionOverlap(name, records.hash[row], outcome, counters, edges, values)
+from profdata._native.column import counting
 
 
 def _in_one_spelling(base: InstrModel, test: InstrModel) -> tuple[InstrModel, InstrModel]:
@@ -144,7 +49,7 @@ def overlap_of_alike(
 ) -> InstrOverlap:
     """The same, for the results of `made_alike`."""
     base_side, test_side = (
-        Side(real_counts(model, context_sensitive, warn), _CHANNELS, wrap=False)
+        Side(real_counts(model, context_sensitive, warn), CHANNELS, wrap=False)
         for model in (base, test)
     )
     totals = (side.totals(counting(len(side.records))) for side in (base_side, test_side))
@@ -175,7 +80,7 @@ def overlap_as_llvm(
     sides, totals = [], []
     for model in made_alike(base, test):
         records = model.records
-        side = Side(records, _CHANNELS, wrap=True)
+        side = Side(records, CHANNELS, wrap=True)
         rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
         found = {
             "mixes context-sensitive and other records": len(rows) < len(records),
@@ -190,7 +95,7 @@ def overlap_as_llvm(
         faults["does not add up the test's repeated records"] = True
     functions = index_functions(base_side.records)
     if len(functions) < len(base_side.records):
-        base_side = Side(added_up(base_side.records, warn), _CHANNELS, wrap=True)
+        base_side = Side(added_up(base_side.records, warn), CHANNELS, wrap=True)
         functions = index_functions(base_side.records)
     comparison = Comparison(base_side, test_side, functions, *totals)
     if comparison.met_repeated_values():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from profdata._base.text import to_bytes
 from profdata._instr.kernels.listing import largest_counts, rows_reaching
-from profdata._instr.ops.overlap import Figures, FunctionOverlap, InstrOverlap
+from profdata._instr.model.overlap import Figures, FunctionOverlap, InstrOverlap
 from profdata._instr.reports.choice import Speller, rows_containing
 from profdata._instr.reports.wording import KIND_WORDS
 from profdata._native.column import counting

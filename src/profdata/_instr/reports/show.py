@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._instr.kernels.listing import rows_reaching
+from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import ENTRY_FIRST, IR, LOOP_ENTRIES
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.reports.choice import Choice
@@ -17,6 +20,7 @@ from profdata._instr.reports.functions import (
 )
 from profdata._native.buffer import Buffer
 from profdata._native.column import Column
+from profdata._native.names import Names
 
 
 def show_text(choice: Choice, warn: Warn) -> Buffer:
@@ -48,9 +52,10 @@ def show_text(choice: Choice, warn: Warn) -> Buffer:
     return out
 
 
-def show_records(choice: Choice) -> Buffer:
+def show_records(
+    choice: Choice, encode_records: Callable[[Records, Names, Buffer], None]
+) -> Buffer:
     """The chosen functions in the text format. LLVM's only header here is `:ir`."""
-    from profdata._instr.formats.text import encode_records
 
     def encode(rows: Column, out: Buffer) -> Buffer:
         encode_records(choice.records.select(rows), choice.symbols, out)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._sample.kernels.listing import JsonListing, Listing, Speller
 from profdata._sample.model.profile import SampleModel
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from profdata._base.diagnostics import Warn
+from profdata._base.hints import NamedTuple
 from profdata._instr.formats.correlation.probes import Probe, read_probes, require_probes
 from profdata._instr.formats.correlation.sections import (
     CORRELATED_RECORDS,

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import NamedTuple
 from profdata._base.text import to_text
 from profdata._instr.formats.correlation.sections import (
     Extent,

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import NamedTuple
 from profdata._objects.object_file import ObjectFile
 
 COUNTERS = "__llvm_prf_cnts"
