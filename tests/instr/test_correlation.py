@@ -103,6 +103,13 @@ def test_a_program_with_systemtap_notes_and_no_build_id(merge, tmp_path):
     assert found == ordinary(merge, tmp_path)
 
 
+def test_options_that_have_no_effect_in_llvm_either(merge):
+    given = ["--binary-file", FOLDER / "binary.debug", FOLDER / "binary.profraw"]
+    assert merge("--correlate=", *given) == merge(*given)
+    plain = profdata("show", FOLDER / "binary.proftext").stdout
+    assert profdata("show", "--debug-file-directory=x", FOLDER / "binary.proftext").stdout == plain
+
+
 def test_without_the_binary_the_options_are_named(merge):
     assert "--debug-info or --binary-file" in merge.error(FOLDER / "binary.profraw")
 

@@ -11,6 +11,7 @@ import pytest
 from profdata._base.diagnostics import ProfileError
 from profdata._objects.finding import BinaryFinder, build_ids_of
 from support import DATA
+from support.instr import parse_file
 from support.objects import OBJECTS
 
 BINARY = DATA / "correlation" / "debug-info.debug"
@@ -83,6 +84,19 @@ def test_files_then_directories(tmp_path, monkeypatch):
 def test_no_server_is_asked_without_the_option(server):
     assert BinaryFinder(directories=[str(server.cache)]).find(BUILD_ID) is None
     assert server.requests == []
+
+
+def test_merge_fetches_the_debug_file(server, merge):
+    profile = BINARY.with_suffix(".profraw")
+    assert "Expected --correlate" in merge.error("--debuginfod", profile)
+    found = merge.records("--debuginfod", "--correlate=debug-info", profile, profile)
+    assert found == merge.records("--debug-info", BINARY, profile, profile)
+    assert found.keys() == parse_file(BINARY.with_suffix(".proftext")).keys()
+    assert len(server.requests) == 1
+    server.offer("404")
+    shutil.rmtree(server.cache)
+    message = merge.error("--debuginfod", "--correlate=debug-info", profile)
+    assert f"Missing build ID: {BUILD_ID.hex()}: no debuginfod server has it" in message
 
 
 def test_a_file_is_fetched_once_unless_its_copy_is_damaged(server):

@@ -126,7 +126,8 @@ class CorrelationArguments(Arguments, family="instr"):
     correlate = optional(
         "Where the binaries in --debug-file-directory keep their records",
         "debug-info|binary",
-        one_of("debug-info", "binary"),
+        # llvm-profdata takes an empty value for no correlation.
+        lambda text: text and one_of("debug-info", "binary")(text),
     )
     max_debug_info_correlation_warnings = most_probe_warnings(
         needs="debug-info debug-file-directory"
