@@ -45,8 +45,11 @@ def encode_instr_indexed(
     needed = max(downgrade.oldest_reader(model), memory.oldest_release if memory else 0)
     makers = versioning.makers_of(model.producers, target.release)
     if version is None and CLANG_18 in model.bitmap_layouts:
+        # A memory profile has a version of its own, which may be for a later release.
+        release = target.release or max(needed, CLANG_18.compilers.last)
         version = version_of(CLANG_18.compilers.last)
-    if version is not None:
+        makers = [maker._replace(doubt=None) for maker in makers]
+    elif version is not None:
         release = target.release or INDEXED_WRITERS[version].last
         makers = [maker._replace(doubt=None) for maker in makers]
     elif target.release is not None:

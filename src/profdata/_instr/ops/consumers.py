@@ -70,11 +70,14 @@ def warn_of_other_compiler(model: InstrModel, target: Release | None, warn: Warn
 
 
 def _may_be_rewritten(producer: Producer, model: InstrModel, target: Release) -> bool:
-    """A newer llvm-profdata raises the version of what it merges, but respells no name."""
-    if producer.encoding != "indexed":
+    """Whether the target's own profile may have been through a newer llvm-profdata.
+
+    That raises the indexed version, but respells no name.
+    """
+    if producer.encoding != "indexed" or not versions.IR_HASHES_SINCE <= target < producer.assumed:
         return False
-    if not versions.IR_HASHES_SINCE <= target < versions.SEMICOLON_NAMES_SINCE <= producer.assumed:
-        return False
+    if target >= versions.SEMICOLON_NAMES_SINCE:
+        return True
     records = model.records
     return not any(b";" in records.names[name] for name in records.name)
 
