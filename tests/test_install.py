@@ -14,9 +14,9 @@ SITUATION = DATA / "situations" / "mixed-toolchains"
 
 
 def build_step(*command, cwd):
+    """.ci/run has filled the caches of ccache and Cython, by building with the same compiler."""
     compiler = "ccache cc" if shutil.which("ccache") else "cc"
-    environment = {"CC": compiler, "CFLAGS": "-O0", "CCACHE_NOHASHDIR": 1}
-    run(*command, cwd=cwd, env=environment, timeout=900)
+    run(*command, cwd=cwd, env={"CC": compiler}, timeout=900)
 
 
 @pytest.fixture
