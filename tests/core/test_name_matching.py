@@ -25,7 +25,7 @@ def profile(request, tmp_path):
     return str(tmp_path / "profile")
 
 
-@pytest.mark.parametrize("words", [["merge", "--text"]])
+@pytest.mark.parametrize("words", [["merge", "--text"], ["show"]])
 def test_commands_find_a_demangled_name(words, profile, capsys):
     assert main([*words, profile, "--function=n::h"]) == 0
     printed = capsys.readouterr().out

@@ -16,7 +16,7 @@ from profdata._compare.diff import Diff, diff
 from profdata._compare.diff_json import diff_json
 from profdata._compare.diff_text import Screen, diff_text
 from profdata._compare.families import with_counts
-from profdata._io.storage import write_file
+from profdata._io.output import write_file
 from profdata._pipeline.comparing import read_for_diff
 
 _FAILED_GATE = 2

@@ -22,9 +22,10 @@ from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.consumers import missing_first_stage
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
+from profdata._io.contents import read_text
 from profdata._io.inputs import Input
-from profdata._io.output import is_console, is_terminal
-from profdata._io.storage import STANDARD_STREAM, read_text, write_file
+from profdata._io.names import STANDARD_STREAM
+from profdata._io.output import is_console, is_terminal, write_file
 from profdata._io.streams import unbuffered
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules

@@ -37,6 +37,9 @@ def _check(arguments: ShowArguments, console: Console) -> None:
     if arguments.text and (arguments.demangle or arguments.show_format == "json"):
         other = "--demangle" if arguments.demangle else "JSON"
         raise error("bad-option", f"--text prints a profile, and cannot be combined with {other}")
+    if (cutoff := arguments.profile_summary_cutoff_hot) > (largest := DEFAULT_CUTOFFS[-1]):
+        message = f"Desired percentile exceeds the maximum cutoff: {cutoff} > {largest}"
+        raise error("bad-option", message)
     if arguments.all_functions and arguments.function:
         console.warn(Diagnostic("idle-option", "-function argument ignored: showing all functions"))
 
@@ -66,4 +69,6 @@ def _query(arguments: ShowArguments) -> Query:
         version=arguments.profile_version,
         traces=arguments.temporal_profile_traces,
         spell=speller(arguments),
+        hot_cutoff=arguments.profile_summary_cutoff_hot,
+        hot_count=arguments.profile_summary_hot_count,
     )

@@ -13,13 +13,14 @@ from profdata._cli.operands import speller
 from profdata._cli.options.common import DiscriminatorArguments
 from profdata._cli.options.show import ShowArguments
 from profdata._core.family import model_of
+from profdata._core.name_matching import matching_otherwise
 from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._native.md5 import name_hash
 from profdata._pipeline.reading import Operand
 from profdata._sample.formats.decode import SampleDecoder
 from profdata._sample.formats.section_list import section_list
 from profdata._sample.model.profile import SampleModel, summarise
-from profdata._sample.model.selection import functions_named
+from profdata._sample.model.selection import functions_named, leaf_names
 from profdata._sample.ops.discriminators import as_of_pass
 from profdata._sample.reports import listing
 from profdata._sample.reports.hot import hot_functions
@@ -46,9 +47,14 @@ def report(
     def read(*wanted: bytes) -> SampleModel:
         # Names are restored in the whole profile, so that the files are searched only once.
         model = named() if arguments.names_from else operand.model(SampleModel, wanted or None)
+        symbols = model.symbols[: arguments.profile_symbol_list_cutoff]
+        model = model._replace(summary_by_context=arguments.summary_by_context, symbols=symbols)
         return as_asked(functions_named(model, wanted) if wanted else model, arguments, console)
 
-    model = read(*_wanted(arguments, console))
+    wanted = _wanted(arguments, console)
+    model = read(*wanted)
+    if wanted and not len(model.table):
+        model = read(*matching_otherwise(leaf_names(read()), wanted[0].__eq__) or wanted)
     return [_functions(arguments, name, model, console), *_extras(arguments, model, read, console)]
 
 
@@ -111,7 +117,7 @@ def _functions(
             "the profile has no such function",
             file=name,
             function=arguments.function,
-            hint="give the whole mangled name; an inlined copy is listed under its caller",
+            hint="give the whole name; an inlined copy is listed under its caller",
         )
     )
     return listing.NO_FUNCTION

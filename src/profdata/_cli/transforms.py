@@ -14,8 +14,9 @@ from profdata._compare.supplement import Supplement, Thresholds
 from profdata._core.family import Step
 from profdata._core.filtering import NameFilter, name_pattern
 from profdata._instr.transforms import InstrTransforms
+from profdata._io.contents import read_text
 from profdata._io.inputs import Input
-from profdata._io.storage import STANDARD_STREAM, read_text
+from profdata._io.names import STANDARD_STREAM
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.regroup import ColdContexts
 from profdata._sample.transforms import SampleTransforms
@@ -46,6 +47,8 @@ def read_transforms(
         *supplement,
         InstrTransforms(names=names),
         SampleTransforms(
+            summary_by_context=arguments.summary_by_context,
+            most_symbols=arguments.profile_symbol_list_cutoff,
             last_pass=arguments.fs_discriminator_pass,
             flow_sensitive=arguments.profile_isfs,
             new_names=new_names,

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._io.inputs import Input
+from profdata._io.names import without_file_scheme
+from profdata._io.output import write_file
 from profdata._io.packing import packing_of
-from profdata._io.storage import read_as_stored, without_file_scheme, write_file
+from profdata._io.streams import read_as_stored
 from profdata._labels.block import with_labels
 from profdata._labels.model import NEWER, Labels, replaced
 from profdata._pipeline.decode import recognise, without_byte_order_mark

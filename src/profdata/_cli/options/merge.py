@@ -11,6 +11,7 @@ from profdata._cli.options.common import (
     PassArguments,
     most_probe_warnings,
 )
+from profdata._cli.options.library import SampleLibraryArguments, UnusedLibraryArguments
 from profdata._cli.options.records import (
     Arguments,
     flag,
@@ -25,7 +26,7 @@ from profdata._core.releases import parse_release
 _SUPPLEMENT = "supplement-instr-with-sample"
 
 
-class _General(FamilyArguments, InputArguments):
+class _General(FamilyArguments, InputArguments, UnusedLibraryArguments):
     dump_input_file_list = flag("Print WEIGHT,NAME for each input, and stop")
     num_threads = value("Threads to use; 0 chooses", "N", natural, 0, aliases="j")
     scheduler = optional("Merge on the Dask cluster whose scheduler is at ADDRESS", "ADDRESS", str)
@@ -80,7 +81,7 @@ class _InstrTransforms(Arguments, family="instr"):
     )
 
 
-class _SampleTransforms(NamesArguments, PassArguments, family="sample"):
+class _SampleTransforms(SampleLibraryArguments, NamesArguments, PassArguments, family="sample"):
     sample_merge_cold_context = flag("Merge cold contexts by their last frames")
     sample_trim_cold_context = flag("Drop cold contexts")
     sample_frame_depth_for_cold_context = value(

@@ -8,11 +8,16 @@ from profdata._cli.options.common import (
     ReportArguments,
     most_probe_warnings,
 )
+from profdata._cli.options.library import SampleLibraryArguments, UnusedLibraryArguments
 from profdata._cli.options.records import Arguments, flag, optional, repeated, value
 from profdata._cli.options.values import natural, natural32, naturals, one_of
 
 
 class _Instr(Arguments, family="instr"):
+    profile_summary_cutoff_hot = value(
+        "Counts are hot up to this percentile, in millionths", "N", natural, 990000
+    )
+    profile_summary_hot_count = optional("Counts are hot from this one up", "N", natural)
     ic_targets = flag("Add the targets of indirect calls")
     memop_sizes = flag("Add the sizes of memory operations")
     show_vtables = flag("Add the vtables of virtual calls")
@@ -31,14 +36,18 @@ class _Instr(Arguments, family="instr"):
     max_debug_info_correlation_warnings = most_probe_warnings(needs="debug-info")
 
 
-class _Sample(DiscriminatorArguments, NamesArguments, family="sample"):
+class _Sample(SampleLibraryArguments, DiscriminatorArguments, NamesArguments, family="sample"):
     show_prof_sym_list = flag("Add the symbol list")
     show_sec_info_only = flag("Print only the sections of an Extensible Binary file")
 
 
-class ShowArguments(ReportArguments, DemangleArguments, _Instr, _Sample, MemoryArguments):
+class ShowArguments(
+    ReportArguments, DemangleArguments, _Instr, _Sample, MemoryArguments, UnusedLibraryArguments
+):
     """All the options of `show`."""
 
+    profile_summary_cutoff_cold = optional("No part of the report depends on it", "N", natural)
+    profile_summary_cold_count = optional("No part of the report depends on it", "N", natural)
     all_functions = flag("List every function")
     function = optional("List functions whose names contain TEXT (samples: equal it)", "TEXT", str)
     counts = flag("Add block counts to the listed functions")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from profdata._base.hints import NamedTuple
 from profdata._core.name_matching import matching
-from profdata._core.summary import HOT_CUTOFF, Summary
+from profdata._core.summary import DEFAULT_CUTOFFS, HOT_CUTOFF, Summary
 from profdata._instr.kernels.listing import largest_counts, rows_naming, rows_reaching, rows_without
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import IR
@@ -41,6 +41,9 @@ class Query(NamedTuple):
     version: bool = False
     traces: bool = False
     spell: Speller | None = None
+    hot_cutoff: int = HOT_CUTOFF
+    hot_count: int | None = None
+    """The hot threshold, in place of the one at `hot_cutoff`."""
 
 
 def rows_containing(records: Records, rows: Column, text: bytes, spell: Speller | None) -> Column:
@@ -99,8 +102,12 @@ class Choice:
     @cached_property
     def hot_threshold(self) -> int:
         """From the first of the query's percentiles that reaches the compiler's."""
-        reaching = [each for each in self.summary.percentiles if each.cutoff >= HOT_CUTOFF]
-        return (reaching or self._summarise([HOT_CUTOFF]).percentiles)[0].min_count
+        if self.query.hot_count is not None:
+            return self.query.hot_count
+        cutoff = self.query.hot_cutoff
+        reaching = [each for each in self.summary.percentiles if each.cutoff >= cutoff]
+        usual = min(each for each in DEFAULT_CUTOFFS if each >= cutoff)
+        return (reaching or self._summarise([usual]).percentiles)[0].min_count
 
     @cached_property
     def symbols(self) -> Names:

@@ -43,6 +43,8 @@ class SampleModel(NamedTuple):
     """What the file says, which `show` prints. Writers never use it."""
     oldest_input: Releases | None = None
     """After a merge, the `writers` of the input that they show to be the oldest."""
+    summary_by_context: bool = False
+    """A summary counts each context apart, where by default it adds up a function's contexts."""
 
     @property
     def writers(self) -> Releases | None:
@@ -114,7 +116,7 @@ def summarise(
 ) -> Summary:
     """The summary as `release` computes it, by default the newest."""
     table = model.table
-    if model.contexts:
+    if model.contexts and not model.summary_by_context:
         by_leaf = SampleBuilder(table.names, table.hashed)
         by_leaf.add_table(table, by_leaf=True)
         table = by_leaf.finish()
