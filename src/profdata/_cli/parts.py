@@ -52,6 +52,13 @@ def random_hotness(seed: int, console: Console) -> Step:
     return memory.random_hotness(seed, console)
 
 
+def correlator_of_binaries(paths: Sequence[str], warn: Warn) -> Correlator:
+    """For `cov` on binaries that hold the records of their raw profiles."""
+    from profdata._instr.formats.correlation.correlator import Correlator
+
+    return Correlator([(path, "binary") for path in paths], warn)
+
+
 def transforms(arguments: MergeArguments, inputs: Sequence[Input], console: Console) -> list[Step]:
     """For `merge` with options that change the merged profile."""
     from profdata._cli.transforms import read_transforms

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings
@@ -13,8 +13,6 @@ from profdata._coverage import errors
 from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
 from profdata._coverage.paths import PathRules
-from profdata._instr.formats.correlation.binaries import Source
-from profdata._instr.formats.correlation.correlator import Correlator
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.settings import InstrMerging
 from profdata._io.inputs import Input
@@ -22,6 +20,9 @@ from profdata._objects.finding import BinaryFinder
 from profdata._objects.opening import objects_in
 from profdata._pipeline.fold import Advance, FoldOptions, finish
 from profdata._pipeline.threads import fold_on_threads
+
+if TYPE_CHECKING:
+    from profdata._instr.formats.correlation.correlator import Correlator
 
 
 class GivenObject(NamedTuple):
@@ -34,6 +35,8 @@ class GivenObject(NamedTuple):
 class CoverageOptions(NamedTuple):
     """How the inputs of a report are read."""
 
+    correlator_of: Callable[[Sequence[str], Warn], Correlator]
+    """Few binaries need one, and its code takes a twentieth of a report's time to import."""
     rules: PathRules = PathRules()
     workers: Workers = ONE_THREAD
     failure_mode: str = "any"
@@ -88,9 +91,8 @@ def _add_objects(binaries: Binaries, objects: Iterable[GivenObject]) -> None:
 
 def _fold_options(binaries: Binaries, options: CoverageOptions, warn: Warn) -> FoldOptions:
     """A binary built with `-profile-correlate=binary` holds the records that its profiles lack."""
-    source: Source = "binary"
-    files = [(binary.name, source) for binary in binaries.each if binary.is_correlated]
-    correlator = Correlator(files, warn, finder=options.finder) if files else None
+    paths = [binary.name for binary in binaries.each if binary.is_correlated]
+    correlator = options.correlator_of(paths, warn) if paths else None
     return FoldOptions("instr", options.failure_mode, settings=Settings(InstrMerging(correlator)))
 
 
