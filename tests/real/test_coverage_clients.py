@@ -1,5 +1,6 @@
-"""cargo-llvm-cov and grcov give the same report through us as through llvm-profdata."""
+"""cargo-llvm-cov and grcov give the same report through us as through LLVM's tools."""
 
+import json
 import os
 import shutil
 
@@ -25,7 +26,22 @@ def crate(tmp_path):
     return crate
 
 
-def cargo_llvm_cov(crate, merger, *arguments, status=0, **environment):
+@pytest.fixture
+def links(tmp_path):
+    """A folder in which both of LLVM's tools are links to us."""
+    folder = tmp_path / "links"
+    folder.mkdir()
+    for name in ("llvm-profdata", "llvm-cov"):
+        (folder / name).symlink_to(PROFDATA)
+    return folder
+
+
+def reporter_beside(merger):
+    """With a link for llvm-profdata, the link for llvm-cov."""
+    return tool("llvm", 22, "llvm-cov") if merger == PROFDATA else merger.with_name("llvm-cov")
+
+
+def cargo_llvm_cov(crate, merger, *arguments, output=("--lcov",), status=0, **environment):
     folders = (
         tool("cargo-llvm-cov", "0.8.5", "cargo-llvm-cov").parent,
         tool("rust", RUST, "cargo").parent,
@@ -34,10 +50,10 @@ def cargo_llvm_cov(crate, merger, *arguments, status=0, **environment):
         "PATH": os.pathsep.join([*map(str, folders), os.environ["PATH"]]),
         "CARGO_HOME": crate.with_name("cargo-home"),
         "C_OBJECT": crate / "halve.o",
-        "LLVM_COV": tool("llvm", 22, "llvm-cov"),
+        "LLVM_COV": reporter_beside(merger),
         "LLVM_PROFDATA": merger,
     }
-    command = ("cargo", "llvm-cov", *arguments, "--offline", "--lcov")
+    command = ("cargo", "llvm-cov", *arguments, "--offline", *output)
     return run(*command, cwd=crate, env=environment, status=status)
 
 
@@ -47,6 +63,19 @@ def test_cargo_llvm_cov_gives_the_same_report(crate, stock):
     counts = line_counts(ours)
     assert [counts["lib.rs"][line] for line in (1, 3, 5, 9)] == [7, 2, 5, 0]
     assert [counts["halve.c"][line] for line in (1, 3, 4)] == [7, 3, 4]
+
+
+def test_cargo_llvm_cov_needs_no_llvm_tool(crate, stock, links):
+    def report(merger, *output):
+        return cargo_llvm_cov(crate, merger, "report", output=output).stdout
+
+    ours = links / "llvm-profdata"
+    lcov = cargo_llvm_cov(crate, ours).stdout
+    assert lcov == report(stock, "--lcov")
+    assert line_counts(lcov.decode())["lib.rs"][1] == 7
+    assert json.loads(report(ours, "--json")) == json.loads(report(stock, "--json"))
+    assert report(ours) == report(stock)
+    assert report(ours, "--text") == report(stock, "--text")
 
 
 @pytest.mark.parametrize("release", [14, 18])
@@ -68,12 +97,12 @@ def test_cargo_llvm_cov_covers_a_helper_from_another_clang(release, crate, stock
 def grcov(merger, folder):
     """This release looks only in the sysroot, so it gets a rustc that reports another."""
     require(shutil.which("grcov"), "grcov")
-    sysroot = folder.with_name(f"sysroot-{merger.name}")
+    sysroot = folder.with_name(f"sysroot-{merger.parent.name}-{merger.name}")
     host = rustc(RUST, "--print=host-tuple").stdout.decode().strip()
     programs = sysroot / "lib" / "rustlib" / host / "bin"
     programs.mkdir(parents=True)
     (programs / "llvm-profdata").symlink_to(merger)
-    (programs / "llvm-cov").symlink_to(tool("llvm", 22, "llvm-cov"))
+    (programs / "llvm-cov").symlink_to(reporter_beside(merger))
     wrapper = sysroot / "rustc"
     wrapper.write_text(
         f'#!/bin/sh\nexec "{tool("rust", RUST, "rustc")}" --sysroot="{sysroot}" "$@"\n'
@@ -92,8 +121,9 @@ def built(tmp_path):
     return folder
 
 
-def test_grcov_gives_the_same_report(built, stock):
-    ours = grcov(PROFDATA, built)
+@pytest.mark.parametrize("replaces_both", [False, True])
+def test_grcov_gives_the_same_report(replaces_both, built, stock, links):
+    ours = grcov(links / "llvm-profdata" if replaces_both else PROFDATA, built)
     assert line_counts(ours)["animals.rs"][15] == 71
     # It lists functions in the order of a randomly seeded table.
     assert sorted(ours.splitlines()) == sorted(grcov(stock, built).splitlines())
