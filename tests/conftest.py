@@ -1,4 +1,5 @@
 import signal
+import sys
 
 import pytest
 from hypothesis import Phase, settings
@@ -19,6 +20,8 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+collect_ignore = [] if sys.platform == "win32" else ["cli/test_windows.py"]
 
 
 @pytest.fixture

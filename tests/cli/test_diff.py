@@ -1,19 +1,22 @@
 """`profdata diff`."""
 
 import os
-import pty
 import re
 import subprocess
-import termios
+import sys
 from collections import Counter
 
 import pytest
 
 import profdata as library
-from support import PROFDATA
+from support import PROFDATA, posix_only
 from support.exports import Commands
 from support.generated import context_samples, counted_functions, nested_samples
 from support.instr import record
+
+if sys.platform != "win32":
+    import pty
+    import termios
 
 NAMES = [f"f{number}" for number in range(60)]
 HOT, WARM = 2**64 - 1, 2**64 - 2
@@ -258,6 +261,7 @@ def test_stale_is_status_2_and_an_error_is_status_1(do, capsys):
         assert not do.run("diff", "--fail-under=99", base, *rest, status=1).exists()
 
 
+@posix_only("pseudo-terminals")
 @pytest.mark.parametrize("no_colour", ["", "1"])
 def test_a_terminal_gets_bars_and_lines_that_fit(do, no_colour):
     files = do.file(BASE.replace("down", "down" * 40)), do.file(TEST)

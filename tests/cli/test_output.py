@@ -2,8 +2,6 @@
 
 import errno
 import os
-import pty
-import resource
 import signal
 import socket
 import stat
@@ -16,8 +14,12 @@ import pytest
 from profdata import ProfileError
 from profdata._io import names
 from profdata._io.output import Output, OutputFolder, write_file
-from support import PROFDATA, profdata, run
+from support import PROFDATA, posix_only, profdata, run
 from support.instr import INSTR, record
+
+if sys.platform != "win32":
+    import pty
+    import resource
 
 SOURCE = INSTR / "text/many-fe.proftext"
 # Signals itself when the new content is written and only the rename is left.
@@ -42,6 +44,7 @@ def test_bad_input_leaves_the_output_alone(output):
     assert output.read_bytes() == b"old"
 
 
+@posix_only("resource limits")
 def test_a_file_size_limit(output):
     done = subprocess.run(
         [PROFDATA, "merge", SOURCE, "-o", output],
@@ -53,6 +56,7 @@ def test_a_file_size_limit(output):
     assert os.listdir(output.parent) == ["out"]
 
 
+@posix_only("device files")
 def test_a_full_device():
     assert b"No space left" in profdata("merge", SOURCE, "-o", "/dev/full", status=1).stderr
     with open("/dev/full", "wb") as full:
@@ -60,10 +64,10 @@ def test_a_full_device():
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGKILL]
-)
-def test_a_signal_during_the_write(number, output):
+@posix_only("signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGKILL"])
+def test_a_signal_during_the_write(name, output):
+    number = signal.Signals[name]
     command = (sys.executable, "-c", INTERRUPTED, int(number), "merge", SOURCE, "-o", output)
     done = run(*command, status=None)
     assert done.returncode == -number
@@ -71,6 +75,7 @@ def test_a_signal_during_the_write(number, output):
     assert len(os.listdir(output.parent)) == (2 if number == signal.SIGKILL else 1)
 
 
+@posix_only("signals")
 def test_what_a_killed_merge_left_is_not_counted_again(tmp_path):
     output = tmp_path / "out"
     (tmp_path / "input").write_bytes(SOURCE.read_bytes())
@@ -88,6 +93,7 @@ def test_what_a_killed_merge_left_is_not_counted_again(tmp_path):
     assert profdata("merge", tmp_path).stdout == profdata("merge", SOURCE).stdout
 
 
+@posix_only("symbolic links")
 def test_permissions_and_links_are_kept(output):
     output.chmod(0o640)
     link = output.with_name("link")
@@ -98,6 +104,7 @@ def test_permissions_and_links_are_kept(output):
     assert output.read_bytes() == profdata("merge", SOURCE).stdout
 
 
+@posix_only("named pipes")
 def test_devices_and_pipes_are_written_in_place(tmp_path):
     profdata("merge", SOURCE, "-o", os.devnull)
     assert stat.S_ISCHR(os.stat(os.devnull).st_mode)
@@ -115,6 +122,7 @@ def test_a_closed_pipe_is_no_traceback():
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@posix_only("the shell")
 def test_closed_standard_streams(tmp_path):
     def without(redirection, *words, status):
         return run("sh", "-c", f'"$@" {redirection}', "sh", PROFDATA, *words, status=status)
@@ -132,6 +140,7 @@ def test_a_name_that_is_no_file_s_replaces_nothing(name, output):
     assert (os.listdir(output.parent), output.read_bytes()) == (["out"], b"old")
 
 
+@posix_only("pseudo-terminals")
 @pytest.mark.parametrize("name", ["-", "/dev/stdout"])
 def test_a_terminal_gets_neither_binary_nor_control_characters(name, tmp_path):
     source = tmp_path / "source"
@@ -150,6 +159,7 @@ def test_a_terminal_gets_neither_binary_nor_control_characters(name, tmp_path):
     assert b"a\\x1b[2Jb" in shown
 
 
+@posix_only("resource limits")
 @pytest.mark.parametrize("words", [["merge"], ["show", "--all-functions"]])
 def test_unbuffered_standard_output_is_whole_or_an_error(words, output):
     with output.open("wb") as file:
@@ -163,6 +173,7 @@ def test_unbuffered_standard_output_is_whole_or_an_error(words, output):
     assert (done.returncode, done.stderr) == (1, b"error: -: File too large [io-error]\n")
 
 
+@posix_only("device files")
 @pytest.mark.parametrize("given", [("-", "-"), ("/dev/stdin", "/dev/stdout")])
 def test_a_non_blocking_socket_is_waited_for(given):
     text = "".join(record(f"f{number}", 1, [number]) for number in range(20_000)).encode()
@@ -182,6 +193,7 @@ def test_a_non_blocking_socket_is_waited_for(given):
     assert process.returncode == 0
 
 
+@posix_only("device files")
 def test_a_file_is_replaced_under_any_path_that_leads_to_it(output, monkeypatch):
     monkeypatch.chdir(output.parent)
     write_file("/proc/self/cwd/out", b"longer")
@@ -198,6 +210,7 @@ def refusing(number):
     return refuse
 
 
+@posix_only("writing in place")
 @pytest.mark.parametrize("content", [b"", b"n", b"new and longer"])
 @pytest.mark.parametrize("obstacle", ["bind mount", "closed folder"])
 def test_a_file_that_cannot_be_replaced_is_written_in_place(obstacle, content, output, monkeypatch):
@@ -211,6 +224,7 @@ def test_a_file_that_cannot_be_replaced_is_written_in_place(obstacle, content, o
     assert os.listdir(output.parent) == ["out"]
 
 
+@posix_only("resource limits")
 @pytest.mark.parametrize("old", [b"old", b"old" * 100_000], ids=len)
 def test_writing_in_place_reserves_the_space_first(old, output):
     output.write_bytes(old)
@@ -262,6 +276,7 @@ def test_pages_stay_inside_their_folder(output):
     assert output.read_bytes() == b"old"
 
 
+@posix_only("signals")
 def test_a_signal_that_the_caller_ignores_stays_ignored(output):
     words = (sys.executable, "-c", INTERRUPTED, int(signal.SIGHUP), "merge", SOURCE, "-o", output)
     run("nohup", *words)

@@ -1,7 +1,6 @@
 """The bar of a long merge. A named pipe makes the merge last for as long as the test likes."""
 
 import os
-import pty
 import re
 import select
 import subprocess
@@ -10,8 +9,13 @@ from contextlib import suppress
 
 import pytest
 
-from support import PROFDATA
+from support import PROFDATA, posix_only
 from support.instr import record
+
+if sys.platform != "win32":
+    import pty
+
+pytestmark = posix_only("pseudo-terminals and named pipes")
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 import json
 import random
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -115,7 +117,8 @@ def test_the_hot_threshold_needs_no_cutoff_of_its_own(capfdbinary, tmp_path):
 def test_a_report_never_replaces_its_profile(capfdbinary, tmp_path, command):
     path = profile(tmp_path, record("f", 1, [1]))
     before = path.read_bytes()
-    (tmp_path / "link").symlink_to(path)
+    link = Path.hardlink_to if sys.platform == "win32" else Path.symlink_to
+    link(tmp_path / "link", path)
     inputs = [path] * (2 if command == "overlap" else 1)
     _, err = ours(capfdbinary, command, *inputs, "-o", tmp_path / "link", status=1)
     assert "cannot be the same as the output" in err

@@ -1,8 +1,9 @@
 import codecs
+import sys
 
 import pytest
 
-from support import profdata
+from support import posix_only, profdata
 from support.instr import counters_of, parse, record
 
 
@@ -101,7 +102,9 @@ def test_dump_input_file_list(source):
 
 def test_standard_input_to_standard_output(source):
     indexed = profdata("merge", "-", stdin=source.read_bytes()).stdout
-    text = profdata("merge", "-text", "/dev/stdin", stdin=indexed).stdout
+    text = profdata(
+        "merge", "-text", "-" if sys.platform == "win32" else "/dev/stdin", stdin=indexed
+    ).stdout
     assert counters_of(parse(text.decode())) == {"idle": [0], "ran": [2]}
 
 
@@ -119,6 +122,7 @@ def test_control_characters_in_messages_are_escaped(merge):
     assert "\x1b" not in merge.messages
 
 
+@posix_only("symbolic links")
 def test_links_that_lead_nowhere_are_no_inputs(merge):
     source = merge.file("runs/a", record("f", 1, [2]))
     for name, target in {"dangling": "absent", "loop": "loop", "up": "."}.items():

@@ -1,7 +1,6 @@
 """The command line of `profdata cov`, and the program under LLVM's names."""
 
 import os
-import pty
 import re
 import shutil
 import subprocess
@@ -10,8 +9,11 @@ import tarfile
 
 import pytest
 
-from support import PROFDATA, profdata, run
+from support import PROFDATA, posix_only, profdata, run
 from support.cov import BUILDS, FIXTURES, answers, binary_with, inputs_of, sections_of
+
+if sys.platform != "win32":
+    import pty
 
 SHAPES = BUILDS / "shapes-clang-22"
 CONTROL = BUILDS / "control-clang-22"
@@ -147,6 +149,7 @@ def test_colours_mark_what_never_ran_and_change_no_text(cov):
     assert re.sub(r"\x1b\[[\d;]+m", "", coloured) == cov(*words).out
 
 
+@posix_only("pseudo-terminals")
 def test_a_terminal_gets_colours_and_no_controls_from_the_source(tmp_path):
     source = (FIXTURES / "programs/twins/first.c").read_bytes()
     (tmp_path / "first.c").write_bytes(source.replace(b"The two", b"\x1b[2Jtwo"))
@@ -173,6 +176,7 @@ def test_binaries_are_found_by_the_build_ids_in_profiles(cov, tmp_path):
     assert found.out == answers()["shapes-clang-22/lcov.llvm-22"]
 
 
+@posix_only("symbolic links")
 def test_under_a_link_it_has_that_tools_commands_and_name(tmp_path):
     for name in ("llvm-cov-22", "llvm-profdata"):
         (tmp_path / name).symlink_to(PROFDATA)

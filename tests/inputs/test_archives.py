@@ -20,7 +20,7 @@ from profdata._io.inputs import Input, expand
 from profdata._io.packing import HEAD_SIZE
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.threads import fold_on_threads
-from support import profdata
+from support import posix_only, profdata
 from support.instr import INSTR, Merger, counters_of, record
 
 RUNS = {
@@ -199,6 +199,7 @@ def test_no_cut_or_changed_byte_passes_unnoticed(packing):
             assert noticed or list(map(bytes, found)) == list(files.values()), at
 
 
+@posix_only("symbolic links")
 def test_symbolic_links_are_not_silently_missed(merge, tmp_path, put):
     first = put("runs/a", counts(1)["0.proftext"])
     first.with_name("b").symlink_to("a")

@@ -3,8 +3,8 @@
 import gzip
 import io
 import json
-import resource
 import subprocess
+import sys
 import tarfile
 import zipfile
 
@@ -13,8 +13,11 @@ import pytest
 import profdata as api
 from profdata._io.choice import NameChoice
 from profdata._io.packing import HEAD_SIZE
-from support import PROFDATA, profdata
+from support import PROFDATA, posix_only, profdata
 from support.instr import counters_of, record
+
+if sys.platform != "win32":
+    import resource
 
 
 def count(value, header=""):
@@ -187,6 +190,7 @@ def test_a_long_start_is_no_reason_to_refuse_a_profile(start, put, merge):
     assert list(counters_of(merge.records("long.gz")).values()) == [[7]]
 
 
+@posix_only("resource limits")
 def test_large_stray_files_are_not_loaded(put):
     gigabyte_of_zeros = gzip.compress(bytes(16 << 20), 1) * 64
     put({"runs/a": count(1), "runs/core": b"\x7fELF", "runs/zeros.gz": gigabyte_of_zeros})

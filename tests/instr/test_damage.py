@@ -1,6 +1,6 @@
 """Cut and flipped files of every version. `make fuzz` goes further."""
 
-import resource
+import sys
 from random import Random
 
 import pytest
@@ -11,6 +11,9 @@ from profdata._instr.kernels.name_chunks import ChunkIndex
 from profdata._native.cursor import Cursor
 from support.damage import merge_and_write
 from support.instr import INSTR, MANIFEST, read_stored
+
+if sys.platform != "win32":
+    import resource
 
 SMALLEST = {
     (row["format"], row["version"]): row["file"]
@@ -34,6 +37,9 @@ FILES = sorted({*SMALLEST.values(), *WITH_EVERY_SECTION})
 
 @pytest.fixture(autouse=True)
 def memory_cap():
+    if sys.platform != "linux":
+        yield
+        return
     with open("/proc/self/statm") as status:
         in_use = int(status.read().split()[0]) * resource.getpagesize()
     before = resource.getrlimit(resource.RLIMIT_AS)

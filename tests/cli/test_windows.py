@@ -1,0 +1,91 @@
+"""What only Windows can show. `scripts/test-wheel windows tests/cli/test_windows.py` runs it."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from support import PROFDATA, profdata, run
+from support.instr import counters_of, parse, record
+
+STATUS_CONTROL_C_EXIT = 0xC000013A
+INTERRUPTED = """
+import signal, sys
+from profdata._cli.main import run
+sys.addaudithook(lambda event, _: event == "os.rename" and signal.raise_signal(signal.SIGINT))
+run()
+"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    path = tmp_path / "runs 値" / "données.proftext"
+    path.parent.mkdir()
+    path.write_bytes(record("größe値", 1, [10]).encode())
+    return path
+
+
+def count(*arguments, **options):
+    text = profdata("merge", "--text", *arguments, **options).stdout
+    assert b"\r" not in text
+    return counters_of(parse(text.decode()))["größe値"]
+
+
+def test_every_spelling_of_a_path(source):
+    spellings = [source, source.as_posix(), source.as_uri(), rf"\\?\{source}", source.parent]
+    assert count(*spellings) == [50]
+    assert count(f"--weighted-input=3,{source}") == [30]
+
+
+def test_wildcards_that_the_shell_left(source):
+    source.with_name("more.proftext").write_bytes(source.read_bytes())
+    assert count(source.with_name("*.proftext")) == [20]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_backslashes_in_response_files_and_the_variable(encoding, source, tmp_path):
+    (tmp_path / "words").write_text(f'"{source}"\n', encoding=encoding)
+    variable = {"PROFDATA_MERGE_OPTIONS": f'"--weighted-input=2,{source}"'}
+    assert count(f"@{tmp_path / 'words'}", env=variable) == [30]
+
+
+def test_standard_streams_are_binary(source, tmp_path):
+    profdata("merge", source, "-o", tmp_path / "out")
+    indexed = profdata("merge", source).stdout
+    assert indexed == (tmp_path / "out").read_bytes()
+    assert count("-", stdin=indexed) == [10]
+
+
+def test_names_print_under_any_code_page(source):
+    narrow = {"PYTHONIOENCODING": "cp437"}
+    assert "größe値".encode() in profdata("show", "--all-functions", source, env=narrow).stdout
+    assert "値".encode() in profdata("show", f"{source}x", env=narrow, status=1).stderr
+
+
+def test_nul_as_output_and_as_standard_error(source):
+    profdata("merge", source, "-o", "NUL", cwd=source.parent)
+    assert os.listdir(source.parent) == [source.name]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    assert subprocess.run([PROFDATA, "merge", "--use-md5", source], **quiet).returncode == 0
+
+
+def test_an_output_that_a_reader_holds_open(source, tmp_path):
+    output = tmp_path / "out"
+    output.write_bytes(b"old")
+    with output.open("rb") as held:
+        failed = profdata("merge", source, "-o", output, status=1)
+        assert b"another program has it open" in failed.stderr
+        assert held.read() == b"old"
+        threading.Timer(1, held.close).start()
+        profdata("merge", source, "-o", output)
+    assert count(output) == [10]
+
+
+def test_ctrl_c_leaves_the_old_output(source, tmp_path):
+    output = tmp_path / "out"
+    output.write_bytes(b"old")
+    command = (sys.executable, "-c", INTERRUPTED, "merge", source, "-o", output)
+    assert run(*command, status=STATUS_CONTROL_C_EXIT).stderr == b""
+    assert (output.read_bytes(), len(os.listdir(tmp_path))) == (b"old", 2)
