@@ -28,7 +28,7 @@ def test_a_file_that_cannot_be_read_says_why(name, failure, tmp_path):
 def test_packed_inputs_come_back_as_they_were():
     given = [Input("größe", 2**64 - 1, 7), Input("\udcff\ud800"), Input("", loaded=b"bytes")]
     inputs = PackedInputs()
-    inputs.extend(given)
+    inputs.add_operand(given, None)
     assert list(inputs) == given
     assert inputs[-1] == given[-1]
 
@@ -38,7 +38,7 @@ def test_an_input_takes_little_more_than_its_name():
     script = (
         "import gc, tracemalloc; from profdata._io.inputs import Input, PackedInputs; "
         "tracemalloc.start(); inputs = PackedInputs(); "
-        "inputs.extend(Input(f'{number:020}', 1, 1000 + number) for number in range(10_000)); "
+        "inputs.add_operand((Input(f'{n:020}', 1, 1000 + n) for n in range(10_000)), None); "
         "gc.collect(); print(tracemalloc.get_traced_memory()[0] / len(inputs))"
     )
     assert float(subprocess.check_output([sys.executable, "-c", script])) < 30

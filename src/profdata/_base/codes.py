@@ -128,7 +128,7 @@ CODES: dict[str, dict[str, Code]] = {
             "Name the output as an input to keep a running total",
         ),
         "bad-weight": Code(
-            "A weight is not an integer of 1 or more",
+            "A weight is no number above 0, or a memory profile would have to be scaled",
             "Write `1,NAME` for a name with a comma",
         ),
         "mixed-families": Code(

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from profdata._base.diagnostics import Warn, error
+from profdata._base.ratio import parse_weight
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.links import spelled
 from profdata._cli.options.common import ListArguments
 from profdata._io.choice import NameChoice
 from profdata._io.contents import read_text
-from profdata._io.inputs import Input, expand
+from profdata._io.inputs import Input, PackedInputs, expand
 from profdata._io.names import STANDARD_STREAM, is_url, with_wildcards_expanded
 
 
 def find_inputs(
     arguments: ListArguments, command: str, warn: Warn, *, output: str | None = None
-) -> Sequence[Input]:
+) -> PackedInputs:
     """Operands first, then weighted inputs, then the list. A folder stands for its files."""
     given = [Input(name) for word in arguments.files for name in with_wildcards_expanded(word)]
     given += map(_weighted, arguments.weighted_input)
@@ -38,12 +39,12 @@ def find_inputs(
 
 def _weighted(text: str, *, file: str | None = None, line: int | None = None) -> Input:
     weight, comma, name = text.partition(",")
-    digits = weight.strip()
-    is_number = digits.isascii() and digits.isdigit() and len(digits) <= 20
-    if not (comma and is_number and 0 < int(digits) < 2**64):
+    ratio = parse_weight(weight.strip()) if comma else None
+    if ratio is None:
         place = f" ({file}, line {line})" if file else ""
-        raise error("bad-weight", f"input weight must be a positive integer: '{text}'{place}")
-    return Input(name if os.path.exists(name) else name.strip(), int(digits))
+        message = f"input weight must be a positive integer or fraction: '{text}'{place}"
+        raise error("bad-weight", message)
+    return Input(name if os.path.exists(name) else name.strip()).with_weight(ratio)
 
 
 def _listed(path: str) -> Iterator[Input]:

@@ -41,7 +41,7 @@ _PREVIOUS_VERSION = 11
 def run(arguments: MergeArguments, console: Console) -> None:
     inputs = find_inputs(arguments, "merge", console.warn, output=arguments.output)
     if arguments.dump_input_file_list:
-        listing = "".join(f"{each.weight},{each.location}\n" for each in inputs)
+        listing = "".join(f"{each.fraction or each.weight},{each.location}\n" for each in inputs)
         write_report(STANDARD_STREAM, to_bytes(listing))
         return
     is_text = arguments.encoding == "text"
@@ -115,6 +115,7 @@ def _merge_options(
         ),
         Workers(arguments.num_threads),
         [*steps, Trimming(arguments.sparse, arguments.keep_vtable_symbols)],
+        normalize=arguments.normalize,
     )
 
 

@@ -96,7 +96,7 @@ def _read_supplement(
     if len(inputs) != 1:
         hint = "merge the inputs first, and supplement the result"
         raise error("bad-option", "expect one input to be an instr profile", hint=hint)
-    if inputs[0].weight != 1:
+    if inputs[0].weight != 1 or inputs[0].fraction:
         raise error("bad-option", "expect instr profile doesn't have weight")
     operand = read_operand(arguments.supplement_instr_with_sample, "sample", console)
     thresholds = Thresholds(

@@ -20,6 +20,8 @@ from profdata._native.names import Names
 if TYPE_CHECKING:
     from typing import Self
 
+    from profdata._base.ratio import Ratio
+
 Parts = list[bytes | memoryview]
 """The bytes of a file, in pieces that need not be joined."""
 
@@ -59,6 +61,7 @@ class Model(Protocol):
 
 
 _Model = TypeVar("_Model", bound=Model)
+_Sum = TypeVar("_Sum", contravariant=True)
 
 
 class ThreadContext(NamedTuple):
@@ -139,6 +142,16 @@ class Family(Format, Protocol[_Model]):
 
     def new_sum(self, context: ThreadContext) -> Sum[_Model]:
         """An empty sum."""
+
+
+class ScalingFamily(Protocol[_Sum]):
+    """What a family also has if its profiles can be normalised, or weighted by fractions."""
+
+    def total_of(self, total: _Sum, name_of: NameOf, warn: Warn) -> int:
+        """All the counts of a sum, added up."""
+
+    def scale(self, total: _Sum, factor: Ratio, name_of: NameOf, warn: Warn) -> None:
+        """Change each count of a sum as `Ratio.of` does. It can still absorb others afterwards."""
 
 
 class Step(Protocol):

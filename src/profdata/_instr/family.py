@@ -10,13 +10,14 @@ from functools import cached_property
 
 from profdata._base.diagnostics import KernelFault, Warn, error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
+from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContext, WriteRequest
 from profdata._instr.formats import errors
 from profdata._instr.formats.layouts import MEMPROF_MAGIC, RAW_MAGICS
 from profdata._instr.settings import InstrMerging
 from profdata._labels.places import Comments
 
 if TYPE_CHECKING:
+    from profdata._base.ratio import Ratio
     from profdata._instr.formats.raw.decoder import RawDecoder
     from profdata._instr.model.profile import InstrModel
     from profdata._instr.ops.merge import InstrSum
@@ -61,6 +62,17 @@ class InstrFamily:
 
         merging = context.settings.get(InstrMerging)
         return InstrSum(context.names, TraceLimits(merging.most_traces, merging.longest_trace))
+
+    def total_of(self, total: InstrSum, name_of: NameOf, warn: Warn) -> int:
+        from profdata._instr.ops import scaling
+
+        return scaling.total_of(total.records_so_far())
+
+    def scale(self, total: InstrSum, factor: Ratio, name_of: NameOf, warn: Warn) -> None:
+        from profdata._instr.ops import scaling
+
+        records = scaling.scaled_table(total.records_so_far(), factor, warn)
+        total.replace_counts(records, lambda trace: scaling.scaled_trace(trace, factor))
 
 
 class _Decoder:

@@ -87,7 +87,7 @@ def open_input(
 
     `check` sees the start of each large file, so that a stray core dump is not loaded.
     """
-    name, _, size, loaded, path, _, _ = given
+    name, _, size, loaded, path = given[:5]
     if not (loaded is None or isinstance(loaded, bytes)):
         return loaded
     location = path or name

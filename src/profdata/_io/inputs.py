@@ -26,6 +26,8 @@ from profdata._native.column import Column
 if TYPE_CHECKING:
     from typing import Any
 
+    from profdata._base.ratio import Ratio
+
 _ROW = 4
 
 
@@ -45,11 +47,19 @@ class Input(NamedTuple):
     """Chooses among the members, if the file is an archive."""
     typed: int = 0
     """For a file that was found in a folder, how many characters of `name` are the folder's."""
+    fraction: Ratio | None = None
+    """A weight that is no whole number. `weight` is then 1, and only `Weighing` may fold it."""
 
     @property
     def location(self) -> str:
         """The path or URL to open."""
         return self.path or self.name
+
+    def with_weight(self, weight: Ratio) -> Input:
+        """The same input with a weight that may be a fraction."""
+        if weight.denominator == 1:
+            return self._replace(weight=weight.numerator)
+        return self._replace(fraction=weight)
 
 
 class PackedInputs(Sequence[Input]):
@@ -65,13 +75,22 @@ class PackedInputs(Sequence[Input]):
         # The last number is where the text ends.
         self._rows = Column([0])
         self._loaded: dict[int, object] = {}
+        self.fractions: dict[int, Ratio] = {}
+        """By the numbers of the inputs that have one."""
+        self.operand_ends = Column()
+        """For each name that the user gave, how many inputs there are up to its last."""
 
-    def extend(self, inputs: Iterable[Input]) -> None:
-        for name, weight, size, loaded, path, _, typed in inputs:
+    def add_operand(self, inputs: Iterable[Input], fraction: Ratio | None) -> None:
+        """Add the files that one name stands for."""
+        first = len(self)
+        for name, weight, size, loaded, path, _, typed, _ in inputs:
             if loaded is not None:
                 self._loaded[len(self)] = loaded
             self._text += (path or name).encode("utf-8", "surrogatepass")
             self._rows.extend((weight, size, typed, len(self._text)))
+        self.operand_ends.append(len(self))
+        if fraction:
+            self.fractions |= dict.fromkeys(range(first, len(self)), fraction)
 
     def __len__(self) -> int:
         return len(self._rows) // _ROW
@@ -82,8 +101,9 @@ class PackedInputs(Sequence[Input]):
         location = self._text[rows[at] : rows[at + _ROW]].decode("utf-8", "surrogatepass")
         name = without_secrets(location) if "://" in location else location
         path = "" if name == location else location
-        loaded = self._loaded.get(index)
-        return Input(name, rows[at + 1], rows[at + 2], loaded, path, self._choice, rows[at + 3])
+        loaded, fraction = self._loaded.get(index), self.fractions.get(index)
+        weight, size, typed = rows[at + 1], rows[at + 2], rows[at + 3]
+        return Input(name, weight, size, loaded, path, self._choice, typed, fraction)
 
 
 def expand(
@@ -92,7 +112,7 @@ def expand(
     *,
     output: str | None = None,
     choice: NameChoice | None = None,
-) -> Sequence[Input]:
+) -> PackedInputs:
     """A folder stands for the files below it that `choice` takes, except `output`.
 
     A missing path is fatal. A subfolder that cannot be listed is an input that cannot be read.
@@ -105,11 +125,11 @@ def expand(
     for each in given:
         name = without_file_scheme(each.location)
         if each.loaded is not None or name == STANDARD_STREAM:
-            inputs.extend([each])
+            inputs.add_operand([each], each.fraction)
         elif is_url(name):
-            inputs.extend(listing.remote_files(name, each.weight))
+            inputs.add_operand(listing.remote_files(name, each.weight), each.fraction)
         else:
-            inputs.extend(listing.local_files(name, each.weight))
+            inputs.add_operand(listing.local_files(name, each.weight), each.fraction)
     return inputs
 
 
@@ -149,7 +169,7 @@ class _Listing:
             status = os.stat(name)
             if not stat.S_ISDIR(status.st_mode):
                 size = status.st_size if stat.S_ISREG(status.st_mode) else 0
-                yield Input(name, weight, size, None, "", None, 0)
+                yield Input(name, weight, size, None, "", None, 0, None)
                 return
             for path, base_name, found in _files_below(name, status):
                 if isinstance(found, OSError):
@@ -158,7 +178,7 @@ class _Listing:
                 output = self._output_identity
                 is_output = bool(output) and identity(path, found) == output
                 if self._takes(path, base_name, len(name), is_output):
-                    yield Input(path, weight, found.st_size, None, "", None, len(name))
+                    yield Input(path, weight, found.st_size, None, "", None, len(name), None)
         except OSError as cause:
             raise file_error(cause, name) from None
         except UnicodeEncodeError:
@@ -175,7 +195,7 @@ class _Listing:
                 continue
             is_output = bool(self._output and is_same_file(found, self._output))
             if self._takes(found, found.rpartition("/")[2], typed, is_output):
-                yield Input(found, weight, size, None, "", None, typed)
+                yield Input(found, weight, size, None, "", None, typed, None)
 
     def _unlisted(self, folder: str, typed: int, problem: Diagnostic) -> Iterator[Input]:
         """There is no telling what the folder holds, so only `exclude` can leave it out."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import time
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate, groupby
@@ -64,11 +65,14 @@ def fold_on_cluster(
     options: FoldOptions,
     workers: Workers,
     advance: Advance | None = None,
+    numbers: Sequence[int] | None = None,
 ) -> Partial:
     """Each batch gets the user's `-j`, or one thread. What only we can read is folded here."""
-    here = [number for number, given in enumerate(inputs) if _is_private(given)]
-    there = [number for number, given in enumerate(inputs) if not _is_private(given)]
-    own = fold_on_threads([inputs[number] for number in here], options, workers, advance, here)
+    places = numbers or range(len(inputs))
+    here = [index for index, given in enumerate(inputs) if _is_private(given)]
+    there = [index for index, given in enumerate(inputs) if not _is_private(given)]
+    private = [inputs[index] for index in here]
+    own = fold_on_threads(private, options, workers, advance, [places[index] for index in here])
     if not there:
         return own
     folder, choice = os.getcwd(), inputs[0].choice
@@ -79,7 +83,7 @@ def fold_on_cluster(
         batches = [
             Batch(
                 [_seen_from_afar(inputs[n], folder, patterns) for n in part],
-                part,
+                [places[n] for n in part],
                 options,
                 workers.requested or 1,
             )
@@ -88,7 +92,7 @@ def fold_on_cluster(
         outcome: Outcome = pickle.loads(Tasks(client, advance).result(batches))
     if choice:
         choice.absorb(outcome.choice)
-    _check_failed_reads(outcome.partial, inputs)
+    _check_failed_reads(outcome.partial, inputs, places)
     _repeat_searches(outcome, options)
     return outcome.partial.absorb(own)
 
@@ -234,12 +238,12 @@ def _repeat_searches(outcome: Outcome, options: FoldOptions) -> None:
             )
 
 
-def _check_failed_reads(total: Partial, inputs: Sequence[Input]) -> None:
+def _check_failed_reads(total: Partial, inputs: Sequence[Input], places: Sequence[int]) -> None:
     """A file that opens here and not there is no bad input, and no failure mode leaves it out."""
     for position, problem in total.warnings:
         if problem.code not in ("io-error", "missing-extra"):
             continue
-        given = inputs[position // POSITIONS]
+        given = inputs[bisect_left(places, position // POSITIONS)]
         try:
             open_stream(given.location).close()
         except ProfileError:

@@ -82,6 +82,15 @@ def without_clashes(
     return total
 
 
+def fitting_kinds(kinds: Iterable[Kind]) -> list[Kind]:
+    """Those that `without_clashes` will keep, of kinds in the order of their first inputs."""
+    taken: list[Kind] = []
+    for kind in dict.fromkeys(kinds):
+        if not any(_clash(kind, earlier, "") for earlier in taken):
+            taken.append(kind)
+    return taken
+
+
 def _clash(kind: Kind, earlier: Kind, earlier_name: str) -> tuple[str, str] | None:
     """The code and the message, if the two cannot be added."""
     for family, traits in kind:

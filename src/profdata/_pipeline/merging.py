@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from profdata._base.diagnostics import Warn
 from profdata._base.hints import NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model, Step
-from profdata._io.inputs import Input
-from profdata._pipeline.fold import Advance, FoldOptions, Partial, finish
+from profdata._io.inputs import Input, PackedInputs
+from profdata._pipeline.fold import Advance, FoldOptions, finish
+from profdata._pipeline.threads import Fold as Fold
 from profdata._pipeline.threads import fold_on_threads
-
-Fold = Callable[[Sequence[Input], FoldOptions, Workers, Advance | None], Partial]
-"""Adds the inputs up: on this machine's threads, or on a cluster."""
+from profdata._pipeline.weighing import Weighing
 
 
 class MergeOptions(NamedTuple):
@@ -24,13 +23,19 @@ class MergeOptions(NamedTuple):
     steps: Sequence[Step] = ()
     """Applied to the sum, in this order."""
     add_up: Fold = fold_on_threads
+    normalize: bool = False
+    """Scale each operand to the total of the largest one, before its weight."""
 
 
 def merge_inputs(
     inputs: Sequence[Input], options: MergeOptions, warn: Warn, advance: Advance | None = None
 ) -> list[Model]:
     """One profile for each family among the inputs; there is at least one."""
-    total = options.add_up(inputs, options.fold, options.workers, advance)
+    if isinstance(inputs, PackedInputs) and (options.normalize or inputs.fractions):
+        weighing = Weighing(options.add_up, inputs, options.fold, options.workers, advance)
+        total = weighing.normalised() if options.normalize else weighing.by_weight()
+    else:
+        total = options.add_up(inputs, options.fold, options.workers, advance, None)
     models = finish(total, inputs, options.fold, warn, options.workers)
     for step in options.steps:
         models = [step.apply(model, warn) for model in models]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from profdata._base import thresholds
 from profdata._base.workers import Workers
@@ -13,6 +13,11 @@ from profdata._io.streams import Reader
 from profdata._pipeline.decode import start_check
 from profdata._pipeline.fold import POSITIONS, Accumulator, Advance, FoldOptions, Partial, combined
 from profdata._pipeline.members import ArchiveFold
+
+Fold = Callable[
+    [Sequence[Input], FoldOptions, Workers, Advance | None, Sequence[int] | None], Partial
+]
+"""Adds inputs up, on threads or on a cluster. It takes the arguments of `fold_on_threads`."""
 
 # A download is mostly waiting. More would cost too much memory, since each thread has a sum.
 _DOWNLOADS = 8

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 
 from profdata._base.diagnostics import Warn
 from profdata._base.hints import TYPE_CHECKING
-from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
+from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContext, WriteRequest
 from profdata._sample.formats.detect import recognise
 
 if TYPE_CHECKING:
+    from profdata._base.ratio import Ratio
     from profdata._sample.model.profile import SampleModel
     from profdata._sample.ops.merge import SampleSum
 
@@ -40,6 +41,16 @@ class SampleFamily:
         from profdata._sample.ops.merge import SampleSum
 
         return SampleSum()
+
+    def total_of(self, total: SampleSum, name_of: NameOf, warn: Warn) -> int:
+        from profdata._sample.ops import scaling
+
+        return scaling.total_of(total.table_so_far(name_of, warn))
+
+    def scale(self, total: SampleSum, factor: Ratio, name_of: NameOf, warn: Warn) -> None:
+        from profdata._sample.ops import scaling
+
+        total.replace_table(scaling.scaled_table(total.table_so_far(name_of, warn), factor, warn))
 
 
 class _Decoder:

@@ -71,7 +71,9 @@ class ListArguments(ChoiceArguments):
     input_files = optional(
         "Read inputs from FILE, one NAME or WEIGHT,NAME a line", "FILE", str, aliases="f"
     )
-    weighted_input = repeated("Add an input, with its counts multiplied", "WEIGHT,FILE", str)
+    weighted_input = repeated(
+        "Add an input, with its counts multiplied by 3 or by 0.9", "WEIGHT,FILE", str
+    )
 
 
 class InputArguments(ListArguments, SkipArguments):

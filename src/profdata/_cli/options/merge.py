@@ -28,6 +28,7 @@ _SUPPLEMENT = "supplement-instr-with-sample"
 
 class _General(FamilyArguments, InputArguments, UnusedLibraryArguments):
     dump_input_file_list = flag("Print WEIGHT,NAME for each input, and stop")
+    normalize = flag("Scale each operand to the largest one's total, before its weight")
     num_threads = value("Threads to use; 0 chooses", "N", natural, 0, aliases="j")
     scheduler = optional("Merge on the Dask cluster whose scheduler is at ADDRESS", "ADDRESS", str)
     failure_mode = value(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.recent import Recent
@@ -13,7 +15,7 @@ from profdata._instr.kernels.records import Records, order_hashes
 from profdata._instr.model.bitmaps import BitmapLayout
 from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
 from profdata._instr.model.producers import Producer
-from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.model.versions import SEMICOLON_NAMES_SINCE
 from profdata._instr.ops.statics import with_twins_renamed
 from profdata._instr.ops.traces import TraceLimits, TraceSample
@@ -76,6 +78,17 @@ class InstrSum:
         self._producers |= other._producers
         self._binary_ids |= other._binary_ids
         self._vtable_names |= other._vtable_names
+
+    def records_so_far(self) -> Records:
+        """With nothing lost yet: records that clash, and all values. Adding more changes them."""
+        return self._records.records(capped=False)
+
+    def replace_counts(self, records: Records, changed: Callable[[Trace], Trace]) -> None:
+        """`records` are `records_so_far` with other counts. Each keeps the inputs it came from."""
+        before, self._records = self._records, RecordSum(records.names, KIND_IS_NAMED)
+        self._records.add_rows_of(before, counting(len(records)), records)
+        self._placements = Recent(thresholds.CACHED_PLACEMENT_ROWS)
+        self._traces.change(changed)
 
     def finish(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> InstrModel:
         """The merged profile, sorted by name and hash. The sum must not be used again."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from profdata._base.hints import NamedTuple
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._native.md5 import name_hash
@@ -49,6 +51,10 @@ class TraceSample:
 
     def absorb(self, other: TraceSample) -> None:
         self._keep(other._drawn, other.stream_size)
+
+    def change(self, changed: Callable[[Trace], Trace]) -> None:
+        """Replace each trace that has been kept so far."""
+        self._drawn = [each._replace(trace=changed(each.trace)) for each in self._drawn]
 
     def _keep(self, drawn: list[_Drawn], stream_size: int) -> None:
         self._drawn = sorted(self._drawn + drawn)[: self._limits.reservoir_size]

@@ -64,18 +64,30 @@ class SampleSum:
             self._stop_waiting()
             self._push(other._sums.pop())
 
+    def table_so_far(self, name_of: NameOf, warn: Warn) -> SampleTable:
+        """The sum as one table. This decides the clashes among the inputs that it has so far."""
+        hashed = "hashed" in self._marks
+        if self._waiting and self._waiting[1] == 1 and self._waiting[0].hashed == hashed:
+            return self._waiting[0]
+        self._stop_waiting()
+        table = _settled(self._total(), hashed, name_of, warn)
+        # Once the names are gone, only the flag can say so.
+        suffixed = set(self._pool.suffixed) if hashed else None
+        if suffixed and not suffixed.isdisjoint(used_names(table)):
+            self._marks.add("unique_suffixes")
+        self.replace_table(table)
+        return table
+
+    def replace_table(self, table: SampleTable) -> None:
+        """Go on with this in place of `table_so_far`."""
+        self._pool = SampleBuilder()
+        self._adder = Adder(self._pool)
+        if self._first:
+            self._waiting = table, 1, min(self._first.values()), self._is("probes")
+
     def finish(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> SampleModel:
         self._check_kinds(name_of, warn)
-        hashed = "hashed" in self._marks
-        suffixes = "unique_suffixes" in self._marks
-        if self._waiting and self._waiting[1] == 1 and self._waiting[0].hashed == hashed:
-            table = self._waiting[0]
-        else:
-            self._stop_waiting()
-            table = _settled(self._total(), hashed, name_of, warn)
-            # Once the names are gone, only the flag can say so.
-            if hashed and self._pool.suffixed and not suffixes:
-                suffixes = not set(self._pool.suffixed).isdisjoint(used_names(table))
+        table = self.table_so_far(name_of, warn)
         return SampleModel(
             table,
             probes=self._is("probes"),
@@ -83,7 +95,7 @@ class SampleSum:
             flow_sensitive=self._is("flow_sensitive"),
             preinlined="preinlined" in self._marks,
             partial="partial" in self._marks,
-            unique_suffixes=suffixes,
+            unique_suffixes="unique_suffixes" in self._marks,
             symbols=tuple(sorted(self._symbols)),
             oldest_input=min(
                 filter(None, self._writers), key=lambda each: each[::-1], default=None
