@@ -121,7 +121,7 @@ def test_bad_command_lines(do, capsys):
     source = do.file(named("f"))
     do.run("export", source, status=1)
     do.run("export", "--format=csv", source, source, status=1)
-    do.export("svg", source, status=1)
+    do.export("png", source, status=1)
     do.export("csv", source, "--sample", status=1)
     assert "export needs --format" in capsys.readouterr().err
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import printable, to_text
 from profdata._compare.families import Model
@@ -24,13 +25,27 @@ _LINE_SEPARATORS = {0x2028: "\\u2028", 0x2029: "\\u2029"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
 # Spreadsheets in many countries split on semicolons.
 _NEEDS_QUOTES = ',";\t\r\n'
+# A static function's name starts with its file: `lib/a.c;name`, or with a colon before LLVM 18.
+# Objective-C methods and demangled names have colons too, but none after a file's extension.
+_FILE_OF_NAME = rb"([^;]+);|([^\[(]*?\.[\w+]+):(?!:)"
 _PPROF_BITS = 63
 # zlib's own gzip header holds no time and no name.
 _GZIP = 16 + zlib.MAX_WBITS
 
 
+def as_unicode(names: Names) -> Names:
+    """The names under the same numbers, with `\\xNN` for each byte that is not UTF-8."""
+    valid: Names = escaped(names, bytes(range(0x80, 0x100)), _unicode, b"")
+    return valid
+
+
 def _unicode(name: bytes) -> bytes:
     return name.decode("utf-8", "backslashreplace").encode()
+
+
+def _file_or_name(name: bytes) -> bytes:
+    found = optional.re.match(_FILE_OF_NAME, name)
+    return found[1] or found[2] if found and found[1] != b"<unknown>" else name
 
 
 def folded(table: FunctionTable, respell: Respell) -> Parts:
@@ -107,9 +122,9 @@ def pprof(
             raise error("would-lose-data", problem, hint=hint)
         warn(Diagnostic("data-dropped", f"{problem}, so each is divided by {2**shift}"))
         comments.append(f"Each count is divided by {2**shift}.")
-    names = escaped(table.tree.names, bytes(range(0x80, 0x100)), _unicode, b"")
+    names = as_unicode(table.tree.names)
     measure = b"samples" if isinstance(model, SampleModel) else b"counts"
-    writer = Pprof(table.tree, names, respell)
+    writer = Pprof(table.tree, names, escaped(names, b";:", _file_or_name, b""), respell)
     parts = writer.write(table, measure, [comment.encode() for comment in comments], shift)
     packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=_GZIP)
     return [*map(packer.compress, parts), packer.flush()]

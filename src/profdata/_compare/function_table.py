@@ -37,9 +37,11 @@ def marked_records(model: InstrModel, context_sensitive: bool, warn: Warn) -> Re
     return added_up(records.select(pseudo_rows(records, rows)), warn)
 
 
-def table_with_lines(model: Model, warn: Warn, *, context_sensitive: bool = False) -> FunctionTable:
-    """The table that `export` reads, which lists every line that has a count."""
-    table = FunctionTable(tree_for(model), keep_lines=True)
+def table_with_lines(
+    model: Model, tree: CallTree, context_sensitive: bool, warn: Warn
+) -> FunctionTable:
+    """The functions of one stage and their lines. `tree` is a `tree_for` the model."""
+    table = FunctionTable(tree, keep_lines=True)
     if isinstance(model, SampleModel):
         table.add_table(model.table)
     else:

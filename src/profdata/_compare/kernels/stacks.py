@@ -107,30 +107,39 @@ def move_message(out: Buffer, field: u64, message: Buffer) -> cython.int:
 @cython.final
 @cython.cclass
 class Pprof:
-    """Every frame is a location of its own. Only the functions that have samples are listed."""
+    """Every frame is a location of its own. Only the functions that have samples are listed.
+
+    Functions and locations are numbered from 1 in the order in which they are listed, because
+    Parca takes an id for a place in the list.
+    """
 
     parents: Column
     sites: Column
     name_of: Column
     names: Names
     respell: object
+    files: Names
+    # The files that are among the strings so far, and the number of each one's string.
+    listed_files: Names
+    file_strings: Column
     # Zero until the name or the node is first used.
     function_of: Column
     call_of: Column
     function_count: u64
     string_count: u64
-    # Locations are numbered in blocks of 64 lines of a function, which saves most look-ups.
-    blocks: PairIndex
-    last_block: u64
-    listed_lines: Column
+    # The name and the line of each location.
+    listed: PairIndex
     strings: Buffer
     functions: Buffer
     locations: Buffer
     message: Buffer
     inner: Buffer
 
-    def __init__(self, tree: Any, names: Names, respell: Any) -> None:
-        """`respell` gives the name to show; that in `names` is the system's."""
+    def __init__(self, tree: Any, names: Names, files: Names, respell: Any) -> None:
+        """`respell` gives the name to show; that in `names` is the system's.
+
+        Under the number of each name, `files` has its source file if that is known, else the name.
+        """
         self.parents = tree.parent
         self.sites = tree.site
         self.name_of = tree.name
@@ -138,8 +147,8 @@ class Pprof:
         self.respell = respell
         self.function_of = filled(names.index.size, 0)
         self.call_of = filled(self.parents.size, 0)
-        self.blocks = PairIndex()
-        self.listed_lines = Column()
+        self.files, self.listed_files, self.file_strings = files, Names(), Column()
+        self.listed = PairIndex()
         self.strings, self.functions, self.locations = Buffer(), Buffer(), Buffer()
         self.message, self.inner = Buffer(), Buffer()
         self.add_string(b"", 0)
@@ -202,13 +211,9 @@ class Pprof:
 
     @cython.cfunc
     def location(self, name: u64, line: u64) -> u64:
-        if not self.blocks.holds(self.last_block, name, line // 64):
-            self.last_block = self.blocks.intern(name, line // 64)
-            self.listed_lines.grow_to(self.blocks.size, 0)
-        number: u64 = self.last_block * 64 + line % 64 + 1
-        listed: u64 = self.listed_lines.at(self.last_block)
-        if not listed >> line % 64 & 1:
-            self.listed_lines.put(self.last_block, listed | cython.cast(u64, 1) << line % 64)
+        known: u64 = self.listed.size
+        number: u64 = self.listed.intern(name, line) + 1
+        if number > known:
             put_number(self.inner, 1, self.function(name))
             if line:
                 put_number(self.inner, 2, line)
@@ -231,8 +236,18 @@ class Pprof:
         put_number(self.message, 1, self.function_count)
         put_number(self.message, 2, shown)
         put_number(self.message, 3, system)
+        if self.files.length_of(name) != self.names.length_of(name):
+            put_number(self.message, 4, self.file_string(name))
         move_message(self.functions, FUNCTION, self.message)
         return self.function_count
+
+    @cython.cfunc
+    def file_string(self, name: u64) -> u64:
+        text: Bytes = self.files.bytes_of(name)
+        file: u64 = self.listed_files.intern(text, self.files.length_of(name))
+        if file == self.file_strings.size:
+            self.file_strings.push(self.add_string(text, self.files.length_of(name)))
+        return self.file_strings.at(file)
 
     @cython.cfunc
     def add_string(self, text: Bytes, length: u64) -> u64:
