@@ -3,16 +3,28 @@
 from profdata._base.version import VERSION as __version__
 
 __all__ = [
+    "CallSiteDiff",
     "Diagnostic",
+    "Diff",
+    "FunctionCounts",
+    "FunctionDiff",
+    "FunctionOverlap",
+    "Info",
     "InstrFunction",
     "InstrProfile",
     "Overlap",
+    "Percentile",
     "ProfileError",
     "ProfileWarning",
     "SampleFunction",
     "SampleProfile",
     "Summary",
+    "Table",
+    "TopTarget",
     "__version__",
+    "diff",
+    "export",
+    "info",
     "merge",
     "order",
     "overlap",
@@ -23,27 +35,49 @@ __all__ = [
 # Every run of the command imports this file, so a name is imported when it is first used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from profdata._api.analysis import Overlap, order, overlap
+    from profdata._api.analysis import FunctionOverlap, Overlap, order, overlap
+    from profdata._api.diffing import (
+        CallSiteDiff,
+        Diff,
+        FunctionCounts,
+        FunctionDiff,
+        TopTarget,
+        diff,
+    )
     from profdata._api.instr_function import InstrFunction
     from profdata._api.instr_profile import InstrProfile
     from profdata._api.public import merge, read, write
+    from profdata._api.reports import Info, export, info
     from profdata._api.sample_function import SampleFunction
     from profdata._api.sample_profile import SampleProfile
+    from profdata._api.table import Table
     from profdata._api.warning import ProfileWarning
     from profdata._base.diagnostics import Diagnostic, ProfileError
-    from profdata._core.summary import Summary
+    from profdata._core.summary import Percentile, Summary
 else:
     del TYPE_CHECKING
     _HOMES = {
+        "CallSiteDiff": "_api.diffing",
         "Diagnostic": "_base.diagnostics",
+        "Diff": "_api.diffing",
+        "FunctionCounts": "_api.diffing",
+        "FunctionDiff": "_api.diffing",
+        "FunctionOverlap": "_api.analysis",
+        "Info": "_api.reports",
         "InstrFunction": "_api.instr_function",
         "InstrProfile": "_api.instr_profile",
         "Overlap": "_api.analysis",
+        "Percentile": "_core.summary",
         "ProfileError": "_base.diagnostics",
         "ProfileWarning": "_api.warning",
         "SampleFunction": "_api.sample_function",
         "SampleProfile": "_api.sample_profile",
         "Summary": "_core.summary",
+        "Table": "_api.table",
+        "TopTarget": "_api.diffing",
+        "diff": "_api.diffing",
+        "export": "_api.reports",
+        "info": "_api.reports",
         "merge": "_api.public",
         "order": "_api.analysis",
         "overlap": "_api.analysis",

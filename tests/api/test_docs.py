@@ -3,10 +3,11 @@
 import doctest
 import re
 import shutil
+from importlib.util import find_spec
 
 import pytest
 
-from support import DATA, ROOT
+from support import DATA, ROOT, require
 
 
 @pytest.mark.filterwarnings("error::profdata.ProfileWarning")
@@ -16,6 +17,7 @@ def test_examples(page, tmp_path, monkeypatch):
     shutil.copy(DATA / "labels" / "v1-instr.profdata", tmp_path / "labelled.profdata")
     monkeypatch.chdir(tmp_path)
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    require("import duckdb" not in text or find_spec("duckdb"), "the 'frames' extra")
     blocks = re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, page, 0)
     failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)

@@ -175,7 +175,7 @@ def test_labels_choose_and_guard_inputs():
         ({"inputs": [io.StringIO("f")]}, TypeError),
         ({"inputs": [(INSTR, 0)]}, ValueError),
         ({"inputs": [(INSTR, 2**64)]}, ValueError),
-        ({"inputs": [(INSTR, 1.5)]}, TypeError),
+        ({"inputs": [(INSTR, "2")]}, TypeError),
         ({"inputs": [(INSTR, True)]}, TypeError),
         ({"inputs": [(2, INSTR)]}, TypeError),
         ({"sparse": "no"}, TypeError),

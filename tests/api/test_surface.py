@@ -21,7 +21,7 @@ def surface():
         yield f"{name}{signature_of(public)}"
         if not inspect.isclass(public):
             continue
-        inherited = {*dir(Exception), *dir(tuple)}
+        inherited = {*dir(Exception), *dir(tuple)} - {*getattr(public, "_fields", ())}
         for member, value in inspect.getmembers(public):
             if not member.startswith("_") and member not in inherited:
                 yield f"    {member}{signature_of(value) if inspect.isfunction(value) else ''}"
@@ -31,11 +31,11 @@ def test_names_and_signatures():
     assert list(surface()) == Path(__file__).with_name("surface.txt").read_text().splitlines()
 
 
-def test_the_fields_of_rows_that_have_no_public_class():
+def test_results_are_made_of_public_types():
     profile = profdata.InstrProfile([profdata.InstrFunction("f", 1, [1])])
-    assert profile.summary.percentiles[0]._fields == ("cutoff", "min_count", "counters")
-    fields = profdata.overlap(profile, profile).functions[0]._fields
-    assert fields == ("name", "hash", "status", "similarity", "base_share", "test_share")
+    assert type(profile.summary.percentiles[0]) is profdata.Percentile
+    assert type(profdata.overlap(profile, profile).functions[0]) is profdata.FunctionOverlap
+    assert type(profile.table()) is profdata.Table
 
 
 def test_nothing_else_is_public():
@@ -46,7 +46,9 @@ def test_nothing_else_is_public():
 def test_every_name_is_documented():
     page = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
     names = {line.strip().partition("(")[0] for line in surface()}
-    for function in (profdata.read, profdata.merge, profdata.write, profdata.overlap):
+    homes = (profdata, profdata.InstrProfile, profdata.SampleProfile)
+    members = [getattr(home, name) for home in homes for name in dir(home) if name[0] != "_"]
+    for function in filter(inspect.isfunction, members):
         parameters = inspect.signature(function).parameters.values()
         names |= {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
     assert [name for name in sorted(names) if f"`{name}" not in page] == []
@@ -81,6 +83,11 @@ profdata.InstrFunction("f", 1, [1], value_sites={"indirect_call": [[("g", 1), (0
 profdata.SampleFunction("f", 1, calls={(1, 0): {"g": 1}}, callers=[("main", (1, 0))])
 assert_type(profdata.overlap("a", merged).functions[0].similarity, float)
 profdata.write(merged, "c", encoding="json")  # type: ignore[arg-type]
+assert_type(counters.scale(0.9).rename(str.upper), profdata.InstrProfile)
+samples.functions[0].replace(counts=[1])  # type: ignore[call-arg]
+assert_type(profdata.merge([(counters, 0.5)], family="instr").table(), profdata.Table)
+assert_type(profdata.diff("a", "b").functions[0].base, profdata.FunctionCounts | None)
+assert_type(profdata.info("a"), list[profdata.Info])
 profdata.absent  # type: ignore[attr-defined]
 """
 

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, SupportsIndex, TypeAlias, TypeVar
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from numbers import Number
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias, TypeVar
 
+from profdata._base.ratio import Ratio, parse_weight
 from profdata._base.text import to_bytes, to_text
+from profdata._io.names import STANDARD_STREAM
 from profdata._labels.model import Labels, check_label
 
+Path: TypeAlias = str | os.PathLike[str]
 LabelValues: TypeAlias = Mapping[str, str | Iterable[str]]
+Renaming: TypeAlias = Mapping[str, str] | Callable[[str], str]
 
 _T = TypeVar("_T")
 _LARGEST = 2**64 - 1
@@ -33,6 +39,16 @@ def number(value: SupportsIndex, what: str, *, least: int = 0, most: int = _LARG
     if not least <= whole <= most:
         raise ValueError(f"{what} must be from {least} to {most}, not {whole}")
     return whole
+
+
+def ratio(value: SupportsFloat, what: str) -> Ratio:
+    """A float counts as the decimal that it prints as, so 0.29 of 100 is 29 and not 28."""
+    if isinstance(value, bool) or not (isinstance(value, Number) or hasattr(value, "__index__")):
+        raise wrong_type(what, "a number", value)
+    exact = parse_weight(str(value if isinstance(value, Number) else operator.index(value)))  # type: ignore[arg-type]
+    if exact is None:
+        raise ValueError(f"{what} must be above 0 and below 2**64, not {value}")
+    return exact
 
 
 def choice(value: _T, choices: Collection[_T], what: str) -> _T:
@@ -66,6 +82,12 @@ def entries(mapping: Mapping[Any, _T] | None, what: str) -> Iterable[tuple[Any, 
     return mapping.items() if mapping else ()
 
 
+def path_of(path: Path) -> str:
+    """Only on the command line does `-` stand for a stream."""
+    name = os.fsdecode(path)
+    return os.path.join(os.curdir, name) if name == STANDARD_STREAM else name
+
+
 def stored_name(name: str) -> bytes:
     if not instance(name, str, "a name") or "\0" in name:
         raise ValueError(f"a name cannot be empty or hold a NUL: {name!r}")
@@ -80,6 +102,24 @@ def stored_name_or_hash(name: str | int) -> bytes | int:
 
 def shown_name(name: bytes | int) -> str | int:
     return to_text(name) if isinstance(name, bytes) else name
+
+
+def new_names(renaming: Renaming, known: Iterable[bytes]) -> dict[bytes, bytes]:
+    """The names that change, and what they become. A function is asked about each `known` one."""
+    if isinstance(renaming, Mapping):
+        pairs = [(stored_name(old), stored_name(new)) for old, new in renaming.items()]
+    elif callable(renaming):
+        pairs = [(old, stored_name(renaming(to_text(old)))) for old in dict.fromkeys(known) if old]
+    else:
+        raise wrong_type("the renaming", "a mapping or a function", renaming)
+    return {old: new for old, new in pairs if old != new}
+
+
+def changed_fields(function: object, fields: Collection[str], changes: Mapping[str, Any]) -> Any:
+    """The arguments that would build the function again, with these changes."""
+    if unknown := set(changes) - set(fields):
+        raise TypeError(f"replace() takes {', '.join(fields)}, and not {min(unknown)!r}")
+    return {each: changes[each] if each in changes else getattr(function, each) for each in fields}
 
 
 def label_values(labels: Mapping[str, str | Iterable[str] | None] | None, what: str) -> Labels:

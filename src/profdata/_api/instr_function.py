@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, SupportsIndex, TypeAlias
+from typing import Any, Self, SupportsIndex, TypeAlias, TypedDict, Unpack
 
 from profdata._api.arguments import (
+    changed_fields,
     choice,
     entries,
     number,
@@ -27,6 +28,14 @@ _Values: TypeAlias = Iterable[tuple[str | int, int]]
 _KIND_NUMBERS = {kind.name: place for place, kind in enumerate(VALUE_KINDS)}
 _VALUES_PER_SITE = 255
 _COUNTS_IN_REPR = 8
+
+
+class _Fields(TypedDict, total=False):
+    name: str
+    hash: int
+    counts: Iterable[SupportsIndex]
+    bitmap: Iterable[SupportsIndex]
+    value_sites: Mapping[str, Iterable[_Values]] | None
 
 
 class InstrFunction:
@@ -93,6 +102,16 @@ class InstrFunction:
             VALUE_KINDS[kind].name: [self._shown(site, VALUE_KINDS[kind]) for site in sites]
             for kind, sites in sites_at(self._records, self._row).items()
         }
+
+    def replace(self, **changes: Unpack[_Fields]) -> Self:
+        """A function with these arguments of the constructor changed, and everything else kept."""
+        built = type(self)(**changed_fields(self, _Fields.__annotations__, changes))
+        # No argument stands for the uniformity of a GPU's blocks, which has a bit for each counter.
+        if len(built.counts) == len(self.counts):
+            uniforms = Column(self._part(self._records.uniforms, self._records.uniform_starts))
+            starts = Column([0, len(uniforms)])
+            built._records = built._records.replace(uniforms=uniforms, uniform_starts=starts)
+        return built
 
     def _part(self, items: Column, starts: Column) -> memoryview:
         return items.view()[starts[self._row] : starts[self._row + 1]]

@@ -5,13 +5,28 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import Self
+from typing import Self, SupportsFloat
 
-from profdata._api.arguments import LabelValues, choice, instance, label_values, several
+from profdata._api.arguments import (
+    LabelValues,
+    Renaming,
+    choice,
+    instance,
+    label_values,
+    new_names,
+    number,
+    ratio,
+    several,
+)
 from profdata._api.instr_function import InstrFunction, name_or_hash
 from profdata._api.profile import Functions, Profile
+from profdata._api.sample_profile import SampleProfile
+from profdata._api.table import Table, table_of_counters
+from profdata._api.warning import OnWarning, python_caller
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
+from profdata._compare.supplement import Supplement, Thresholds
+from profdata._core.family import model_of
 from profdata._core.summary import Summary
 from profdata._instr.kernels.records import COLUMNS, Records
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
@@ -19,6 +34,8 @@ from profdata._instr.model.producers import unknown_producer
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.summary import summarise
 from profdata._instr.ops.merge import merged_alone
+from profdata._instr.ops.rename import renamed
+from profdata._instr.ops.scaling import scaled
 from profdata._labels.model import normalised
 from profdata._native.column import Column
 from profdata._native.md5 import name_hash
@@ -96,6 +113,48 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
     def with_functions(self, functions: Iterable[InstrFunction]) -> Self:
         """A profile with these functions instead. It is still written for the same compiler."""
         return self._of(_holding(functions, self._model))
+
+    def scale(self, factor: SupportsFloat, *, on_warning: OnWarning = None) -> Self:
+        """A profile with each count multiplied and rounded down, but never to 0. All else stays."""
+        exact = ratio(factor, "the factor")
+        with python_caller(on_warning) as warn:
+            return self._of(scaled(self._model, exact, warn))
+
+    def rename(self, renaming: Renaming, *, on_warning: OnWarning = None) -> Self:
+        """A profile with other names, in call targets and traces too. Equal records add up."""
+        names = self._model.records.names
+        known = [names[each] for each in range(len(names))]
+        changes = new_names(renaming, known)
+        with python_caller(on_warning) as warn:
+            model = renamed(self._model, lambda name: changes.get(name, name), warn)
+        if model is not self._model:
+            # A call target without a record of its own would be left with only its hash.
+            for name in known:
+                model.records.names.add(changes.get(name, name))
+        return self._of(model)
+
+    def supplement(
+        self,
+        samples: SampleProfile,
+        *,
+        zero_ratio: float = 0.7,
+        min_size: int = 10,
+        cold_count: int = 0,
+        on_warning: OnWarning = None,
+    ) -> Self:
+        """A profile in which cold functions that the samples show to be warm are corrected."""
+        if not 0 <= zero_ratio <= 1:
+            raise ValueError(f"zero_ratio must be from 0 to 1, not {zero_ratio}")
+        step = Supplement(
+            instance(samples, SampleProfile, "samples")._model,
+            Thresholds(zero_ratio, number(min_size, "min_size"), number(cold_count, "cold_count")),
+        )
+        with python_caller(on_warning) as warn:
+            return self._of(model_of(InstrModel, [step.apply(self._model, warn)]))
+
+    def table(self) -> Table:
+        """A row for each counter: `function`, `hash`, `counter` and `count`."""
+        return table_of_counters(self._model)
 
     def _selected(self, indexes: list[int]) -> InstrModel:
         return self._model.with_records(self._model.records.select(Column(indexes)))

@@ -71,6 +71,9 @@ class Profile(ABC, Generic[_M, _F]):
     def flags(self) -> frozenset[str]: ...
 
     @abstractmethod
+    def find(self, name: str) -> Sequence[_F]: ...
+
+    @abstractmethod
     def _selected(self, indexes: list[int]) -> _M: ...
 
     @property
@@ -97,6 +100,16 @@ class Profile(ABC, Generic[_M, _F]):
         """A profile with only the functions for which `keep` is true."""
         kept = [index for index, function in enumerate(self.functions) if keep(function)]
         return self._of(self._selected(kept))
+
+    def __len__(self) -> int:
+        return len(self.functions)
+
+    def __bool__(self) -> bool:
+        """Even without functions, so that `if profile:` only tells a profile from None."""
+        return True
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and bool(self.find(name))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._of, (self._model,)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import os
+import functools
 from collections.abc import Iterable
-from functools import partial
 from typing import Literal, TypeAlias, TypedDict, Unpack, overload
 
 from profdata._api.arguments import (
     LabelValues,
+    Path,
     choice,
     instance,
     label_values,
     number,
+    path_of,
     several,
     stored_name,
     wrong_type,
@@ -22,16 +23,14 @@ from profdata._api.loading import load
 from profdata._api.sample_profile import SampleProfile
 from profdata._api.sources import (
     AnyProfile,
-    Path,
     Source,
     Weighted,
     Writable,
+    check_destination,
     file_input,
-    path_of,
     profile_of,
-    refuse_text_mode,
     weighted_input,
-    write_whole,
+    write_to,
 )
 from profdata._api.warning import OnWarning, noted_on_failure, python_caller
 from profdata._base.diagnostics import Diagnostic, Warn, error
@@ -46,10 +45,10 @@ from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.choice import NameChoice
 from profdata._io.inputs import expand
-from profdata._io.output import write_file
 from profdata._labels.model import check_label
 from profdata._labels.rules import LabelRules
 from profdata._pipeline.cluster import fold_on_cluster
+from profdata._pipeline.compilers import release_of
 from profdata._pipeline.families import FAMILIES
 from profdata._pipeline.fold import FAILURE_MODES, FoldOptions
 from profdata._pipeline.left_out import SkipLimit, skip_limit
@@ -114,6 +113,7 @@ def read(
 
 class _MergeKeywords(TypedDict, total=False):
     sparse: bool
+    normalize: bool
     failure_mode: FailureMode
     max_skipped: int | str | None
     include: Iterable[str]
@@ -146,6 +146,7 @@ def merge(
     *,
     family: Family | None = None,
     sparse: bool = False,
+    normalize: bool = False,
     failure_mode: FailureMode = "any",
     max_skipped: int | str | None = None,
     include: Iterable[str] = (),
@@ -184,7 +185,10 @@ def merge(
             fold=fold,
             workers=Workers(number(threads, "threads")),
             steps=[Trimming(sparse=instance(sparse, bool, "sparse"))],
-            add_up=fold_on_threads if client is None else partial(fold_on_cluster, client),
+            add_up=fold_on_threads
+            if client is None
+            else functools.partial(fold_on_cluster, client),
+            normalize=instance(normalize, bool, "normalize"),
         )
         given = enumerate(several(inputs, "inputs"))
         named = [weighted_input(item, position, family) for position, item in given]
@@ -242,6 +246,11 @@ def write(
     indexed_version: int | None = None,
     use_md5: bool = False,
     compress: bool = False,
+    for_compiler: Path | None = None,
+    size_limit: int = 0,
+    split_layout: bool = False,
+    partial: bool | None = None,
+    symbols: Iterable[str] | None = None,
     on_warning: OnWarning = None,
 ) -> None:
     """Write to a binary file, or to a path, which is replaced in one step or not at all.
@@ -251,9 +260,9 @@ def write(
     """
     if not isinstance(profile, InstrProfile | SampleProfile):
         raise wrong_type("the first argument", "a profile", profile)
-    if not isinstance(destination, str | os.PathLike | Writable):
-        raise wrong_type("destination", "a path or a binary file", destination)
-    refuse_text_mode(destination)
+    check_destination(destination)
+    if llvm is not None and for_compiler is not None:
+        raise ValueError("llvm and for_compiler both name the release; give one of them")
     if indexed_version is not None:
         indexed_version = number(
             indexed_version, "indexed_version", least=1, most=max(INDEXED_WRITERS)
@@ -262,21 +271,25 @@ def write(
     instance(allow_loss, bool, "allow_loss")
     counters = InstrWriting(indexed_version)
     samples = SampleWriting(
-        instance(use_md5, bool, "use_md5"), instance(compress, bool, "compress")
+        use_md5=instance(use_md5, bool, "use_md5"),
+        compress=instance(compress, bool, "compress"),
+        symbols=() if symbols is None else tuple(map(stored_name, several(symbols, "symbols"))),
+        drop_symbols=symbols is not None,
+        partial=None if partial is None else instance(partial, bool, "partial"),
+        split_layout=instance(split_layout, bool, "split_layout"),
+        size_limit=number(size_limit, "size_limit"),
     )
     _refuse_idle_options(profile, encoding, counters, samples)
     with python_caller(on_warning) as warn:
+        if for_compiler is not None:
+            release = release_of(path_of(for_compiler))
         request = WriteRequest(
             Target(release, allow_loss, warn),
             "binary" if encoding == "indexed" else encoding,
             Settings(counters, samples),
             Workers(),
         )
-        parts = encode([profile._model], request)
-        if isinstance(destination, str | os.PathLike):
-            write_file(path_of(destination), *parts)
-        else:
-            write_whole(destination, b"".join(parts))
+        write_to(destination, encode([profile._model], request))
 
 
 def _release(llvm: str | int | None) -> Release | None:
@@ -294,4 +307,5 @@ def _refuse_idle_options(
     if counters.indexed_version is not None and (family != "instr" or encoding == "text"):
         raise ValueError("indexed_version is for the indexed encoding of an InstrProfile")
     if samples != SampleWriting() and family != "sample":
-        raise ValueError("use_md5 and compress are for a SampleProfile")
+        names = "use_md5, compress, size_limit, split_layout, partial and symbols"
+        raise ValueError(f"{names} are for a SampleProfile")

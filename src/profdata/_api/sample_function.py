@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypedDict, TypeVar, Unpack
 
 from profdata._api.arguments import (
+    changed_fields,
     entries,
     instance,
     number,
@@ -22,8 +23,12 @@ from profdata._sample.model.trees import (
     Name,
     SampleLine,
     SampleTree,
-    function_tree,
+    callers_of,
+    inlinees_at,
+    lines_at,
     model_from_trees,
+    record_tree,
+    vtables_at,
 )
 
 _Place: TypeAlias = tuple[int, int]
@@ -32,6 +37,19 @@ _Tallies: TypeAlias = Mapping[str, int]
 
 _T = TypeVar("_T")
 _U32_MAX = 2**32 - 1
+
+
+class _Fields(TypedDict, total=False):
+    name: str
+    total: int
+    head: int
+    lines: Mapping[_Place, int] | None
+    calls: Mapping[_Place, _Tallies] | None
+    inlinees: Mapping[_Place, Iterable[SampleFunction]] | None
+    vtables: Mapping[_Place, _Tallies] | None
+    callers: Iterable[tuple[str, _Place]]
+    hash: int
+    attributes: int
 
 
 class SampleFunction:
@@ -72,11 +90,19 @@ class SampleFunction:
 
     @classmethod
     def _of(cls, table: SampleTable, index: int) -> Self:
-        """The body is decoded when it is first asked for."""
+        """The top-level function with this index."""
+        return cls._of_row(table, table.functions[index], callers_of(table, index))
+
+    @classmethod
+    def _of_row(
+        cls, table: SampleTable, row: int, callers: Sequence[tuple[Name, Location]] = ()
+    ) -> Self:
+        """The body stays in the table, and each member decodes only its own part of it."""
+        name, _, total, head, checksum, attributes = table.fields(row)
         function = cls._of_tree(
-            SampleTree(table.name(index), table.total(index), table.head(index))
+            SampleTree(name, total, head, {}, (), {}, checksum, attributes, callers)
         )
-        function._source = table, index
+        function._source = table, row
         return function
 
     @classmethod
@@ -88,9 +114,9 @@ class SampleFunction:
 
     @property
     def _tree(self) -> SampleTree:
-        if source := self._source:
-            self._known = function_tree(*source)
-            self._source = None
+        """With all its inlinees, which takes time in proportion to them."""
+        if self._source:
+            return record_tree(*self._source)._replace(callers=self._known.callers)
         return self._known
 
     @property
@@ -111,47 +137,59 @@ class SampleFunction:
     @property
     def lines(self) -> Mapping[_Place, int]:
         """The samples at each (line offset, discriminator)."""
-        return {_shown(place): line.samples for place, line in self._tree.lines.items()}
+        if not self._source:
+            return {_shown(place): line.samples for place, line in self._known.lines.items()}
+        table, row = self._source
+        return {(place >> 32, place & _U32_MAX): count for place, count in table.lines_of(row)}
 
     @property
     def counts(self) -> memoryview:
         """The values of `lines`, as a read-only buffer of unsigned 64-bit integers."""
-        counts: memoryview = Column(line.samples for line in self._tree.lines.values()).view()
+        counts: memoryview = Column(self.lines.values()).view()
         return counts
 
     @property
     def calls(self) -> Mapping[_Place, Mapping[str, int]]:
         """Where calls were not inlined, the samples of each target."""
-        lines = self._tree.lines.items()
+        lines = (lines_at(*self._source) if self._source else self._known.lines).items()
         return {_shown(at): _shown_tallies(line.targets) for at, line in lines if line.targets}
 
     @property
     def inlinees(self) -> Mapping[_Place, Sequence[SampleFunction]]:
         """The functions that were inlined at each location."""
+        if source := self._source:
+            placed = [(at, self._of_row(source[0], row)) for at, row in inlinees_at(*source)]
+        else:
+            placed = [(at, self._of_tree(tree)) for at, tree in self._known.inlinees]
         found: dict[_Place, list[SampleFunction]] = {}
-        for place, tree in self._tree.inlinees:
-            found.setdefault(_shown(place), []).append(self._of_tree(tree))
+        for place, inlinee in placed:
+            found.setdefault(_shown(place), []).append(inlinee)
         return found
 
     @property
     def vtables(self) -> Mapping[_Place, Mapping[str, int]]:
         """At each virtual call, the samples of each vtable."""
-        return {_shown(at): _shown_tallies(some) for at, some in self._tree.vtables.items()}
+        vtables = vtables_at(*self._source) if self._source else self._known.vtables
+        return {_shown(at): _shown_tallies(some) for at, some in vtables.items()}
 
     @property
     def callers(self) -> Sequence[tuple[str, _Place]]:
         """The calling context, outermost first, each name with the location of its call."""
-        return [(_shown_name(name), _shown(place)) for name, place in self._tree.callers]
+        return [(_shown_name(name), _shown(place)) for name, place in self._known.callers]
 
     @property
     def hash(self) -> int:
         """The compiler's digest of the function's control flow; 0 without probes."""
-        return self._tree.checksum
+        return self._known.checksum
 
     @property
     def attributes(self) -> int:
         """Bits: 1 was inlined, 2 should be inlined, 4 duplicated into the base profile."""
-        return self._tree.attributes
+        return self._known.attributes
+
+    def replace(self, **changes: Unpack[_Fields]) -> Self:
+        """A function with these arguments of the constructor changed, and everything else kept."""
+        return type(self)(**changed_fields(self, _Fields.__annotations__, changes))
 
     def _alone(self) -> SampleTable:
         """A table is flat and in one order, so deep trees compare and pickle."""

@@ -5,16 +5,16 @@ from __future__ import annotations
 import errno
 import io
 import os
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Protocol, SupportsFloat, TypeAlias, runtime_checkable
 
-from profdata._api.arguments import number, pair, wrong_type
+from profdata._api.arguments import Path, pair, path_of, ratio, wrong_type
 from profdata._api.instr_profile import InstrProfile
 from profdata._api.sample_profile import SampleProfile
 from profdata._base.diagnostics import error
-from profdata._core.family import Model
+from profdata._core.family import Model, Parts
 from profdata._instr.model.profile import InstrModel
 from profdata._io.inputs import Input
-from profdata._io.storage import STANDARD_STREAM
+from profdata._io.output import write_file
 from profdata._pipeline.families import noun_of
 from profdata._sample.model.profile import SampleModel
 
@@ -30,10 +30,9 @@ class Writable(Protocol):
 
 
 AnyProfile: TypeAlias = InstrProfile | SampleProfile
-Path: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Path | bytes | bytearray | memoryview | Readable
 Given: TypeAlias = Source | AnyProfile
-Weighted: TypeAlias = Given | tuple[Given, int]
+Weighted: TypeAlias = Given | tuple[Given, SupportsFloat]
 
 
 def profile_of(model: Model) -> AnyProfile:
@@ -45,18 +44,29 @@ def profile_of(model: Model) -> AnyProfile:
     raise error("wrong-family", f"the library has no class for {noun_of(model.family)}")
 
 
-def path_of(path: Path) -> str:
-    """Only on the command line does `-` stand for a stream."""
-    name = os.fsdecode(path)
-    return os.path.join(os.curdir, name) if name == STANDARD_STREAM else name
-
-
 def refuse_text_mode(file: object) -> None:
     if isinstance(file, io.TextIOBase):
         raise TypeError("the file must be open in binary mode, even for a text profile")
 
 
-def write_whole(file: Writable, content: bytes) -> None:
+def check_destination(destination: object) -> str | None:
+    """Its path or URL, or None for a binary file. Raises TypeError for anything else."""
+    if isinstance(destination, str | os.PathLike):
+        return path_of(destination)
+    if not isinstance(destination, Writable):
+        raise wrong_type("destination", "a path or a binary file", destination)
+    refuse_text_mode(destination)
+    return None
+
+
+def write_to(destination: Path | Writable, parts: Parts) -> None:
+    if isinstance(destination, str | os.PathLike):
+        write_file(path_of(destination), *parts)
+    else:
+        _write_whole(destination, b"".join(parts))
+
+
+def _write_whole(file: Writable, content: bytes) -> None:
     """A file without a buffer may take only a part, and says so in nothing but its result."""
     if not isinstance(file, io.RawIOBase):
         file.write(content)
@@ -93,5 +103,5 @@ def given_input(given: Given, unnamed: str, family: str | None) -> Input:
 
 def weighted_input(item: Weighted, position: int, family: str | None) -> Input:
     given, weight = pair(item, "(input, weight)") if isinstance(item, tuple) else (item, 1)
-    weight = number(weight, "a weight", least=1)
-    return given_input(given, f"<input {position}>", family)._replace(weight=weight)
+    exact = ratio(weight, "a weight")
+    return given_input(given, f"<input {position}>", family).with_weight(exact)

@@ -43,29 +43,49 @@ class SampleTree(NamedTuple):
     """Outermost first, each with the place of its call."""
 
 
-def function_tree(table: SampleTable, function: int) -> SampleTree:
-    """Everything in the order that LLVM prints it."""
+def record_tree(table: SampleTable, record: int) -> SampleTree:
+    """The record in this row with all its inlinees, in the order that LLVM prints them."""
     # Callers come before their inlinees here. Recursion would not reach DEPTH_LIMIT in Python.
-    rows = [table.functions[function]]
+    rows = [record]
     for row in rows:
         rows.extend(table.inlinees_of(row))
-    built: dict[int, tuple[Location, SampleTree]] = {}
+    built: dict[int, SampleTree] = {}
     for row in reversed(rows):
-        name, location, total, head, checksum, attributes = table.fields(row)
-        targets = _by_location(table.targets_of(row))
-        lines = {
-            _unpacked(place): SampleLine(count, targets.get(place, {}))
-            for place, count in table.lines_of(row)
-        }
-        inlinees = tuple(built.pop(inlinee) for inlinee in table.inlinees_of(row))
-        vtables = {
-            _unpacked(place): counts
-            for place, counts in _by_location(table.vtables_of(row)).items()
-        }
-        tree = SampleTree(name, total, head, lines, inlinees, vtables, checksum, attributes)
-        built[row] = _unpacked(location), tree
-    callers = tuple((name, _unpacked(place)) for name, place in table.callers(function))
-    return built[rows[0]][1]._replace(callers=callers)
+        name, _, total, head, checksum, attributes = table.fields(row)
+        lines, vtables = lines_at(table, row), vtables_at(table, row)
+        inlinees = tuple((place, built.pop(each)) for place, each in inlinees_at(table, row))
+        built[row] = SampleTree(name, total, head, lines, inlinees, vtables, checksum, attributes)
+    return built[record]
+
+
+def function_tree(table: SampleTable, function: int) -> SampleTree:
+    """The top-level function with this index, and its callers."""
+    tree = record_tree(table, table.functions[function])
+    return tree._replace(callers=callers_of(table, function))
+
+
+def callers_of(table: SampleTable, function: int) -> tuple[tuple[Name, Location], ...]:
+    """Outermost first, each with the place of its call."""
+    return tuple((name, _unpacked(place)) for name, place in table.callers(function))
+
+
+def lines_at(table: SampleTable, row: int) -> dict[Location, SampleLine]:
+    """The record's own lines, with their call targets."""
+    targets = _by_location(table.targets_of(row))
+    return {
+        _unpacked(place): SampleLine(count, targets.get(place, {}))
+        for place, count in table.lines_of(row)
+    }
+
+
+def vtables_at(table: SampleTable, row: int) -> dict[Location, dict[Name, int]]:
+    """The samples of each vtable at the record's own virtual calls."""
+    return {_unpacked(at): counts for at, counts in _by_location(table.vtables_of(row)).items()}
+
+
+def inlinees_at(table: SampleTable, row: int) -> list[tuple[Location, int]]:
+    """The call site and the row of each record that is inlined straight into this one."""
+    return [(_unpacked(table.fields(inlinee)[1]), inlinee) for inlinee in table.inlinees_of(row)]
 
 
 def _by_location(tallies: Iterable[tuple[int, Name, int]]) -> dict[int, dict[Name, int]]:

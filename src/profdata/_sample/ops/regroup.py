@@ -20,6 +20,7 @@ from profdata._sample.model.profile import (
     SampleModel,
     summarise,
 )
+from profdata._sample.model.selection import spells_hash
 
 
 class ColdContexts(NamedTuple):
@@ -41,9 +42,15 @@ def marked_preinlined(model: SampleModel) -> SampleModel:
 
 
 def renamed(model: SampleModel, new_names: Mapping[bytes, bytes], warn: Warn) -> SampleModel:
-    """In every place where a name stands. Records that end up with one name are added up."""
+    """In every place where a name stands. Records that end up with one name are added up.
+
+    In a hashed profile, an old name may also be given as its hash in decimal.
+    """
     regrouping = Regrouping(model.table)
-    numbers = {old: model.table.names.number_of(name_hash(old)) for old in new_names}
+    hashes = (
+        int(old) if model.hashed and spells_hash(old) else name_hash(old) for old in new_names
+    )
+    numbers = dict(zip(new_names, map(model.table.names.number_of, hashes), strict=True))
     suffixes = model.unique_suffixes
     for old, number in numbers.items():
         if number is not None:
