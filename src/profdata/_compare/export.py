@@ -29,8 +29,9 @@ _NEEDS_QUOTES = ',";\t\r\n'
 # Objective-C methods and demangled names have colons too, but none after a file's extension.
 _FILE_OF_NAME = rb"([^;]+);|([^\[(]*?\.[\w+]+):(?!:)"
 _PPROF_BITS = 63
-# zlib's own gzip header holds no time and no name.
+# zlib's own gzip header holds no time and no name, but its last byte says which system wrote it.
 _GZIP = 16 + zlib.MAX_WBITS
+_GZIP_SYSTEM_OFFSET, _GZIP_UNIX = 9, b"\3"
 
 
 def as_unicode(names: Names) -> Names:
@@ -127,7 +128,8 @@ def pprof(
     writer = Pprof(table.tree, names, escaped(names, b";:", _file_or_name, b""), respell)
     parts = writer.write(table, measure, [comment.encode() for comment in comments], shift)
     packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=_GZIP)
-    return [*map(packer.compress, parts), packer.flush()]
+    packed = b"".join([*map(packer.compress, parts), packer.flush()])
+    return [packed[:_GZIP_SYSTEM_OFFSET], _GZIP_UNIX, packed[_GZIP_SYSTEM_OFFSET + 1 :]]
 
 
 def _excess_bits(table: FunctionTable) -> int:
