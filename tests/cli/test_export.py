@@ -2,16 +2,19 @@
 
 import gzip
 import os
-import pty
 import subprocess
+import sys
 
 import pytest
 
 import profdata as library
-from support import DATA, PROFDATA
+from support import DATA, PROFDATA, posix_only
 from support.exports import Commands, stacks_in_text
 from support.generated import context_samples, counted_functions, nested_samples
 from support.instr import record
+
+if sys.platform != "win32":
+    import pty
 
 NAMES = [f"f{number}" for number in range(40)]
 SOURCES = sorted((DATA / "sample" / "sources").glob("*.proftext"))
@@ -126,6 +129,7 @@ def test_bad_command_lines(do, capsys):
     assert "export needs --format" in capsys.readouterr().err
 
 
+@posix_only("pseudo-terminals")
 def test_binary_output_is_refused_on_a_terminal(do):
     ours, theirs = pty.openpty()
     command = [PROFDATA, "export", "--format=pprof", do.file(named("f"))]

@@ -17,6 +17,21 @@ from profdata._cli.main import run
 sys.addaudithook(lambda event, _: event == "os.rename" and signal.raise_signal(signal.SIGINT))
 run()
 """
+CONSOLE_MODE = """
+import ctypes, msvcrt, os, sys
+from profdata._cli import process
+console = os.open("CONOUT$", os.O_RDWR)
+os.dup2(console, 1)
+handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(1)), ctypes.c_ulong()
+ctypes.windll.kernel32.SetConsoleMode(handle, 3)
+def escapes():
+    assert ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode))
+    return mode.value & 4
+before = escapes()
+process.prepare()
+with open(sys.argv[1], "w") as file:
+    print(before, escapes(), end="", file=file)
+"""
 
 
 @pytest.fixture
@@ -89,3 +104,9 @@ def test_ctrl_c_leaves_the_old_output(source, tmp_path):
     command = (sys.executable, "-c", INTERRUPTED, "merge", source, "-o", output)
     assert run(*command, status=STATUS_CONTROL_C_EXIT).stderr == b""
     assert (output.read_bytes(), len(os.listdir(tmp_path))) == (b"old", 2)
+
+
+def test_a_console_is_asked_to_understand_colours(tmp_path):
+    command = [sys.executable, "-c", CONSOLE_MODE, tmp_path / "mode"]
+    subprocess.run(command, creationflags=subprocess.CREATE_NO_WINDOW, check=True)
+    assert (tmp_path / "mode").read_text() == "0 4"

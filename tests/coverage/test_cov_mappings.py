@@ -94,6 +94,15 @@ def test_names_and_paths_stay_text(export):
     assert function["filenames"] == [path.decode()]
 
 
+@pytest.mark.parametrize("folder", ["C:\\ci\\src", "C:/ci/src", "\\\\host\\share", "/ci/src"])
+def test_sources_of_another_system_are_shown(folder, export, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "a.c").write_bytes(b"first\nsecond\n")
+    path = (folder + ("/lib/a.c" if "/" in folder else "\\lib\\a.c")).encode()
+    words = "show", f"-path-equivalence={folder},{tmp_path}"
+    assert "7|second" in export(mapping([BODY]), [7], words, path=path).out
+
+
 def test_a_windows_path_is_absolute_on_every_system(export):
     assert export(mapping([BODY]), path=b"C:\\src\\a.c").out.startswith("SF:C:\\src\\a.c\n")
 

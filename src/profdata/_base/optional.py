@@ -11,6 +11,7 @@ from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
 
 __all__ = [
+    "ctypes",
     "difflib",
     "import_extra",
     "json",
@@ -26,6 +27,7 @@ __all__ = [
 _FULL_NAMES = {"zstd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"}
 
 if TYPE_CHECKING:
+    import ctypes
     import difflib
     import json
     import re

@@ -8,7 +8,9 @@ from __future__ import annotations
 import _signal as signal  # The public module adds only enums, and a tenth to the start-up.
 import gc
 import os
+import sys
 
+from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING
 from profdata._io.output import remove_unfinished
 from profdata._native import heap
@@ -27,6 +29,9 @@ _SIGNALS_LEFT_ALONE = (
 )
 # STATUS_CONTROL_C_EXIT, by which the shells of Windows know that a program was interrupted.
 _WINDOWS_INTERRUPTED = 0xC000013A - 2**32
+# The standard handles of Windows by descriptor, and ENABLE_VIRTUAL_TERMINAL_PROCESSING.
+_WINDOWS_HANDLES = {1: -11, 2: -12}
+_WINDOWS_ESCAPES = 4
 
 _received: list[int] = []
 
@@ -35,11 +40,23 @@ def prepare() -> None:
     """Before anything else. A signal that would end the process then unwinds it, as Ctrl-C does."""
     gc.disable()
     heap.use_huge_pages()
+    _allow_escape_sequences()
     left_alone = {getattr(signal, name, 0) for name in _SIGNALS_LEFT_ALONE}
     for number in signal.valid_signals() - left_alone:
         # What the caller ignores stays ignored, as `nohup` expects.
         if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             signal.signal(number, _unwind)
+
+
+def _allow_escape_sequences() -> None:
+    """The classic console of Windows prints the codes for colours as text, until it is asked."""
+    if sys.platform == "win32":
+        for descriptor in filter(os.isatty, _WINDOWS_HANDLES):
+            ctypes = optional.ctypes
+            system, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+            handle = ctypes.c_void_p(system.GetStdHandle(_WINDOWS_HANDLES[descriptor]))
+            if system.GetConsoleMode(handle, ctypes.byref(mode)):
+                system.SetConsoleMode(handle, mode.value | _WINDOWS_ESCAPES)
 
 
 def _unwind(number: int, frame: object) -> NoReturn:
