@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -24,10 +25,12 @@ _STACK_SIZE = 32 << 20
 def demangle(name: bytes) -> bytes:
     """A name that is not mangled, or not validly, comes back as it is."""
     text = name.decode("utf-8", "surrogateescape")
-    mangled = optional.re.search(_MANGLED, text) if len(name) <= _LONGEST else None
+    mangled = _find_mangled()(text) if len(name) <= _LONGEST else None
     if mangled is None:
         return name
-    library = optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
+    library = sys.modules.get("pycxxfilt") or optional.import_extra(
+        "pycxxfilt", extra="demangle", purpose="demangling"
+    )
     job: Callable[[], str | None] = partial(library.demangle, mangled[0])
     try:
         plain = job() if len(mangled[0]) <= _SHORT else run_with_stack(job, _STACK_SIZE)
@@ -35,9 +38,15 @@ def demangle(name: bytes) -> bytes:
         return name
     if plain is None:
         return name
-    if optional.re.search(_LEGACY_RUST, plain):
+    if "::h" in plain and optional.re.search(_LEGACY_RUST, plain):
         plain = optional.re.sub(_LEGACY_ESCAPE, _unescaped, plain)
     return (text[: mangled.start()] + plain).encode("utf-8", "surrogateescape")
+
+
+# A report demangles every function of a program, so the pattern is looked up only once.
+@cache
+def _find_mangled() -> Callable[[str], optional.re.Match[str] | None]:
+    return optional.re.compile(_MANGLED).search
 
 
 def _unescaped(escape: optional.re.Match[str]) -> str:
