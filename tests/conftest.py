@@ -6,6 +6,7 @@ from hypothesis import Phase, settings
 
 from profdata._base import thresholds
 from support.instr import Merger
+from support.reports import Project
 
 # Shrinking a failure can take minutes; `--hypothesis-profile=default` turns it on.
 settings.register_profile(
@@ -46,3 +47,13 @@ def pytest_generate_tests(metafunc):
 def input_sizes(request):
     if getattr(request, "param", None) == "large":
         request.getfixturevalue("zero_thresholds")
+
+
+@pytest.fixture
+def project(tmp_path, capfd, monkeypatch):
+    return Project(tmp_path / "project", capfd, monkeypatch)
+
+
+@pytest.fixture
+def parcels(project):
+    return project.with_parcels()

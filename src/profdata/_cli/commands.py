@@ -113,6 +113,13 @@ def _launchers() -> Program:
     return _checked(LaunchersArguments, run)
 
 
+def _coverage() -> Program:
+    from profdata._cli.coverage import run
+    from profdata._cli.options.coverage import CoverageArguments
+
+    return _checked(CoverageArguments, run)
+
+
 def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int | None]) -> Program:
     """Has the type checker see that the function takes this record."""
     return Program(record, run)
@@ -121,6 +128,7 @@ def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int 
 _COV_OPERANDS = "[OBJECT] [SOURCE...]"
 
 COMMANDS = {
+    "coverage": Command("INPUT...", "Report and gate the coverage of a project", _coverage),
     "merge": Command("INPUT...", "Merge profiles of any versions into one", _merge),
     "show": Command("FILE", "Print a profile's summary and functions", _show),
     "overlap": Command("BASE TEST", "Measure how alike two profiles are", _overlap),

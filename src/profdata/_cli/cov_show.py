@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from profdata._base.diagnostics import error
 from profdata._base.text import to_bytes
-from profdata._cli import cov
+from profdata._cli import cov, html_parts
 from profdata._cli.console import Console
 from profdata._cli.options.cov import CovShowArguments
 from profdata._coverage.llvm_cov.annotated import Annotator, ShowOptions
@@ -20,8 +19,10 @@ def run(arguments: CovShowArguments, console: Console) -> None:
     chosen = _function_filter(arguments)
     subject = cov.load(arguments, console)
     if arguments.format == "html":
-        raise error("bad-option", "-format=html is not supported")
-    _show_text(arguments, subject, chosen, console)
+        options = _show_options(arguments, is_single_byte=subject.coverage.is_single_byte)
+        html_parts.cov_html()(arguments, options, subject, chosen, console)
+    else:
+        _show_text(arguments, subject, chosen, console)
     for path in sorted(subject.sources.problems):
         console.warn(subject.sources.problems[path])
 

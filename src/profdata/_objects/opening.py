@@ -44,12 +44,17 @@ def is_object(head: bytes | memoryview) -> bool:
 
 
 def objects_in(
-    path: str, arch: str | None = None, *, content: bytes | memoryview | None = None
+    path: str,
+    arch: str | None = None,
+    *,
+    content: bytes | memoryview | None = None,
+    skip_bitcode: bool = False,
 ) -> Iterator[ObjectFile]:
     """The file itself, or each object of an archive. Each is readable until the next is asked for.
 
     `arch` chooses the slice of a universal file, and any other file must agree with it.
-    With `content`, nothing is opened and `path` is only a name for messages.
+    With `content`, nothing is opened and `path` is only a name for messages. Bitcode in an
+    archive is an error, unless `skip_bitcode` leaves its code to the binary that it is linked into.
     """
     with _opened(path, content) as whole:
         source = _chosen_slice(whole, arch)
@@ -59,7 +64,7 @@ def objects_in(
         for member in archive.members(source):
             head = member.read(0, HEAD_SIZE)
             # Libraries also hold import stubs and metadata. But bitcode is code that we would miss.
-            if _format_of(head) or head.startswith(_BITCODE):
+            if _format_of(head) or (head.startswith(_BITCODE) and not skip_bitcode):
                 yield _object(member, arch)
 
 

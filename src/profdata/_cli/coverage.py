@@ -1,0 +1,166 @@
+"""`profdata coverage`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.text import printable, to_bytes
+from profdata._base.workers import Workers
+from profdata._cli import html_parts, parts
+from profdata._cli.console import Console
+from profdata._cli.coverage_config import add_configuration
+from profdata._cli.options.coverage import CoverageArguments
+from profdata._coverage.project.by_test import has_line, tests_of_line
+from profdata._coverage.project.cobertura import cobertura_text
+from profdata._coverage.project.gates import Verdict, judge
+from profdata._coverage.project.json_report import json_text
+from profdata._coverage.project.lcov import lcov_text
+from profdata._coverage.project.markdown import markdown_text
+from profdata._coverage.project.model import Report
+from profdata._coverage.project.paths import meant_by
+from profdata._coverage.project.terminal import Screen, table_text
+from profdata._io.inputs import Input
+from profdata._io.names import STANDARD_STREAM
+from profdata._io.output import Output, is_terminal, write_file
+from profdata._labels.model import normalised
+from profdata._labels.rules import LabelRules
+from profdata._pipeline.fold import Advance
+from profdata._pipeline.project import ProjectOptions, make_report
+
+_GATE_FAILED = 2
+# Small pieces are joined up to this size, since each write is a call to the system.
+_PIECE_BYTES = 256 << 10
+
+
+def run(arguments: CoverageArguments, console: Console) -> int:
+    configured = add_configuration(arguments)
+    console.warn_of_idle_options(arguments)
+    outputs = _checked_outputs(arguments)
+    workers = Workers(arguments.num_threads)
+    options = ProjectOptions(
+        arguments.root,
+        arguments.map_path,
+        arguments.sources,
+        arguments.omit,
+        arguments.changed,
+        arguments.include,
+        arguments.exclude,
+        LabelRules(select=normalised(arguments.select)),
+        arguments.failure_mode,
+        arguments.max_skipped,
+        test_naming=arguments.test_name if arguments.by_test or arguments.who else None,
+        tests_only_of=arguments.who[0] if arguments.who and not outputs else None,
+        lcov_output=arguments.lcov,
+        configured=configured,
+        workers=workers,
+    )
+    report = make_report(arguments.files, options, console.warn, console.say, _watch)
+    verdicts = judge(report, _limits(arguments))
+    if arguments.who:
+        text = _who_ran(report, *arguments.who, console)
+    elif arguments.quiet or STANDARD_STREAM in outputs:
+        text = ""
+    else:
+        text = table_text(report, _screen())
+    _write_files(arguments, report, verdicts)
+    failures = [failure for verdict in verdicts for failure in verdict.failures]
+    if arguments.html is not None:
+        html_parts.coverage_html()(
+            arguments.html, report, arguments.title, failures, workers, _watch
+        )
+    write_file(STANDARD_STREAM, to_bytes(text))
+    console.close()
+    for failure in failures:
+        console.say(f"failed: {failure}")
+    return _GATE_FAILED if failures else 0
+
+
+def _checked_outputs(arguments: CoverageArguments) -> list[str]:
+    """Refuse what cannot work before any input is read."""
+    given = (
+        arguments.lcov,
+        arguments.cobertura,
+        arguments.json,
+        arguments.markdown,
+        arguments.html,
+    )
+    outputs = [name for name in given if name is not None]
+    places = [name if name == STANDARD_STREAM else os.path.abspath(name) for name in outputs]
+    places += [STANDARD_STREAM] if arguments.who else []
+    if twice := [place for place in places if places.count(place) > 1]:
+        where = "standard output" if twice[0] == STANDARD_STREAM else twice[0]
+        raise error("bad-option", f"two outputs would go to {where}")
+    if arguments.html == STANDARD_STREAM:
+        raise error("bad-option", "--html needs a folder, and cannot write to standard output")
+    if arguments.fail_under_changed is not None and arguments.changed is None:
+        raise error("bad-option", "--fail-under-changed needs --changed to say what changed")
+    if [*arguments.files, arguments.changed].count(STANDARD_STREAM) > 1:
+        raise error("bad-option", "standard input is named twice, and can be read only once")
+    return outputs
+
+
+def _limits(arguments: CoverageArguments) -> dict[str, float]:
+    limits = {
+        "lines": arguments.fail_under,
+        "functions": arguments.fail_under_functions,
+        "branches": arguments.fail_under_branches,
+        "regions": arguments.fail_under_regions,
+        "mcdc": arguments.fail_under_mcdc,
+        "file": arguments.fail_under_file,
+        "changed": arguments.fail_under_changed,
+    }
+    return {gate: least for gate, least in limits.items() if least is not None}
+
+
+def _who_ran(report: Report, name: str, line: int, console: Console) -> str:
+    files = {file.path: file for file in report.files}
+    meant = meant_by(name, files, report.root)
+    if len(meant) != 1:
+        reason = f"may be any of {', '.join(meant)}" if meant else "is not a source of the report"
+        raise error("bad-option", f"for --who: '{name}' {reason}")
+    file = files[meant[0]]
+    if not has_line(file.lines.numbers, line):
+        console.warn(Diagnostic("no-match", "the line has no code", file=file.path, line=line))
+    return "".join(f"{printable(test)}\n" for test in tests_of_line(file, line))
+
+
+def _write_files(arguments: CoverageArguments, report: Report, verdicts: Sequence[Verdict]) -> None:
+    if arguments.lcov is not None:
+        _write(arguments.lcov, lcov_text(report))
+    if arguments.cobertura is not None:
+        _write(arguments.cobertura, cobertura_text(report, int(time.time())))
+    if arguments.json is not None:
+        _write(arguments.json, json_text(report, verdicts))
+    if arguments.markdown is not None:
+        write_file(arguments.markdown, markdown_text(report, verdicts, arguments.title).encode())
+
+
+def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
+    with Output(name) as output:
+        waiting = bytearray()
+        for piece in pieces:
+            waiting += piece
+            if len(waiting) >= _PIECE_BYTES:
+                output.write(bytes(waiting))
+                waiting.clear()
+        output.write(bytes(waiting))
+
+
+@contextmanager
+def _watch(inputs: Sequence[Input]) -> Iterator[Advance | None]:
+    """A bar on a terminal, for a step that takes long. No warning comes while it is there."""
+    if not os.isatty(2):
+        yield None
+        return
+    with closing(parts.progress(inputs, lambda warning: None)) as progress:
+        yield progress.advance
+
+
+def _screen() -> Screen:
+    if not is_terminal(STANDARD_STREAM) or os.environ.get("TERM") == "dumb":
+        return Screen()
+    return Screen(os.get_terminal_size().columns or None, not os.environ.get("NO_COLOR"))

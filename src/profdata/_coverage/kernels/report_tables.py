@@ -1,0 +1,211 @@
+"""Loops over the tables of a project's report: lines, branch sides and regions.
+
+A table is a few columns of equal length. `project/model.py` says what each column holds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import cython
+from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_GAP
+from cython.cimports.profdata._native.buffer import Buffer
+from cython.cimports.profdata._native.checks import saturating_add, u64
+from cython.cimports.profdata._native.column import Column, Words
+from cython.cimports.profdata._native.cursor import Cursor
+from cython.cimports.profdata._native.sorting import sort_pairs
+
+from profdata._native.column import counting, filled
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    """The parts, one after another."""
+    whole: Column = Column()
+    part: Column
+    for part in parts:
+        whole.push_range(part, 0, part.size)
+    return whole
+
+
+def grouped(keys: Sequence[Column], counts: Column) -> tuple[Column, Column]:
+    """One row for each distinct key, in the order of the keys, and the sum of that key's counts."""
+    size: u64 = counts.size
+    order: Column = counting(size)
+    scratch: Column = filled(size, 0)
+    index: u64
+    key: Column
+    values: Words
+    for key in reversed(keys):
+        values = key.span(0, size)
+        for index in range(size):
+            scratch.items[index] = values[order.items[index]]
+        sort_pairs(scratch.items, order.items, size)
+
+    differs: Column = filled(size, 0)
+    for key in keys:
+        values = key.span(0, size)
+        for index in range(1, size):
+            differs.items[index] |= values[order.items[index]] ^ values[order.items[index - 1]]
+
+    rows: Column = Column()
+    sums: Column = Column()
+    for index in range(size):
+        if index == 0 or differs.items[index]:
+            rows.push(order.items[index])
+            sums.push(0)
+        last: u64 = sums.size - 1
+        sums.items[last] = saturating_add(sums.items[last], counts.items[order.items[index]])
+    return rows, sums
+
+
+def count_positive(counts: Column) -> int:
+    """How many of the counts are not 0."""
+    positive: u64 = 0
+    index: u64
+    for index in range(counts.size):
+        positive += counts.items[index] != 0
+    return int(positive)
+
+
+def rows_by_range(lines: Column, edges: Column, inside: cython.bint) -> Column:
+    """The rows whose line is inside, or else outside, some ranges.
+
+    Both columns ascend. `edges` holds each range's first line, then the line after its last.
+    """
+    rows: Column = Column()
+    passed: u64 = 0
+    row: u64
+    for row in range(lines.size):
+        while passed < edges.size and edges.items[passed] <= lines.items[row]:
+            passed += 1
+        if (passed & 1 != 0) == inside:
+            rows.push(row)
+    return rows
+
+
+def missing_ranges(lines: Column, counts: Column) -> list[tuple[int, int]]:
+    """The first and last line of each stretch of rows whose count is 0."""
+    ranges = []
+    row: u64 = 0
+    while row < lines.size:
+        first: u64 = row
+        while row < lines.size and not counts.at(row):
+            row += 1
+        if row > first:
+            ranges.append((lines.at(first), lines.at(row - 1)))
+        row += 1
+    return ranges
+
+
+@cython.cfunc
+def rows_on_line(lines: Column, first: u64, line: u64) -> u64:
+    """How many rows from `first` on are of this line."""
+    row: u64 = first
+    while row < lines.size and lines.items[row] == line:
+        row += 1
+    return row - first
+
+
+def added_by_position(lines: Column, counts: Column, split: u64) -> tuple[Column, Column]:
+    """Unite two tables of branch sides by their order on each line; the second starts at `split`.
+
+    Where they have equally many sides on a line, the counts add up. Elsewhere nothing says which
+    side is which, so the table with more sides stands alone. Returns rows and their counts.
+    """
+    rows: Column = Column()
+    sums: Column = Column()
+    left: u64 = 0
+    right: u64 = split
+    index: u64
+    while left < split or right < lines.size:
+        takes_left: cython.bint = right == lines.size or (
+            left < split and lines.at(left) <= lines.at(right)
+        )
+        line: u64 = lines.at(left if takes_left else right)
+        on_left: u64 = min(rows_on_line(lines, left, line), split - left)
+        on_right: u64 = rows_on_line(lines, right, line)
+        first: u64 = left if on_left >= on_right else right
+        for index in range(max(on_left, on_right)):
+            rows.push(first + index)
+            other: u64 = counts.at(right + index) if on_left == on_right else 0
+            sums.push(saturating_add(counts.at(first + index), other))
+        left += on_left
+        right += on_right
+    return rows, sums
+
+
+def packed_lines(lines: Column, counts: Column) -> bytes:
+    """The lines that ran, each as two LEB128 numbers: the step from the last, and the count."""
+    packed: Buffer = Buffer()
+    previous: u64 = 0
+    row: u64
+    for row in range(lines.size):
+        if counts.at(row):
+            packed.put_uleb(lines.items[row] - previous)
+            packed.put_uleb(counts.items[row])
+            previous = lines.items[row]
+    return packed.view().tobytes()
+
+
+def unpacked_lines(packed: bytes) -> tuple[Column, Column]:
+    """The lines and counts that `packed_lines` was given, without those that did not run."""
+    cursor: Cursor = Cursor(packed)
+    lines: Column = Column()
+    counts: Column = Column()
+    line: u64 = 0
+    while cursor.offset < cursor.end:
+        line += cursor.read_uleb()
+        lines.push(line)
+        counts.push(cursor.read_uleb())
+    return lines, counts
+
+
+def spread_tests(lines: Column, counts: Column, tests: Sequence[bytes]) -> tuple[bytes, Column]:
+    """For each line, a bit for each test that ran it, and what the tests leave of its count.
+
+    Each test is given as packed lines. A line's bits fill whole bytes, the first test's lowest.
+    """
+    width: u64 = (len(tests) + 7) // 8
+    bits: Buffer = Buffer()
+    bits.put_repeated(0, width * lines.size)
+    rest: Column = joined([counts])
+    test: u64
+    for test, packed in enumerate(tests):
+        cursor: Cursor = Cursor(packed)
+        line: u64 = 0
+        row: u64 = 0
+        while cursor.offset < cursor.end:
+            line += cursor.read_uleb()
+            count: u64 = cursor.read_uleb()
+            while row < lines.size and lines.items[row] < line:
+                row += 1
+            if row < lines.size and lines.items[row] == line:
+                bits.data[row * width + test // 8] |= 1 << test % 8
+                rest.put(row, rest.at(row) - min(rest.at(row), count))
+    return bits.view().tobytes(), rest
+
+
+def with_other_builds(regions: Any, segments: Any) -> Column:
+    """The counts of regions. One without any takes the count that all builds give its start.
+
+    Compilers cut a function into different regions, and so do the releases of one. A region that
+    only one build has is covered all the same if another build ran its code.
+    """
+    lines: Column = regions.line
+    columns: Column = regions.column
+    within: Column = regions.within
+    counts: Column = joined([regions.counts])
+    places: Column = segments.places
+    sums: Column = segments.counts
+    flags: Column = segments.flags
+    passed: u64 = 0
+    row: u64
+    for row in range(counts.size):
+        start: u64 = lines.at(row) << 32 | columns.at(row)
+        while passed < places.size and places.at(passed) <= start:
+            passed += 1
+        is_open: cython.bint = passed and not (counts.at(row) or within.at(row))
+        if is_open and flags.at(passed - 1) & (HAS_COUNT | IS_GAP) == HAS_COUNT:
+            counts.put(row, sums.at(passed - 1))
+    return counts

@@ -1,0 +1,106 @@
+"""The JSON report. docs/coverage-formats.md is its schema."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+
+from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines
+from profdata._coverage.model import Decision, Lines, Tally, Totals
+from profdata._coverage.project.gates import Verdict
+from profdata._coverage.project.model import TITLES, ProjectFile, Report, tally_of
+from profdata._coverage.project.names import name_of
+from profdata._native.column import Column, counting
+from profdata._native.rows import Field, write_rows
+
+_SCHEMA_VERSION = 1
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def json_text(report: Report, verdicts: Sequence[Verdict]) -> Iterator[bytes | memoryview]:
+    """One object, with each file on a line of its own."""
+    head = {
+        "type": "profdata.coverage",
+        "version": _SCHEMA_VERSION,
+        "root": report.root,
+        "totals": _totals(report.totals),
+        "changed": None if report.changed is None else _changed(report, report.changed),
+        "gates": [
+            {"gate": gate, "least": least, "passed": not failures, "failures": failures}
+            for gate, least, failures in verdicts
+        ],
+    }
+    yield _left_open(head) + b',"files":['
+    for index, (file, totals) in enumerate(zip(report.files, report.file_totals, strict=True)):
+        yield b",\n" if index else b"\n"
+        yield from _file(file, totals)
+    yield b"\n]}\n"
+
+
+def _left_open(members: dict[str, object]) -> bytes:
+    """The object without its closing brace, so that members from a kernel can follow."""
+    return _compact(members)[:-1].encode()
+
+
+def _file(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
+    functions = [
+        {"name": name_of(function), "line": function.line, "count": function.hits}
+        for function in file.functions
+    ]
+    yield _left_open(
+        {
+            "path": file.path,
+            "totals": _totals(totals),
+            "missing": missing_ranges(*file.lines),
+            "functions": functions,
+            "decisions": [_decision(decision) for decision in file.decisions],
+            "tests": {
+                test: unpacked_lines(file.tests[test])[0].tolist() for test in sorted(file.tests)
+            },
+        }
+    )
+    sides = file.branches
+    yield from _rows(b"lines", *file.lines)
+    yield from _rows(b"branches", *sides[:4], sides.side, sides.counts)
+    yield from _rows(b"regions", *file.regions[:4], file.regions.counts)
+    yield b"}"
+
+
+def _rows(key: bytes, *columns: Column) -> tuple[bytes | memoryview, ...]:
+    template = [part for column in columns for part in (b",", Field(column))]
+    rows = write_rows([b"[", *template[1:], b"]"], counting(len(columns[0])), b",")
+    return b',"%b":[' % key, rows, b"]"
+
+
+def _tally(tally: Tally) -> dict[str, object]:
+    percent = 100 * tally.covered / tally.total if tally.total else None
+    return {"covered": tally.covered, "total": tally.total, "percent": percent}
+
+
+def _totals(totals: Totals) -> dict[str, object]:
+    return {name: _tally(getattr(totals, name)) for name in TITLES}
+
+
+def _changed(report: Report, changed: dict[str, Lines]) -> dict[str, object]:
+    files = [
+        {
+            "path": path,
+            **_tally(tally_of(lines.counts)),
+            "missing_lines": [line for line, hits in zip(*lines, strict=True) if not hits],
+        }
+        for path, lines in changed.items()
+    ]
+    return {**_tally(report.changed_tally()), "files": files}
+
+
+def _decision(decision: Decision) -> dict[str, object]:
+    conditions = [
+        {
+            "place": extent[:4],
+            "constant": each.is_folded,
+            "covered": not each.is_folded and each.pair is not None,
+        }
+        for each, extent in zip(decision.conditions, decision.extents, strict=True)
+    ]
+    vectors = [vector._asdict() for vector in decision.vectors]
+    return {"place": decision[:4], "conditions": conditions, "vectors": vectors}

@@ -1,0 +1,204 @@
+"""lcov's tracefile, as geninfo(1) describes it: read from any tool, and written for any."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
+from profdata._base.text import counted, printable, to_bytes, to_text
+from profdata._coverage.kernels.report_formats import LcovRecord, condition_starts, lcov_sides
+from profdata._coverage.kernels.report_places import SourceFunction
+from profdata._coverage.kernels.report_tables import (
+    packed_lines,
+    spread_tests,
+    unpacked_lines,
+)
+from profdata._coverage.model import Lines, Totals
+from profdata._coverage.project.model import Branches, ProjectFile, Report, tally_of
+from profdata._coverage.project.names import name_of, readable, template_of
+from profdata._coverage.project.uniting import function_of, one_function, united_table
+from profdata._native.column import counting, filled
+from profdata._native.cursor import Cursor
+from profdata._native.lines import Lines as TextLines
+from profdata._native.rows import Field, write_rows
+
+_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
+# The entries for functions. lcov 2 adds an end line to FN, and from 2.2 writes FNL and FNA instead.
+_FUNCTION_ENTRIES = {
+    b"FN": re.compile(rb" *(\d{1,9}),(?:\d+,)?(.+)"),
+    b"FNDA": re.compile(rb" *(-?\d{1,20}),(.+)"),
+    b"FNL": re.compile(rb" *(\d+),(\d{1,9})(?:,\d+)?"),
+    b"FNA": re.compile(rb" *(\d+),(-?\d{1,20}),(.+)"),
+}
+# Totals are worked out again. MCDC entries hold no test vectors, so they cannot be united.
+_PASSED_OVER = {b"FNF", b"FNH", b"LF", b"LH", b"BRF", b"BRH", b"VER", b"MCDC", b"MCF", b"MCH"}
+# What `_distinct_names` puts before a name.
+_MARK = re.compile(rb"\[line \d+(?: #(\d+))?\] ")
+_FAULTS = {
+    "not-a-number": "a line number or a count is not a whole number",
+    "line-too-large": "a line number is too large",
+    "too-few-fields": "a BRDA entry needs four fields",
+}
+
+
+def is_lcov(start: bytes) -> bool:
+    """Whether a file that begins with these bytes is a tracefile."""
+    return _START.match(start) is not None
+
+
+def read_lcov(
+    content: bytes, name: str, unnamed_test: str | None, warn: Warn
+) -> Iterator[ProjectFile]:
+    """One `ProjectFile` for each record, under the path that the record gives.
+
+    Tests are kept only if there is an `unnamed_test`, the name for records without a `TN`.
+    """
+    test = ""
+    negatives = 0
+    try:
+        text = TextLines(Cursor(content.removeprefix(codecs.BOM_UTF8)))
+        while (record := LcovRecord(text)).is_whole or record.lines or record.others():
+            entries = _Entries(record, name)
+            test = test if entries.test is None else entries.test
+            if entries.path is None and not record.lines and not record.branch_lines:
+                continue
+            if entries.path is None:
+                raise _malformed("a record has no SF entry", name, text.number)
+            if not record.is_whole:
+                message = "the file is cut short: its last record has no end_of_record"
+                raise error("truncated", message, file=name, line=text.number)
+            negatives += record.negatives
+            file = _source_file(entries.path, record, entries.functions())
+            if unnamed_test is not None and (packed := packed_lines(*file.lines)):
+                file = file._replace(tests={test or unnamed_test: packed})
+            yield file
+    except KernelFault as fault:
+        reason = _FAULTS.get(fault.reason, fault.reason.replace("-", " "))
+        raise _malformed(reason, name, fault.place) from None
+    if negatives:
+        message = f"{counted(negatives, 'negative count')} taken as 0"
+        hint = "with threads, GCC needs -fprofile-update=atomic"
+        warn(Diagnostic("malformed", message, file=name, hint=hint))
+
+
+def _malformed(reason: str, name: str, line: int) -> ProfileError:
+    return error("malformed", f"malformed lcov data: {reason}", file=name, line=line)
+
+
+class _Entries:
+    """The entries of a record that the kernel leaves to Python."""
+
+    def __init__(self, record: LcovRecord, name: str) -> None:
+        self.path: str | None = None
+        self.test: str | None = None
+        self._starts: dict[bytes, int] = {}
+        self._numbered_starts: dict[bytes, int] = {}
+        self._hits: Counter[bytes] = Counter()
+        for number, entry in record.others():
+            kind, _, value = entry.partition(b":")
+            if kind in _FUNCTION_ENTRIES:
+                fields = _FUNCTION_ENTRIES[kind].fullmatch(value)
+                if not fields or (kind == b"FNA" and fields[1] not in self._numbered_starts):
+                    raise _malformed(f"a bad {kind.decode()} entry", name, number)
+                self._add_function_entry(kind, *fields.groups())
+            elif kind == b"TN":
+                self.test = to_text(value.strip())
+            elif kind == b"SF":
+                if self.path is not None:
+                    raise _malformed("the record before this has no end_of_record", name, number)
+                self.path = to_text(value.strip())
+            elif kind not in _PASSED_OVER:
+                raise _malformed(f"unknown entry '{to_text(kind[:20])}'", name, number)
+
+    def _add_function_entry(self, kind: bytes, *fields: bytes) -> None:
+        if kind == b"FN":
+            self._starts.setdefault(fields[1], int(fields[0]))
+        elif kind == b"FNL":
+            self._numbered_starts[fields[0]] = int(fields[1])
+        else:
+            self._hits[fields[-1]] += max(int(fields[-2]), 0)
+            if kind == b"FNA":
+                self._starts.setdefault(fields[-1], self._numbered_starts[fields[0]])
+
+    def functions(self) -> tuple[SourceFunction, ...]:
+        """Other tools list each instantiation of a template. Here they become one function."""
+        crowding = Counter(self._starts.values())
+        same: dict[tuple[int, str, bytes | None], list[SourceFunction]] = {}
+        for written, line in self._starts.items():
+            mark = _MARK.match(written)
+            symbol = written[mark.end() :] if mark else written
+            template = template_of(readable(symbol)) if crowding[line] > 1 else ""
+            function = function_of(line, [(symbol, self._hits[written])])
+            same.setdefault((line, template, mark and mark[1]), []).append(function)
+        return tuple(sorted(map(one_function, same.values()), key=lambda each: each.line))
+
+
+def _source_file(
+    path: str, record: LcovRecord, functions: tuple[SourceFunction, ...]
+) -> ProjectFile:
+    at, nowhere = record.branch_lines, filled(len(record.branch_lines), 0)
+    sides = Branches(at, nowhere, at, nowhere, record.blocks, record.sides, record.taken)
+    lines = united_table([Lines(record.lines, record.counts)])
+    return ProjectFile(path, lines, functions, united_table([sides]), is_from_lcov=True)
+
+
+def lcov_text(report: Report) -> Iterator[bytes | memoryview]:
+    """One record for each file, and with tests, one more for each test that ran any of it.
+
+    Readers add up the records of a file, so its own holds only what the tests leave of each count.
+    """
+    for file, totals in zip(report.files, report.file_totals, strict=True):
+        source = b"SF:%b\n" % to_bytes(_on_one_line(file.path))
+        _, rest = spread_tests(*file.lines, list(file.tests.values()))
+        yield b"TN:\n" + source
+        yield from _functions_and_branches(file, totals)
+        yield from _lines(Lines(file.lines.numbers, rest))
+        for test in sorted(file.tests):
+            yield b"TN:%b\n%b" % (to_bytes(_on_one_line(test)), source)
+            yield from _lines(Lines(*unpacked_lines(file.tests[test])))
+
+
+def _on_one_line(text: str) -> str:
+    return printable(text) if "\n" in text or "\r" in text else text
+
+
+def _functions_and_branches(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
+    named = list(zip(file.functions, _distinct_names(file.functions), strict=True))
+    entries = [f"FN:{function.line},{name}\n" for function, name in named]
+    entries += [f"FNDA:{function.hits},{name}\n" for function, name in named]
+    entries.append(f"FNF:{totals.functions.total}\nFNH:{totals.functions.covered}\n")
+    yield to_bytes("".join(entries))
+    yield lcov_sides(file.branches.line, file.branches.counts, condition_starts(file.branches))
+    yield b"BRF:%d\nBRH:%d\n" % (totals.branches.total, totals.branches.covered)
+
+
+def _lines(lines: Lines) -> Iterator[bytes | memoryview]:
+    entry = (b"DA:", Field(lines.numbers), b",", Field(lines.counts), b"\n")
+    yield write_rows(entry, counting(len(lines.numbers)))
+    covered, total = tally_of(lines.counts)
+    yield b"LF:%d\nLH:%d\nend_of_record\n" % (total, covered)
+
+
+def _distinct_names(functions: Sequence[SourceFunction]) -> Iterator[str]:
+    """lcov knows a function by its name alone, and before version 2 only up to the first comma.
+
+    A name that would be taken for an earlier one gets its line in front: `[line 12] f(int, char)`.
+    So does one that `read_lcov` would take for another instantiation: `[line 12 #2] f`.
+    """
+    crowding = Counter(function.line for function in functions)
+    on_line: Counter[int] = Counter()
+    taken: set[str] = set()
+    for function in functions:
+        name, line = _on_one_line(name_of(function)), function.line
+        on_line[line] += 1
+        start = name.partition(",")[0]
+        template = f"{line} {template_of(name)}" if crowding[line] > 1 else start
+        if start not in taken and template not in taken:
+            mark = ""
+        else:
+            mark = f"[line {line}] " if on_line[line] == 1 else f"[line {line} #{on_line[line]}] "
+        taken.update((start, template))
+        yield mark + name

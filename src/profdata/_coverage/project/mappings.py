@@ -1,0 +1,87 @@
+"""Turns the engine's answers into the report's, where everything counts once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from profdata._base.text import to_text
+from profdata._coverage import views
+from profdata._coverage.kernels.report_places import (
+    Places,
+    SourceFunction,
+    outermost_use,
+    source_functions,
+)
+from profdata._coverage.kernels.report_tables import with_other_builds
+from profdata._coverage.mcdc import independence_pairs
+from profdata._coverage.model import Decision, Extent
+from profdata._coverage.project.model import Branches, ProjectFile, Regions
+
+
+def file_of(file: views.SourceFile, tests: Mapping[str, bytes]) -> ProjectFile:
+    """All that the mappings say of one file."""
+    places = Places(file.coverage.functions, file.members, file.file, None, True)
+    regions = Regions(*places.regions())
+    if sum(build.has_file(file.file) for build in file.coverage.builds) > 1:
+        regions = regions._replace(counts=with_other_builds(regions, file.segments))
+    return ProjectFile(
+        to_text(file.path),
+        file.lines,
+        functions_of(file),
+        Branches(*places.sides()),
+        regions,
+        decisions_of(file),
+        tests,
+        is_mapped=True,
+    )
+
+
+def functions_of(file: views.SourceFile) -> list[SourceFunction]:
+    """The functions whose bodies are in the file, in its order."""
+    return source_functions(file.coverage.functions, file.defined)
+
+
+def branches_of(view: views.View) -> Branches:
+    """Each condition once. Those of a macro are at its outermost use in the view."""
+    places = Places(view.coverage.functions, view.members, view.file, view.file_id, False)
+    return Branches(*places.sides())
+
+
+def decisions_of(view: views.View) -> tuple[Decision, ...]:
+    """Each decision once, with the test vectors of all its instantiations and builds."""
+    functions, decisions = view.coverage.functions, view.coverage.decisions
+    alike: dict[tuple[object, ...], list[Decision]] = {}
+    for member in view.members if decisions else ():
+        for decision in decisions.get(member, ()):
+            extents = [Extent(*decision[:5]), *decision.extents]
+            uses = [
+                outermost_use(functions, member, each.file_id, view.file, view.file_id)
+                for each in extents
+            ]
+            if None in uses:
+                continue
+            whole, *parts = map(_as_shown, extents, uses)
+            key = (*uses, *(each[:4] for each in extents))
+            moved = Decision(*whole, decision.conditions, decision.vectors, tuple(parts))
+            alike.setdefault(key, []).append(moved)
+    return tuple(sorted(map(_united, alike.values()), key=lambda decision: decision[:4]))
+
+
+def _as_shown(extent: Extent, use: tuple[int, ...] | None) -> Extent:
+    """The file id only tells what a macro brings, which has 1, from the rest."""
+    line, column, end_line, end_column, _ = use or extent
+    return Extent(line, column, end_line, end_column, 1 if use else 0)
+
+
+def _united(versions: list[Decision]) -> Decision:
+    """A pair may have one vector from each of two builds, as it may from each of two tests."""
+    if len(versions) == 1:
+        return versions[0]
+    distinct = dict.fromkeys(vector for each in versions for vector in each.vectors)
+    vectors = tuple(sorted(distinct, key=lambda vector: vector.result))
+    columns = list(zip(*(each.conditions for each in versions), strict=True))
+    conditions = tuple(
+        column[0]._replace(is_folded=all(each.is_folded for each in column), pair=pair)
+        for column, pair in zip(columns, independence_pairs(vectors, len(columns)), strict=True)
+    )
+    return versions[0]._replace(conditions=conditions, vectors=vectors)

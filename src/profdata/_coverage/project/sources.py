@@ -1,0 +1,55 @@
+"""Reads the source files that a report is about."""
+
+from __future__ import annotations
+
+import os
+
+from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
+from profdata._base.text import counted
+from profdata._coverage.project.markers import without_marked_code
+from profdata._coverage.project.model import ProjectFile
+from profdata._coverage.project.uniting import with_signatures_joined
+from profdata._io.streams import read_as_stored
+
+
+def read_source(root: str, path: str) -> tuple[bytes, str]:
+    """The content; or nothing, and why."""
+    location = os.path.join(root, path)
+    # The name comes from a binary or an lcov file, and may be that of a pipe or a device.
+    if not os.path.isfile(location):
+        return b"", "the source file is missing"
+    try:
+        return read_as_stored(location), ""
+    except ProfileError as problem:
+        return b"", f"the source file cannot be read: {problem.diagnostic.message}"
+
+
+def size_of_source(root: str, path: str) -> int:
+    """In bytes, or 0 if it is missing."""
+    location = os.path.join(root, path)
+    return os.path.getsize(location) if os.path.isfile(location) else 0
+
+
+def shortfall(file: ProjectFile, content: bytes) -> str:
+    """If the source lacks lines that have counts, a sentence that says so."""
+    length = content.count(b"\n") + (not content.endswith(b"\n") and bool(content))
+    if file.last_line() <= length:
+        return ""
+    return (
+        f"the source file is shorter than its mapping: it has {counted(length, 'line')},"
+        f" and line {file.last_line():,} has a count"
+    )
+
+
+def checked_against_source(file: ProjectFile, root: str, warn: Warn) -> ProjectFile:
+    """The file without what its markers leave out. A source that does not fit is a warning."""
+    content, problem = read_source(root, file.path)
+    if problem:
+        hint = "its counts are reported all the same; --root and --map-path say where sources are"
+        warn(Diagnostic("source-missing", problem, file=file.path, hint=hint))
+    elif problem := shortfall(file, content):
+        hint = "report from the revision that was built"
+        warn(Diagnostic("source-missing", problem, file=file.path, hint=hint))
+    if file.is_from_lcov:
+        file = file._replace(functions=with_signatures_joined(file.functions, content))
+    return without_marked_code(file, content, warn)

@@ -1,0 +1,113 @@
+"""Sorts the files that `coverage` is given, by their content, into profiles, binaries and lcov."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from profdata._base.diagnostics import Diagnostic, ProfileError, error
+from profdata._coverage.project.lcov import is_lcov
+from profdata._instr.formats.layouts import INDEXED_MAGIC, RAW_MAGICS
+from profdata._io.contents import profiles_of
+from profdata._io.inputs import Input
+from profdata._io.names import STANDARD_STREAM, identity
+from profdata._io.packing import packing_of
+from profdata._io.spool import Spool
+from profdata._io.streams import first_bytes
+from profdata._objects.opening import is_object
+from profdata._pipeline.fold import Advance
+
+# Text may start with comments, such as labels.
+_HEAD_SIZE = 16 << 10
+_PROFILE_STARTS = (
+    INDEXED_MAGIC.to_bytes(8, "little"),
+    *(magic.to_bytes(8, order) for magic in RAW_MAGICS for order in ("little", "big")),
+)
+# A text profile has no magic number. After its flags come a name, a hash, a size and a count.
+_TEXT_PROFILE = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|[#:].*\n)*+[^\0\n]+\n(?:(?:\s|#.*\n)*+(?:0x)?[0-9a-f]+[ \t\r]*\n){3}"
+)
+# A killed test leaves a file that is empty or holds zeros. Only its name says what it was to be.
+_PROFILE_NAME = re.compile(r"\.prof(?:raw|data|text)(?:\.(?:gz|xz|zst|bz2))?\Z")
+_PASSED_OVER = "unrecognized"
+
+
+class SortedInputs:
+    """Each list holds plain local files. Those that were packed or remote are in the spool."""
+
+    def __init__(self, inputs: Sequence[Input], spool: Spool, advance: Advance | None) -> None:
+        self.profiles: list[Input] = []
+        """Also what could not be read at all, with the reason in `loaded`."""
+        self.binaries: list[Input] = []
+        self.lcov_files: list[Input] = []
+        self.others = 0
+        """How many files are none of these."""
+        self._spool = spool
+        seen: set[object] = set()
+        for given in inputs:
+            # Folders may overlap, and Cargo gives each program a second name by a hard link.
+            if (file := _identity(given)) not in seen:
+                seen.add(file)
+                self._add(given)
+            if advance:
+                advance(1, given.size, 0)
+
+    def _add(self, given: Input) -> None:
+        if (
+            given.loaded is None
+            and os.path.isfile(given.location)
+            and given.name != STANDARD_STREAM
+        ):
+            try:
+                head = first_bytes(given.location, _HEAD_SIZE)
+            except ProfileError as problem:
+                self.profiles.append(given._replace(loaded=problem.diagnostic))
+                return
+            if not packing_of(head):
+                if (kind := self._list_for(given.name, head)) is None:
+                    self.others += 1
+                else:
+                    kind.append(given)
+                return
+        self._add_unpacked(given)
+
+    def _add_unpacked(self, given: Input) -> None:
+        """Nothing of an archive counts unless it proves whole: a checksum may come at its end."""
+        found: list[tuple[list[Input], Input]] = []
+        others = 0
+        for name, content in profiles_of(given, check=self._refuse_others):
+            if not isinstance(content, Diagnostic):
+                if (kind := self._list_for(name, bytes(content[:_HEAD_SIZE]))) is not None:
+                    path = self._spool.keep(name, content)
+                    typed = given.typed if name == given.name else len(given.name)
+                    found.append((kind, Input(name, size=len(content), path=path, typed=typed)))
+                others += kind is None
+            elif content.code == _PASSED_OVER and not _PROFILE_NAME.search(name):
+                others += 1
+            else:
+                found = [] if name == given.name else found
+                found.append((self.profiles, Input(name, loaded=content)))
+        self.others += others
+        for kind, kept in found:
+            kind.append(kept)
+
+    def _list_for(self, name: str, head: bytes) -> list[Input] | None:
+        if head.startswith(_PROFILE_STARTS):
+            return self.profiles
+        if is_object(head):
+            return self.binaries
+        if is_lcov(head):
+            return self.lcov_files
+        return self.profiles if _PROFILE_NAME.search(name) or _TEXT_PROFILE.match(head) else None
+
+    def _refuse_others(self, head: bytes) -> None:
+        """A large file of another kind, such as a log, is never loaded."""
+        if self._list_for("", head[:_HEAD_SIZE]) is None:
+            raise error(_PASSED_OVER, "the file is no profile")
+
+
+def _identity(given: Input) -> object:
+    if not os.path.isfile(given.location):
+        return given.location
+    return identity(given.location, os.stat(given.location))

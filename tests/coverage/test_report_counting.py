@@ -1,0 +1,229 @@
+"""The one definition of `profdata coverage`, on real compilers' output."""
+
+import importlib.util
+import re
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from support import llvm_profdata, require, run
+from support.compilers import COVERAGE, clang, llvm_cov
+from support.reports import summed_lines, tally
+
+HALVES = """\
+template <typename T> int half(T x) {
+  if (x > 0)
+    return 1;
+  return 2;
+} volatile int three = 3;
+int main() {
+  auto never = [] { return three; }; auto once = [] { return 4; };
+  return half(1) + half(-1L) + once() == 7 ? 0 : never();
+}
+"""
+
+MACROS = """\
+#define BOTH(a, b) ((a) && (b))
+#define GETTER(name) static int name(void) { return 0; }
+GETTER(first) GETTER(second)
+int main(int count, char **words) {
+  int one = BOTH(count > 1, count > 2);
+  int two = BOTH(count > 5, count > 6);
+  do { one++; } while (0);
+  return count > 2 ? first() : second();
+}
+"""
+
+
+def test_instantiations_cover_a_template_together(project):
+    project.write("halves.cpp", HALVES)
+    project.build(22, "build/halves", "halves.cpp")
+    [file] = project.json("build")["files"]
+    assert file["missing"] == []
+    assert tally(file["totals"], "lines") == (9, 9)
+    assert tally(file["totals"], "branches") == (3, 4)
+    assert [(each["name"], each["line"], each["count"]) for each in file["functions"]] == [
+        ("int half<int>(int)", 1, 2),
+        ("main", 6, 1),
+        ("main::$_1::operator()() const", 7, 0),
+        ("main::$_0::operator()() const", 7, 1),
+    ]
+    assert tally(file["totals"], "regions") == (8, 10)
+
+    llvm_profdata(22, "merge", "build/halves-0.profraw", "-o", "halves.profdata")
+    theirs = llvm_cov("export", "-format=lcov", "build/halves", "-instr-profile=halves.profdata")
+    assert [*summed_lines(theirs.stdout.decode()).values()] == [dict(file["lines"])]
+    assert b"BRH:2\n" in theirs.stdout
+
+
+def test_each_use_of_a_macro_has_its_own_branches_and_decisions(project):
+    project.write("macros.c", MACROS)
+    project.build(22, "build/macros", "-fcoverage-mcdc", "macros.c", runs=[(), "a", "ab"])
+    [file] = project.json("build")["files"]
+    sides = [(line, side, count) for line, _, _, _, side, count in file["branches"]]
+    assert sides == [
+        *[(5, 0, 2), (5, 1, 1), (5, 0, 1), (5, 1, 1)],
+        *[(6, 0, 0), (6, 1, 3), (6, 0, 0), (6, 1, 0)],
+        *[(7, 1, 3), (8, 0, 1), (8, 1, 2)],
+    ]
+    covered = [
+        (each["place"][0], [condition["covered"] for condition in each["conditions"]])
+        for each in file["decisions"]
+    ]
+    assert covered == [(5, [True, True]), (6, [False, False])]
+    assert tally(file["totals"], "mcdc") == (2, 4)
+
+
+def test_five_compilers_give_the_sum_of_their_own_reports(parcels):
+    whole = parcels.files()
+    alone = [parcels.files(build) for build in sorted(Path("builds").iterdir())]
+    for path, file in whole.items():
+        parts = [dict(files[path]["lines"]) for files in alone if path in files]
+        lines = {line for part in parts for line in part}
+        assert dict(file["lines"]) == {at: sum(part.get(at, 0) for part in parts) for at in lines}
+    assert [each["count"] for each in whole["rates/price.cpp"]["functions"]] == [2392, 2392, 0]
+    assert tally(whole["tracking/number.rs"]["totals"], "functions") == (2, 3)
+
+
+def test_two_builds_make_an_mcdc_pair_that_neither_has(parcels):
+    def conditions(*builds):
+        [decision] = parcels.files(*builds)["rates/price.cpp"]["decisions"]
+        return [each["covered"] for each in decision["conditions"]]
+
+    assert conditions("builds/clang-19") == conditions("builds/clang-22") == [False] * 3
+    assert conditions("builds/clang-19", "builds/clang-22") == [True, True, False]
+
+
+def test_a_region_of_one_rust_release_is_covered_where_another_ran_its_code(parcels):
+    def missed(*builds):
+        regions = parcels.files(*builds)["tracking/number.rs"]["regions"]
+        return {line for line, *_, count in regions if not count}
+
+    assert missed("builds/rust-1.95.0") == {5, 6, 7, 8, 9, 10, 11}
+    assert missed("builds/rust-1.78.0", "builds/rust-1.95.0") == {5, 9, 10, 11}
+
+
+def lines_and_functions(files):
+    """A line's count is that of its busiest region, so only whether it ran is the same."""
+    return {
+        path: ([(line, count > 0) for line, count in file["lines"]], file["functions"])
+        for path, file in files.items()
+    }
+
+
+def test_shards_through_lcov_give_the_same_lines_functions_and_branches(parcels):
+    Path("shards").mkdir()
+    for build in Path("builds").iterdir():
+        parcels.coverage(build, "--lcov", f"shards/{build.name}.lcov")
+    whole, sharded = parcels.files(), parcels.files("shards")
+    assert lines_and_functions(sharded) == lines_and_functions(whole)
+    for path in ("rates/bounds.h", "rates/zones.cpp"):
+        assert sharded[path]["totals"]["branches"] == whole[path]["totals"]["branches"]
+
+
+def test_shards_agree_on_functions_that_share_a_line_or_have_other_names(project):
+    project.write(
+        "common.h",
+        "#define TEST(name) static int name() { return 0; }\n"
+        "template <typename T> int f(T, int) { return [] { return 0; }(); }\n"
+        "inline int g(int, int) { return 0; } inline int g(int, char) { return 0; }\n",
+    )
+    for name, calls in (("a", "f(1, 1) + g(1, 1)"), ("b", "f(1L, 1) + g(1, 'c')")):
+        text = f'#include "common.h"\nTEST({name})\nint main() {{ return {name}() + {calls}; }}\n'
+        project.write(f"{name}.cpp", text)
+        project.build(22, f"{name}/test", f"{name}.cpp")
+        project.coverage(name, "--lcov", f"{name}.lcov")
+    whole = project.files("a", "b")
+    assert tally(whole["common.h"]["totals"], "functions") == (5, 5)
+    for order in (("a.lcov", "b.lcov"), ("b.lcov", "a.lcov")):
+        assert lines_and_functions(project.files(*order)) == lines_and_functions(whole)
+
+
+def test_gcc_joins_in_through_lcov(project):
+    require(shutil.which("lcov") and shutil.which("gcc"), "lcov")
+    project.write(
+        "both.c",
+        "int pick(int count)\n{\n  if (count > 1)\n    return 0;\n  return count - 1;\n}\n"
+        "int main(int count, char **words) { return pick(count); }\n",
+    )
+    project.build(22, "clang/both", "both.c")
+    Path("gcc").mkdir()
+    run("gcc", "--coverage", project.folder / "both.c", "-o", "both", cwd="gcc")
+    run("gcc/both", "word")
+    run("lcov", "-q", "--capture", "--directory", "gcc", "-o", "gcc/both.info")
+    assert project.files("clang")["both.c"]["missing"] == [[4, 4]]
+    file = project.files("clang", "gcc")["both.c"]
+    assert file["missing"] == []
+    assert [(each["name"], each["count"]) for each in file["functions"]] == [
+        ("pick", 2),
+        ("main", 2),
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it builds an extension for Linux")
+def test_half_of_a_real_projects_tests_on_each_of_two_compilers(project):
+    """zope.interface's package holds its C source and its tests."""
+    require(importlib.util.find_spec("zope"), "zope.interface")
+    package = Path(importlib.util.find_spec("zope.interface").origin).parent
+    source = shutil.copy(package / "_zope_interface_coptimizations.c", "speedups.c")
+    modules = ["adapter", "declarations", "interface", "sorting"]
+
+    def build(release, name):
+        ignored = shutil.ignore_patterns("*.so", "*.c")
+        copy = shutil.copytree(package, Path(name, "zope", "interface"), ignore=ignored)
+        library = copy / "_zope_interface_coptimizations.so"
+        headers = (f"-isystem{sysconfig.get_path('include')}", "-idirafter/usr/include")
+        clang(release, *COVERAGE, "-shared", "-fPIC", *headers, source, "-o", library)
+        return library
+
+    def run_tests(name, folder, chosen):
+        script = f"import unittest, zope; zope.__path__ = ['{name}/zope']; unittest.main(None)"
+        tests = (f"zope.interface.tests.test_{module}" for module in chosen)
+        run(sys.executable, "-c", script, *tests, env={"LLVM_PROFILE_FILE": f"{folder}/%p.profraw"})
+
+    def covered(*inputs):
+        return {line: count > 0 for line, count in project.files(*inputs)[source]["lines"]}
+
+    old, new = build(19, "clang-19"), build(22, "clang-22")
+    run_tests("clang-19", "first", modules[:1])
+    run_tests("clang-22", "second", modules[1:])
+    for half in (modules[:1], modules[1:]):
+        run_tests("clang-22", "all", half)
+    whole = covered(new, "all")
+    assert sum(whole.values()) > 800
+    assert covered(old, "first") != whole != covered(new, "second")
+    assert covered(old, new, "first", "second") == whole
+
+
+def test_markers(project):
+    project.write(
+        "marked.c",
+        """\
+// LCOV_EXCL_START
+int unused(int x) { return x ? 1 : 2; }
+int used(void) { return 0; } // LCOV_EXCL_STOP
+int main(int count, char **words) {
+  if (count > 5 && count < 9) // LCOV_EXCL_BR_LINE
+    return 1; // LCOV_EXCL_LINE
+  // LCOV_EXCL_BR_START
+  count += count > 7 ? 1 : 0;
+  // LCOV_EXCL_BR_STOP
+  return count > 8 ? 1 : used();
+}
+""",
+    )
+    project.build(19, "build/marked", "-fcoverage-mcdc", "marked.c")
+    [file] = project.json("build", "--by-test")["files"]
+    assert [line for line, _ in file["lines"]] == [3, 4, 5, 8, 10, 11]
+    assert file["tests"] == {"marked-0": [3, 4, 5, 8, 10, 11]}
+    assert [each["name"] for each in file["functions"]] == ["used", "main"]
+    assert {line for line, *_ in file["branches"]} == {10}
+    assert {line for line, *_ in file["regions"]}.isdisjoint({2, 6})
+    assert file["decisions"] == []
+
+    project.write("marked.c", re.sub(r"LCOV_EXCL_STOP", "", Path("marked.c").read_text()))
+    done = project.coverage("build", status=1)
+    assert "marked.c: LCOV_EXCL_START has no STOP" in done.err
