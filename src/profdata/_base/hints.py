@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from typing import Generic, NamedTuple, Protocol, TypeVar
     from typing import final as public  # Any decorator that leaves the type as it is.
 else:
+    from _collections import _tuplegetter  # What `namedtuple` itself makes its fields of.
     from collections import namedtuple
-    from operator import itemgetter
 
     class Generic:
         """Type arguments matter only to the type checker."""
@@ -29,7 +29,9 @@ else:
     def TypeVar(name, *constraints, **variance):
         return name
 
-    class _Fields(tuple):
+    _REQUIRED = object()
+
+    class _Fields(tuple, Generic):
         """What we use of a named tuple. It refuses the same arguments as the real one."""
 
         __slots__ = ()
@@ -41,15 +43,14 @@ else:
 
         @classmethod
         def _completed(cls, values, named):
-            if len(values) > len(cls._fields):
-                raise TypeError(f"{cls.__name__}() takes {len(cls._fields)} arguments at most")
-            for field in cls._fields[len(values) :]:
-                if field not in named and field not in cls._field_defaults:
-                    raise TypeError(f"{cls.__name__}() is missing the argument '{field}'")
-                values += (named.pop(field, cls._field_defaults.get(field)),)
+            given = len(values)
+            rest = (*map(named.pop, cls._fields[given:], cls._defaults[given:]),)
             if named:
                 raise TypeError(f"{cls.__name__}() got unknown or repeated arguments: {[*named]}")
-            return values
+            is_missing = given < cls._required and any(value is _REQUIRED for value in rest)
+            if is_missing or given > len(cls._fields):
+                raise TypeError(f"{cls.__name__}() takes the arguments {cls._fields}")
+            return values + rest
 
         def __getnewargs__(self):
             return tuple(self)
@@ -69,11 +70,12 @@ else:
 
     class _Maker(type):
         def __new__(cls, name, bases, body):
-            made = type(name, (_Fields, Generic), body | {"__slots__": ()})
+            made = type(name, (_Fields,), body | {"__slots__": ()})
             made._fields = made.__match_args__ = tuple(made.__annotations__)
-            made._field_defaults = {field: body[field] for field in made._fields if field in body}
+            made._defaults = [body.get(field, _REQUIRED) for field in made._fields]
+            made._required = sum(field not in body for field in made._fields)
             for index, field in enumerate(made._fields):
-                setattr(made, field, property(itemgetter(index)))
+                setattr(made, field, _tuplegetter(index, None))
             return made
 
     NamedTuple = type.__new__(_Maker, "NamedTuple", (), {})

@@ -8,7 +8,10 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import ExtensionFileLoader, ModuleSpec
+
+# `importlib.machinery` has the same names, but also imports `warnings`.
+from _frozen_importlib import ModuleSpec
+from _frozen_importlib_external import ExtensionFileLoader
 
 _LIBRARY_FILE = "_library.pyd" if os.name == "nt" else "_library.abi3.so"
 
@@ -24,10 +27,11 @@ class _KernelFinder:
         return ModuleSpec(name, ExtensionFileLoader(name, library), origin=library)
 
 
-_finder = _KernelFinder()
-sys.meta_path.insert(0, _finder)
+KERNEL_FINDER = _KernelFinder()
+"""It must be asked first, since a kernel's source lies where Python would find it."""
+sys.meta_path.insert(0, KERNEL_FINDER)
 
 
 def use_library(package: str, package_file: str) -> None:
     """From now on, import each module of `package` from the library beside its `__init__.py`."""
-    _finder.libraries[package] = os.path.join(os.path.dirname(package_file), _LIBRARY_FILE)
+    KERNEL_FINDER.libraries[package] = os.path.join(os.path.dirname(package_file), _LIBRARY_FILE)

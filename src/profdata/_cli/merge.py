@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Warn, error
@@ -79,14 +78,16 @@ def _merge(
     inputs: Sequence[Input], options: MergeOptions, scheduler: str | None, warn: Warn
 ) -> list[Model]:
     """Here or on a cluster, with a progress bar on a terminal."""
-    with ExitStack() as stack:
-        if scheduler is not None:
-            options = options._replace(add_up=stack.enter_context(parts.cluster(scheduler)))
-        if sys.stderr is None or not is_console(unbuffered(sys.stderr)):
-            return merge_inputs(inputs, options, warn)
-        progress = parts.progress(inputs, warn)
-        stack.callback(progress.close)
+    if scheduler is not None:
+        with parts.cluster(scheduler) as on_cluster:
+            return _merge(inputs, options._replace(add_up=on_cluster), None, warn)
+    if sys.stderr is None or not is_console(unbuffered(sys.stderr)):
+        return merge_inputs(inputs, options, warn)
+    progress = parts.progress(inputs, warn)
+    try:
         return merge_inputs(inputs, options, progress.warn, progress.advance)
+    finally:
+        progress.close()
 
 
 def _merge_options(
