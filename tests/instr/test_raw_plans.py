@@ -7,6 +7,7 @@ import pytest
 from profdata._base import thresholds
 from profdata._base.diagnostics import KernelFault, ProfileError
 from profdata._base.workers import ONE_THREAD, Workers
+from profdata._instr.family import recovery_planner
 from profdata._instr.formats.raw.decoder import RawDecoder
 from profdata._instr.formats.raw.header import read_header
 from profdata._instr.formats.raw.names import NameReader
@@ -65,7 +66,7 @@ def test_both_planners_agree_on_damaged_files(name):
 
 def test_names_split_in_batches_on_threads_are_the_same(monkeypatch):
     def read_all(workers):
-        decoder = RawDecoder(Names(), None, workers)
+        decoder = RawDecoder(Names(), None, workers, recovery_planner)
         files = (memoryview((INSTR / name).read_bytes()) for name in RAW)
         return [list(functions_of(decoder.decode(each, pytest.fail).records)) for each in files]
 
@@ -76,7 +77,7 @@ def test_names_split_in_batches_on_threads_are_the_same(monkeypatch):
 
 
 def test_only_tables_with_the_same_functions_share_a_module_key():
-    decoder = RawDecoder(Names(), None, ONE_THREAD)
+    decoder = RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
     first, second, other = (
         decoder.decode(memoryview((INSTR / f"raw/{name}.profraw").read_bytes()), pytest.fail)
         for name in ("v10-clang22-ir", "v10-clang22-ir-run2", "v10-clang22-fe")

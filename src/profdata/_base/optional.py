@@ -11,29 +11,55 @@ from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
 
 __all__ = [
+    "bz2",
     "ctypes",
     "difflib",
+    "fnmatch",
+    "glob",
+    "gzip",
+    "http_client",
     "import_extra",
     "json",
+    "lzma",
     "re",
+    "selectors",
     "shlex",
     "subprocess",
     "textwrap",
     "tqdm",
+    "urllib_error",
+    "urllib_parse",
+    "urllib_request",
     "yaml",
     "zstd",
 ]
-# Python has this module from 3.14 on, so no later release has to wait for a wheel of it.
-_FULL_NAMES = {"zstd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"}
+_FULL_NAMES = {
+    "http_client": "http.client",
+    "urllib_error": "urllib.error",
+    "urllib_parse": "urllib.parse",
+    "urllib_request": "urllib.request",
+    # Python has this module from 3.14 on, so no later release has to wait for a wheel of it.
+    "zstd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
 
 if TYPE_CHECKING:
+    import bz2
     import ctypes
     import difflib
+    import fnmatch
+    import glob
+    import gzip
+    import http.client as http_client
     import json
+    import lzma
     import re
+    import selectors
     import shlex
     import subprocess
     import textwrap
+    import urllib.error as urllib_error
+    import urllib.parse as urllib_parse
+    import urllib.request as urllib_request
 
     import tqdm
     import yaml

@@ -85,7 +85,6 @@ def _dispatch(words: list[str], console: Console) -> int:
 def _print_about(name: str, *, version: bool) -> int:
     """`name` is a command, a group of commands, or empty."""
     if version:
-        _FEWER_THREADS = "fewer threads need less; try -j 1"
         # Clients read the version of the tool that we stand in for from the second line.
         tool = "llvm-cov" if name.partition(" ")[0] == "cov" else "llvm-profdata"
         text = f"profdata {VERSION}\n  compatible with {tool} of LLVM version 22\n"

@@ -19,6 +19,9 @@ from profdata._labels.places import Comments
 if TYPE_CHECKING:
     from profdata._base.ratio import Ratio
     from profdata._instr.formats.raw.decoder import RawDecoder
+    from profdata._instr.formats.raw.names import NameReader
+    from profdata._instr.formats.raw.plan import RecordSource
+    from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
     from profdata._instr.model.profile import InstrModel
     from profdata._instr.ops.merge import InstrSum
 
@@ -97,4 +100,11 @@ class _Decoder:
         from profdata._instr.formats.raw.decoder import RawDecoder
 
         settings, workers, names = self._context
-        return RawDecoder(names, settings.get(InstrMerging).correlator, workers)
+        return RawDecoder(names, settings.get(InstrMerging).correlator, workers, recovery_planner)
+
+
+def recovery_planner(names: NameReader, correlator: RecordSource | None) -> RecoveryPlanner:
+    """Few raw files need it, and importing it would slow every small merge."""
+    from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
+
+    return RecoveryPlanner(names, correlator)

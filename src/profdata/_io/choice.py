@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic
 from profdata._io import names
 
@@ -76,8 +77,7 @@ def _parts(path: str) -> list[str]:
 
 def _matches(pattern: Sequence[str], parts: Sequence[str], ends: Iterable[int]) -> bool:
     """Whether the pattern matches the parts just before one of the places in `ends`."""
-    from fnmatch import fnmatchcase
-
+    fnmatchcase = optional.fnmatch.fnmatchcase
     for wanted in reversed(pattern):
         if wanted == "**":
             ends = range(max(ends, default=-1) + 1)

@@ -22,21 +22,15 @@ _READ_SIZE = 64 << 10
 
 
 def _open_gzip(stream: IO[bytes]) -> object:
-    import gzip
-
-    return gzip.open(stream)
+    return optional.gzip.open(stream)
 
 
 def _open_xz(stream: IO[bytes]) -> object:
-    import lzma
-
-    return io.BufferedReader(_JoinedStreams(stream, lzma.LZMADecompressor))
+    return io.BufferedReader(_JoinedStreams(stream, optional.lzma.LZMADecompressor))
 
 
 def _open_bzip2(stream: IO[bytes]) -> object:
-    import bz2
-
-    return io.BufferedReader(_JoinedStreams(stream, bz2.BZ2Decompressor))
+    return io.BufferedReader(_JoinedStreams(stream, optional.bz2.BZ2Decompressor))
 
 
 def _open_zstd(stream: IO[bytes]) -> object:

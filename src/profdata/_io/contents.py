@@ -9,7 +9,7 @@ from functools import partial
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, amended, error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._io import remote
+from profdata._io import remote, unpackers
 from profdata._io.inputs import Input
 from profdata._io.names import file_error, is_url, without_file_scheme, without_secrets
 from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, is_empty_tar, packing_of
@@ -36,19 +36,17 @@ class Archive:
         check: HeadCheck | None,
         reopen: Callable[[], IO[bytes]] | None,
     ) -> None:
-        from profdata._io.archives import Walker
-
         self._unpacked = first
         self._reopen = reopen
         self._is_walked = False
         typed = given.typed or len(given.name)
-        self._walker = Walker(given.choice, typed, check, can_repeat=reopen is not None)
+        self._walker = unpackers.walker(given.choice, typed, check, can_repeat=reopen is not None)
 
     def walk(self) -> Iterator[Member]:
         """One pass. If `is_outdated` afterwards, forget its members and walk again."""
         if self._is_walked and self._reopen:
             self.close()
-            self._unpacked = _unpacked(self._reopen(), self._unpacked.name)
+            self._unpacked = unpackers.decompressed(self._reopen(), self._unpacked.name)
         self._is_walked = True
         self._walker.is_outdated = False
         yield from self._walker.members(self._unpacked)
@@ -171,23 +169,13 @@ class _Resumed(io.RawIOBase):
         super().close()
 
 
-def _unpacked(stream: IO[bytes], name: str) -> Unpacked:
-    from profdata._io.compression import Unpacked
-
-    try:
-        return Unpacked(stream, name)
-    except BaseException:
-        stream.close()
-        raise
-
-
 def _open_packed(
     stream: IO[bytes],
     given: Input,
     check: HeadCheck | None,
     reopen: Callable[[], IO[bytes]] | None,
 ) -> memoryview | Archive:
-    content = _unpacked(stream, given.name)
+    content = unpackers.decompressed(stream, given.name)
     if content.archive:
         return Archive(content, given, check, reopen)
     with stream:

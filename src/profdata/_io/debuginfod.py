@@ -7,6 +7,7 @@ from binascii import b2a_base64
 from collections.abc import Callable
 from contextlib import suppress
 
+from profdata._base import optional
 from profdata._base.diagnostics import ProfileError, error
 from profdata._base.text import to_bytes
 from profdata._io.contents import read_text
@@ -58,40 +59,35 @@ class Debuginfod:
         return None
 
     def _download(self, server: str, url: str, path: str) -> bool:
-        # Importing these takes longer than a small merge, and few commands ask for a download.
-        from http.client import HTTPException, IncompleteRead
-        from urllib.error import HTTPError
-        from urllib.parse import unquote, urlsplit
-        from urllib.request import Request, urlopen
-
+        http, urls, requests = optional.http_client, optional.urllib_parse, optional.urllib_request
         if server in self._failures:
             raise ProfileError(self._failures[server].diagnostic)
         try:
-            parts = urlsplit(url)
+            parts = urls.urlsplit(url)
             credentials, _, host = parts.netloc.rpartition("@")
-            request = Request(parts._replace(netloc=host).geturl())
+            request = requests.Request(parts._replace(netloc=host).geturl())
             headers = dict(self._headers)
             if credentials:
-                token = b2a_base64(to_bytes(unquote(credentials)), newline=False).decode()
+                token = b2a_base64(to_bytes(urls.unquote(credentials)), newline=False).decode()
                 headers["Authorization"] = f"Basic {token}"
             # A redirect may lead to another host, which is not to see them.
             for name, value in headers.items():
                 request.add_unredirected_header(name, value)
-            with urlopen(request, timeout=self._timeout) as response:
+            with requests.urlopen(request, timeout=self._timeout) as response:
                 _make_folder(os.path.dirname(path))
                 with Output(path) as output:
                     while piece := response.read(_PIECE_SIZE):
                         output.write(piece)
                     if response.length:
-                        raise IncompleteRead(b"", response.length)
-        except HTTPError as answer:
+                        raise http.IncompleteRead(b"", response.length)
+        except optional.urllib_error.HTTPError as answer:
             answer.close()
             if answer.code == _NOT_FOUND:
                 return False
             raise _failed(url, f"HTTP {answer.code} {answer.reason}") from None
-        except IncompleteRead:
+        except http.IncompleteRead:
             raise _failed(url, "the answer was cut short") from None
-        except (OSError, HTTPException, ValueError) as cause:
+        except (OSError, http.HTTPException, ValueError) as cause:
             reason = getattr(cause, "reason", cause)
             is_late = isinstance(reason, TimeoutError)
             late = f"no answer within {self._timeout:g} s (DEBUGINFOD_TIMEOUT)"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from profdata._base import optional
 from profdata._base.diagnostics import ProfileError, error
 
 WINDOWS = os.name == "nt"
@@ -39,9 +40,7 @@ def without_file_scheme(name: str) -> str:
     """The local path of a `file://` URL. Any other name comes back as it is."""
     if name[:7].lower() != "file://":
         return name
-    from urllib.parse import unquote
-
-    path = unquote(name[7:], errors="surrogateescape")
+    path = optional.urllib_parse.unquote(name[7:], errors="surrogateescape")
     if path.lower().startswith("localhost/"):
         path = path[len("localhost") :]
     if not WINDOWS:
@@ -79,9 +78,7 @@ def without_secret_words(text: str) -> str:
     """A text, such as another library's message, with `without_secrets` applied to its URLs."""
     if "://" not in text:
         return text
-    import re
-
-    return re.sub(
+    return optional.re.sub(
         r"[a-zA-Z][a-zA-Z0-9]+://\S*?(?=['\":,)]*(?:\s|$))",
         lambda url: without_secrets(url[0]),
         text,
@@ -128,6 +125,5 @@ def with_wildcards_expanded(name: str) -> list[str]:
     drive, rest = os.path.splitdrive(name)
     if not WINDOWS or is_url(name) or not ("*" in rest or "?" in rest):
         return [name]
-    from glob import glob
-
-    return sorted(glob(drive + rest.replace("[", "[[]"), include_hidden=True)) or [name]
+    pattern = drive + rest.replace("[", "[[]")
+    return sorted(optional.glob.glob(pattern, include_hidden=True)) or [name]

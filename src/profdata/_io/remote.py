@@ -7,6 +7,7 @@ import io
 import os
 from collections.abc import Iterator
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.hints import TYPE_CHECKING
 from profdata._base.optional import import_extra
@@ -49,8 +50,6 @@ class _Located:
 def _system_and_path(fsspec: Any, url: str) -> tuple[Any, str]:
     scheme = url.partition("://")[0].lower()
     if is_web_url(url):
-        from urllib.parse import quote
-
         # aiohttp would rewrite the escapes of a URL and of its redirects, and so void a signature.
         configured = fsspec.config.conf.get(scheme, {}).get("client_kwargs", {})
         # It would also limit the time of a whole download, however large.
@@ -58,7 +57,7 @@ def _system_and_path(fsspec: Any, url: str) -> tuple[Any, str]:
         timeout = aiohttp.ClientTimeout(sock_connect=30, sock_read=_SILENT_SECONDS)
         client = {"requote_redirect_url": False, "timeout": timeout, **configured}
         system = fsspec.filesystem(scheme, encoded=True, client_kwargs=client)
-        return system, quote(url, _PUNCTUATION, errors="surrogateescape")
+        return system, optional.urllib_parse.quote(url, _PUNCTUATION, errors="surrogateescape")
     if scheme in _WRAPPING_SCHEMES or is_url(url.partition("::")[2]):
         system, path = fsspec.core.url_to_fs(url)
         return system, path

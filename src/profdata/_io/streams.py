@@ -12,6 +12,7 @@ import os
 import stat
 import sys
 
+from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING
 from profdata._io import remote
 from profdata._io.names import (
@@ -48,8 +49,7 @@ def write_whole(file: IO[bytes] | io.RawIOBase, content: bytes | memoryview) -> 
 
 
 def _wait_for(descriptor: int, *, writing: bool) -> None:
-    import selectors
-
+    selectors = optional.selectors
     with selectors.DefaultSelector() as selector:
         selector.register(descriptor, selectors.EVENT_WRITE if writing else selectors.EVENT_READ)
         selector.select()

@@ -12,6 +12,7 @@ import socket
 import zlib
 from collections.abc import Callable, Sequence
 from functools import reduce
+from importlib import import_module
 
 from profdata._base.diagnostics import ProfileError, error
 from profdata._base.hints import NamedTuple
@@ -104,15 +105,12 @@ def entry_point() -> Callable[..., bytes]:
     """A local function travels as code, so it runs even where the package is missing or differs."""
 
     def run(version: str, step: str, *arguments: bytes) -> bytes:
-        from importlib import import_module
-        from socket import gethostname
-
         try:
             found = f"profdata {import_module('profdata._base.version').VERSION}"
         except ImportError:
             found = "no profdata"
         if found != f"profdata {version}":
-            raise ImportError(f"the worker on {gethostname()} has {found}")
+            raise ImportError(f"the worker on {socket.gethostname()} has {found}")
         result: bytes = getattr(import_module("profdata._pipeline.tasks"), step)(*arguments)
         return result
 

@@ -17,6 +17,7 @@ from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
 from profdata._instr.model.producers import Producer
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.model.versions import SEMICOLON_NAMES_SINCE
+from profdata._instr.ops.clashes import resolve_clashes
 from profdata._instr.ops.statics import with_twins_renamed
 from profdata._instr.ops.traces import TraceLimits, TraceSample
 from profdata._native.column import Column, counting
@@ -114,8 +115,6 @@ class InstrSum:
         """Only the table of `finish`. The sum must not be used again."""
         total = self._records
         if clashes := total.clashes():
-            from profdata._instr.ops.clashes import resolve_clashes
-
             total = resolve_clashes(total, clashes, name_of, warn)
         records = total.records()
         for row in _in_name_order(records, Column(total.overflowed_rows())):

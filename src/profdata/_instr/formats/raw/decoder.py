@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache, reduce
 
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
@@ -24,11 +25,17 @@ if TYPE_CHECKING:
     from profdata._base.workers import Workers
     from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
 
+NewRecovery = Callable[[NameReader, RecordSource | None], "RecoveryPlanner"]
+"""Makes the planner of irregular modules, when a file first needs it."""
+
 
 class RawDecoder:
     """Reads the raw files of one thread. Their functions' names are numbered in `names`."""
 
-    def __init__(self, names: Names, correlator: RecordSource | None, workers: Workers) -> None:
+    def __init__(
+        self, names: Names, correlator: RecordSource | None, workers: Workers, recovery: NewRecovery
+    ) -> None:
+        self._new_recovery = recovery
         self._correlator = correlator
         self._names = NameReader(names, workers)
         self._cache = ModuleCache()
@@ -84,10 +91,7 @@ class RawDecoder:
 
     @cached_property
     def _recovery(self) -> RecoveryPlanner:
-        """Few files need it, and importing it would slow every small merge."""
-        from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
-
-        return RecoveryPlanner(self._names, self._correlator)
+        return self._new_recovery(self._names, self._correlator)
 
 
 def _bitmap_layouts(header: Header, plan: Plan) -> frozenset[BitmapLayout]:
