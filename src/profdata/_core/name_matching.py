@@ -6,18 +6,18 @@ ways in which a person would write them.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 
+from profdata._base import optional
 from profdata._core.demangle import demangle
 
 # A static function's name starts with its file and `;`, or `:` before LLVM 18. The name of an
 # Objective-C method has colons of its own.
-_BARE = re.compile(rb"(?:[-+]\[.*\]|[^;:]*)\Z", re.DOTALL)
+_BARE = rb"(?s)(?:[-+]\[.*\]|[^;:]*)\Z"
 # Clang's -funique-internal-linkage-names and ThinLTO add these to static functions.
-_STATIC_SUFFIX = re.compile(rb"\.(?:__uniq|llvm)\.\d+")
-_RUST_HASH = re.compile(rb"::h[0-9a-f]{16}\Z")
-_FRAME = re.compile(rb"(?:^\[?|(?<= @ ))([^\s:\[\]]+)")
+_STATIC_SUFFIX = rb"\.(?:__uniq|llvm)\.\d+"
+_RUST_HASH = rb"::h[0-9a-f]{16}\Z"
+_FRAME = rb"(?:^\[?|(?<= @ ))([^\s:\[\]]+)"
 
 
 def matching(names: Iterable[bytes], matches: Callable[[bytes], bool]) -> set[bytes]:
@@ -33,12 +33,13 @@ def matching_otherwise(names: Iterable[bytes], matches: Callable[[bytes], bool])
 
 def _other_spellings(name: bytes) -> set[bytes]:
     """For `a.cc;_ZN1n1fEi`: `a.cc;n::f(int)`, `_ZN1n1fEi`, `n::f(int)` and `n::f`."""
+    re = optional.re
     if b" @ " in name:
-        return {_FRAME.sub(lambda frame: frame[0].replace(frame[1], demangle(frame[1])), name)}
-    found = _BARE.search(name)
-    bare = _STATIC_SUFFIX.sub(b"", found[0] if found else name)
+        return {re.sub(_FRAME, lambda frame: frame[0].replace(frame[1], demangle(frame[1])), name)}
+    found = re.search(_BARE, name)
+    bare = re.sub(_STATIC_SUFFIX, b"", found[0] if found else name)
     plain = demangle(bare)
-    return {demangle(name), bare, plain, _without_parameters(_RUST_HASH.sub(b"", plain))}
+    return {demangle(name), bare, plain, _without_parameters(re.sub(_RUST_HASH, b"", plain))}
 
 
 def _without_parameters(plain: bytes) -> bytes:
