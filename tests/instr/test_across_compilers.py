@@ -44,6 +44,12 @@ def test_real_runs_of_clang_14_and_19_have_each_function_once(merge):
     assert twice["values.c;negate"] == [2 * count for count in once["values.c;negate"]]
 
 
+def test_an_old_indexed_version_may_hold_the_newer_spelling(merge, do):
+    older, newer = RAW / "v08-clang14-ir.profraw", RAW / "v10-clang19-ir.profraw"
+    indexed = do.merged(newer, "--indexed-version=7")
+    assert merge.records("--llvm=19", older, indexed) == merge.records("--llvm=19", older, newer)
+
+
 def test_twins_with_other_hashes_share_the_name(merge):
     files = merge.file("a", spelled(":", 1)), merge.file("b", spelled(";", 2))
     assert {("a.c;f", 1), ("a.c;f", 2)} < merge.records("--llvm=19", *files).keys()

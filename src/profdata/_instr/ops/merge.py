@@ -162,14 +162,14 @@ class InstrSum:
 
 
 def _may_have_twins(model: InstrModel) -> bool:
-    """Whether a static function can be there in both spellings. This spares most merges a look."""
-    if not model.has(IR) or model.made_before(SEMICOLON_NAMES_SINCE):
-        return False
-    return not all(
-        each.encoding == "raw" and each.releases.first >= SEMICOLON_NAMES_SINCE
-        for each in model.producers
-        if each.hashes is None
-    )
+    """Whether a static function can be there in both spellings. This spares most merges a look.
+
+    Only a raw file's version tells the spelling: an indexed file of any version may have either.
+    """
+    producers = [each for each in model.producers if each.hashes is None]
+    spellings = {each.releases.first >= SEMICOLON_NAMES_SINCE for each in producers}
+    are_raw = all(each.encoding == "raw" for each in producers)
+    return model.has(IR) and (len(spellings) > 1 or not are_raw)
 
 
 def _in_name_order(records: Records, rows: Column, workers: Workers = ONE_THREAD) -> Column:
