@@ -128,3 +128,4 @@ def test_links_that_lead_nowhere_are_no_inputs(merge):
     for name, target in {"dangling": "absent", "loop": "loop", "up": "."}.items():
         source.with_name(name).symlink_to(target)
     assert counters_of(merge.records(source.parent)) == {"f": [2]}
+    assert merge.messages.count("left out: the link leads nowhere") == 2

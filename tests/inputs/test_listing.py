@@ -38,6 +38,13 @@ def test_what_desktops_leave_in_a_folder_is_no_input(runs, merge):
     assert not merge.messages
 
 
+def test_an_empty_folder_among_the_inputs_is_named(runs, merge, tmp_path):
+    (tmp_path / "shard/logs").mkdir(parents=True)
+    assert counters_of(merge.records(runs, tmp_path / "shard")) == {"f": [111]}
+    assert "shard: left out: the folder holds no files" in merge.messages
+    assert "left out" not in merge.error(tmp_path / "shard")
+
+
 def test_a_subfolder_that_cannot_be_listed_is_a_bad_input(runs, merge, monkeypatch):
     def refuse_deep(path, listdir=os.listdir):
         if str(path).endswith("deep"):

@@ -41,7 +41,8 @@ def read_base_and_test(
 
 def refuse_to_overwrite(arguments: OutputArguments) -> None:
     """A report must not replace a profile that it describes, under any spelling of its path."""
-    inputs.refuse_to_overwrite(arguments.files, arguments.output)
+    for name in arguments.files:
+        inputs.refuse_to_overwrite(inputs.files_at_risk(name, arguments.output), arguments.output)
 
 
 def speller(arguments: DemangleArguments) -> Respell:

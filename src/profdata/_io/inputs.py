@@ -17,6 +17,7 @@ from profdata._io.names import (
     file_error,
     identity,
     is_url,
+    is_web_url,
     without_file_scheme,
     without_secrets,
 )
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from profdata._base.ratio import Ratio
 
 _ROW = 4
+_LEADS_NOWHERE = (errno.ENOENT, errno.ELOOP)
 
 
 class Input(NamedTuple):
@@ -130,6 +132,9 @@ def expand(
             inputs.add_operand(listing.remote_files(name, each.weight), each.fraction)
         else:
             inputs.add_operand(listing.local_files(name, each.weight), each.fraction)
+    # Without any input, the caller's error says it all.
+    for folder in listing.empty_folders if inputs else ():
+        warn(Diagnostic("input-skipped", "left out: the folder holds no files", file=folder))
     return inputs
 
 
@@ -149,6 +154,18 @@ def refuse_to_overwrite(inputs: Iterable[str], output: str) -> None:
             raise error("bad-option", message, file=without_secrets(name))
 
 
+def files_at_risk(name: str, output: str) -> list[str]:
+    """The name itself or, for a folder that may hold the output, the files below it."""
+    name, output = without_file_scheme(name), without_file_scheme(output)
+    if is_url(name):
+        may_hold = is_url(output) and not is_web_url(name)
+    else:
+        may_hold = os.path.isdir(name) and bool(_local_identity(output))
+    if not may_hold:
+        return [name]
+    return [each.location for each in expand([Input(name)], lambda _: None)]
+
+
 def _local_identity(name: str) -> object:
     """None unless the name leads to a regular file of this machine."""
     path = remote.local_path(name) if is_url(name) else name
@@ -163,6 +180,8 @@ class _Listing:
         self._output_identity = self._output and _local_identity(self._output)
         self._choice = choice
         self._warn = warn
+        self.empty_folders: list[str] = []
+        """Those that the user named, such as that of a shard which wrote no profile."""
 
     def local_files(self, name: str, weight: int) -> Iterator[Input]:
         try:
@@ -171,7 +190,12 @@ class _Listing:
                 size = status.st_size if stat.S_ISREG(status.st_mode) else 0
                 yield Input(name, weight, size, None, "", None, 0, None)
                 return
+            is_empty = True
             for path, base_name, found in _files_below(name, status):
+                is_empty = False
+                if isinstance(found, OSError) and found.errno in _LEADS_NOWHERE:
+                    self._pass_over_link(path, len(name))
+                    continue
                 if isinstance(found, OSError):
                     yield from self._unlisted(path, len(name), file_error(found, path).diagnostic)
                     continue
@@ -179,6 +203,8 @@ class _Listing:
                 is_output = bool(output) and identity(path, found) == output
                 if self._takes(path, base_name, len(name), is_output):
                     yield Input(path, weight, found.st_size, None, "", None, len(name), None)
+            if is_empty:
+                self.empty_folders.append(name)
         except OSError as cause:
             raise file_error(cause, name) from None
         except UnicodeEncodeError:
@@ -189,13 +215,21 @@ class _Listing:
             yield Input(url, weight, own_size)
             return
         typed = len(without_secrets(url))
-        for found, size in remote.files_below(url):
+        listed = remote.files_below(url)
+        if not listed:
+            self.empty_folders.append(without_secrets(url))
+        for found, size in listed:
             if isinstance(size, Diagnostic):
                 yield from self._unlisted(found, typed, size)
                 continue
             is_output = bool(self._output and is_same_file(found, self._output))
             if self._takes(found, found.rpartition("/")[2], typed, is_output):
                 yield Input(found, weight, size, None, "", None, typed, None)
+
+    def _pass_over_link(self, path: str, typed: int) -> None:
+        """A file that was removed since its folder was listed gives the same error as a link."""
+        if os.path.islink(path) and (not self._choice or self._choice.takes(path, typed)):
+            self._warn(Diagnostic("input-skipped", "left out: the link leads nowhere", file=path))
 
     def _unlisted(self, folder: str, typed: int, problem: Diagnostic) -> Iterator[Input]:
         """There is no telling what the folder holds, so only `exclude` can leave it out."""
@@ -248,8 +282,6 @@ def _files_below(
                         open_folders.append((path + os.sep, folder, iter(sorted(os.listdir(path)))))
                         break
             except OSError as cause:
-                # A link that dangles or loops is no file.
-                if cause.errno not in (errno.ENOENT, errno.ELOOP):
-                    yield path, name, cause
+                yield path, name, cause
         else:
             open_folders.pop()
