@@ -1,6 +1,2 @@
-from collections.abc import Callable
-
-SIGINT: int
-SIGTERM: int
-
-def signal(number: int, handler: Callable[[int, object], object], /) -> object: ...
+# The public module wraps this one, and adds only enums.
+from signal import *  # noqa: F403

@@ -2,6 +2,7 @@
 
 import pytest
 
+import profdata as api
 from profdata._cli.main import main
 from profdata._core.name_matching import matching
 from support.instr import record
@@ -38,3 +39,8 @@ def test_what_matches_nothing_is_a_warning(profile, merge):
     assert "remapping file renames nothing" in merge.messages
     merge(profile, "--function=new", "-r", merge.file("map", "main new\n"))
     assert "no-match" not in merge.messages
+
+
+def test_python_finds_a_demangled_name(profile):
+    assert [each.name for each in api.read(profile).find("n::h")] == ["_ZN1n1hEi"]
+    assert not api.read(profile).find("n")

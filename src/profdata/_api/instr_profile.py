@@ -27,6 +27,7 @@ from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
 from profdata._compare.supplement import Supplement, Thresholds
 from profdata._core.family import model_of
+from profdata._core.name_matching import matching_otherwise
 from profdata._core.summary import Summary
 from profdata._instr.kernels.records import COLUMNS, Records
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
@@ -103,12 +104,15 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
         ]
 
     def find(self, name: str) -> Sequence[InstrFunction]:
-        """The functions with exactly this name: none, one, or one for each hash."""
+        """The functions with this name, one for each hash; or else with it demangled or bare."""
         records = self._model.records
         wanted = to_bytes(instance(name, str, "a name"))
         numbers, name_of = records.name.view(), records.names.__getitem__
         first = bisect_left(numbers, wanted, key=name_of)
-        return list(self.functions[first : bisect_right(numbers, wanted, first, key=name_of)])
+        if found := self.functions[first : bisect_right(numbers, wanted, first, key=name_of)]:
+            return list(found)
+        meant = matching_otherwise(map(name_of, numbers), wanted.__eq__)
+        return [self.functions[row] for row, each in enumerate(numbers) if name_of(each) in meant]
 
     def with_functions(self, functions: Iterable[InstrFunction]) -> Self:
         """A profile with these functions instead. It is still written for the same compiler."""

@@ -216,8 +216,9 @@ def _correlator(
 def _skip_limit(max_skipped: int | str | None) -> SkipLimit | None:
     if max_skipped is None:
         return None
-    is_text = isinstance(max_skipped, str)
-    return skip_limit(str(max_skipped if is_text else number(max_skipped, "max_skipped")))
+    if isinstance(max_skipped, str):
+        return skip_limit(max_skipped)
+    return skip_limit(str(number(max_skipped, "max_skipped")))
 
 
 def _name_choice(include: Iterable[str], exclude: Iterable[str]) -> NameChoice | None:

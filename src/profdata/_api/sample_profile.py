@@ -27,12 +27,14 @@ from profdata._api.table import Table, table_of_lines
 from profdata._api.warning import OnWarning, python_caller
 from profdata._base.text import to_bytes, to_text
 from profdata._core.family import model_of
+from profdata._core.name_matching import matching_otherwise
 from profdata._core.summary import DEFAULT_CUTOFFS, Summary
 from profdata._labels.model import normalised
 from profdata._native.md5 import name_hash
 from profdata._sample.formats.name_sources import strings_in
 from profdata._sample.kernels.survey import used_names
 from profdata._sample.model.profile import SampleModel, summarise
+from profdata._sample.model.selection import leaf_names
 from profdata._sample.model.trees import model_from_trees
 from profdata._sample.ops import regroup
 from profdata._sample.ops.discriminators import BITS_OF_PASSES, as_of_pass
@@ -102,7 +104,12 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
         """The function with this name, or each context that ends in it. Hashed names match."""
         stored = to_bytes(instance(name, str, "a name"))
         hashed = int(stored) if self._model.hashed and stored.isdigit() else name_hash(stored)
-        return [self.functions[index] for index in self._indexes.get(hashed, ())]
+        indexes = self._indexes.get(hashed) or sorted(
+            index
+            for meant in matching_otherwise(leaf_names(self._model), stored.__eq__)
+            for index in self._indexes.get(name_hash(meant), ())
+        )
+        return [self.functions[index] for index in indexes]
 
     def with_functions(self, functions: Iterable[SampleFunction]) -> Self:
         """A profile with these functions instead, and the same flags, symbols and labels."""

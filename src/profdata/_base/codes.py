@@ -34,7 +34,7 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "unrecognized": Code(
             "The file is no profile",
-            "Keep other files out of an input directory, or `--failure-mode=all`",
+            "`--include` to choose the profiles by name, or `--failure-mode=all`",
         ),
         "empty": Code(
             "The file has no bytes, because its program never reached its exit. A merge skips it",
@@ -113,18 +113,23 @@ CODES: dict[str, dict[str, Code]] = {
             "`--failure-mode=all`",
         ),
         "inputs-left-out": Code(
-            "The merge went on without them",
+            "The merge went on without [some inputs](inputs.md#what-was-left-out)",
+            "`--max-skipped` makes too many an error",
         ),
         "no-inputs": Code(
             "No file was named, or the list or directory is empty",
             "Check `LLVM_PROFILE_FILE`",
+        ),
+        "too-many-skipped": Code(
+            "More inputs were left out than `--max-skipped` allows",
+            "Find out why the tests left those files, or raise the limit",
         ),
         "no-match": Code(
             "A pattern, a filter or a remapping file matches nothing",
             "Check its spelling",
         ),
         "input-skipped": Code(
-            "A directory holds the output or an unfinished one, or an archive is empty",
+            "A directory holds the output, or an unfinished one",
             "Name the output as an input to keep a running total",
         ),
         "bad-weight": Code(
@@ -222,6 +227,10 @@ CODES: dict[str, dict[str, Code]] = {
         ),
     },
     "Labels": {
+        "partial-label": Code(
+            "The output has a label that only some of its inputs had",
+            "Set it with `--label`, or use `--select` or `--drop-labels`",
+        ),
         "damaged-labels": Code(
             "The label block is damaged; the counts are read",
             "Set the labels again",

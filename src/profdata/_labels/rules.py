@@ -105,7 +105,7 @@ class LabelSum:
                     f"the first without it is {example}"
                 )
                 hint = "--label KEY=VALUE sets a label for the whole; --drop-labels discards them"
-                warn(Diagnostic("mixed-label", message, hint=hint))
+                warn(Diagnostic("partial-label", message, hint=hint))
 
 
 def _require_same(key: str, groups: dict[tuple[str, ...], list[str]], warn: Warn) -> None:

@@ -93,7 +93,7 @@ class LeftOut:
         if limit and limit.is_exceeded(skipped, inputs):
             share = f"{skipped:,} of {counted(inputs, 'input')}"
             message = f"{share} would be left out, and the limit is {limit.text}"
-            raise error("bad-inputs", f"{message}: {', '.join(parts)}")
+            raise error("too-many-skipped", f"{message}: {', '.join(parts)}")
         if unchosen:
             names = _first_names(sorted(unchosen)[:_NAMED], len(unchosen))
             parts.append(f"{counted(len(unchosen), 'other file')} by name {names}")
