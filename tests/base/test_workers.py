@@ -21,7 +21,7 @@ def most_threads(monkeypatch):
             with lock:
                 running[0] -= 1
 
-    monkeypatch.setattr("profdata._base.workers.Thread", Counted)
+    monkeypatch.setattr(threading, "Thread", Counted)
     return most
 
 

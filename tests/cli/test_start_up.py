@@ -9,6 +9,7 @@ from support import DATA, run
 SLOW = {
     *("argparse", "dataclasses", "enum", "inspect", "json", "pathlib", "pickle", "re", "typing"),
     *("gzip", "lzma", "tarfile", "zipfile", "distributed", "fsspec", "tqdm", "yaml"),
+    *("importlib", "threading", "warnings"),
 }
 
 

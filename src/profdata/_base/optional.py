@@ -4,7 +4,6 @@ Write `optional.json.dumps(...)`: the module is imported when that line first ru
 """
 
 import sys
-from importlib import import_module
 from types import ModuleType
 
 from profdata._base.diagnostics import error
@@ -26,6 +25,7 @@ __all__ = [
     "shlex",
     "subprocess",
     "textwrap",
+    "threading",
     "tqdm",
     "urllib_error",
     "urllib_parse",
@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     import shlex
     import subprocess
     import textwrap
+    import threading
     import urllib.error as urllib_error
     import urllib.parse as urllib_parse
     import urllib.request as urllib_request
@@ -73,13 +74,19 @@ else:
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(name)
-        return globals().setdefault(name, import_module(_FULL_NAMES.get(name, name)))
+        return globals().setdefault(name, _imported(_FULL_NAMES.get(name, name)))
+
+
+def _imported(module: str) -> ModuleType:
+    """As `importlib.import_module`, whose own import would slow every start."""
+    __import__(module)
+    return sys.modules[module]
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
     """The module, or an error that says which extra to install."""
     try:
-        return import_module(module)
+        return _imported(module)
     except ImportError as cause:
         raise error(
             "missing-extra",

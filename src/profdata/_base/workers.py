@@ -7,10 +7,11 @@ a job that finds no thread free runs on the thread that asks for its result.
 
 from __future__ import annotations
 
+from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from threading import BoundedSemaphore, Condition, Lock, Thread, stack_size
 
+from profdata._base import optional
 from profdata._base.cores import usable_cores
 from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
 
@@ -22,7 +23,7 @@ _Result = TypeVar("_Result")
 
 # `map` works this many items for each thread ahead of its reader, which bounds its memory.
 _AHEAD_PER_THREAD = 2
-_stack_size_lock = Lock()
+_stack_size_lock = allocate_lock()
 
 
 class Workers:
@@ -32,7 +33,8 @@ class Workers:
         self.requested = requested
         """The user's `-j`; 0 leaves the choice to us."""
         self.count = requested or usable_cores()
-        self._free = BoundedSemaphore(self.count - 1)
+        self._busy = 1
+        self._busy_lock = allocate_lock()
 
     def start(self, job: Callable[[], _Result]) -> Callable[[], _Result]:
         """Begin the job. Call what is returned, once, for the job's result or its exception."""
@@ -61,25 +63,32 @@ class Workers:
         for join in filter(None, threads):
             join()
 
+    def _change_busy(self, change: int) -> bool:
+        """False, with nothing changed, if that would be more threads than `count`."""
+        with self._busy_lock:
+            fits = self._busy + change <= self.count
+            self._busy += change if fits else 0
+            return fits
+
     def _start_thread(self, job: Callable[[], _Result]) -> Callable[[], _Result] | None:
         """None if all threads are busy, or the system allows no more."""
-        if not self._free.acquire(blocking=False):
+        if not self._change_busy(+1):
             return None
         outcome: list[Callable[[], _Result]] = []
 
         def run() -> None:
             outcome.append(_outcome_of(job))
-            self._free.release()
+            self._change_busy(-1)
 
         def result() -> _Result:
             thread.join()
             return outcome[0]()
 
-        thread = Thread(target=run, daemon=True)
+        thread = optional.threading.Thread(target=run, daemon=True)
         try:
             thread.start()
         except RuntimeError:
-            self._free.release()
+            self._change_busy(-1)
             return None
         return result
 
@@ -100,11 +109,11 @@ def run_with_stack(job: Callable[[], _Result], size: int) -> _Result:
     """Run a job that recurses deeply, and wait for it. The caller's stack may be only 512 kB."""
     # The size applies to every thread that the process starts, so it is put back at once.
     with _stack_size_lock:
-        usual = stack_size(size)
+        usual = optional.threading.stack_size(size)
         try:
             result = Workers(2)._start_thread(job)
         finally:
-            stack_size(usual)
+            optional.threading.stack_size(usual)
     if result is None:
         raise MemoryError
     return result()
@@ -129,7 +138,7 @@ class _OrderedQueue(Generic[_Result]):
     def __init__(self, jobs: Iterator[Callable[[], _Result]], most_ahead: int) -> None:
         self._jobs = jobs
         self._most_ahead = most_ahead
-        self._changed = Condition()
+        self._changed = optional.threading.Condition()
         self._outcomes: dict[int, Callable[[], _Result]] = {}
         self._taken = self._given = 0
         self._is_closed = False
