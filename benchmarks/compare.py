@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -34,14 +35,15 @@ class Case(NamedTuple):
 MERGES = {
     case.workload: case
     for case in (
-        Case("coverage", 22),
+        Case("coverage", 30),
         Case("pgo", 12),
         Case("sample", 12),
         Case("mixed", 11),
-        Case("many-binaries", 6),
-        Case("shards", 2.5),
+        Case("many-binaries", 7),
+        Case("shards", 3),
         Case("single", 2),
-        Case("tiny", 0.33),
+        Case("tiny", 0.55),
+        Case("tiny-copies", 1.5),
         Case("real", None),
     )
 }
@@ -51,7 +53,17 @@ COVERAGE = {
     for workload, goals in {"one-big": (3, 3, 5, 2), "many-tests": (8, 8, 8, 6)}.items()
     for view, goal in zip(reports.VIEWS, goals, strict=True)
 }
-LEAST_MERGE_SECONDS = 25
+ONE_INDEXED_FILE = {
+    "indexed-merge": Case("single", 3),
+    "indexed-text": Case("single", 3.5, ("merge", "--text")),
+    "indexed-overlap": Case("single", 2.5, ("overlap",)),
+    "indexed-listing": Case("single", 1.2, ("show", "-all-functions", "-counts")),
+    "indexed-summary": Case("single", 0.8, ("show",)),
+}
+# Android publishes these profiles in platform/toolchain/pgo-profiles. They are read where they lie.
+ANDROID_FOLDER = os.environ.get("PROFDATA_ANDROID_PROFILES")
+ANDROID = {"android": Case("*.afdo", 8), "android-libgui": Case("libgui*.afdo", 3)}
+LEAST_SECONDS = 5
 AT_MOST_THREE_TIMES = 0.33
 REPORTS = {
     f"{words[0]}-{workload}": Case(workload, AT_MOST_THREE_TIMES, words)
@@ -109,7 +121,7 @@ def merge_row(case: Case, scratch: Path, runs: int) -> list[str]:
         theirs = _writing(scratch / "theirs", CACHE / "mixed-baseline")
     else:
         theirs = _writing(scratch / "theirs", llvm_profdata(), *words)
-    our_figures, their_figures = measure([ours, theirs], runs, LEAST_MERGE_SECONDS)
+    our_figures, their_figures = measure([ours, theirs], runs, LEAST_SECONDS)
     files = files_of(case.workload)
     if case.family == "sample":
         check_same_samples(ours.output, theirs.output)
@@ -119,6 +131,32 @@ def merge_row(case: Case, scratch: Path, runs: int) -> list[str]:
         f"{len(files):,}",
         size(sum(file.stat().st_size for file in files)),
         seconds(reading_time(files, runs)),
+        *_comparison(our_figures, their_figures, case.goal),
+    ]
+
+
+def indexed_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    indexed = _merged_by_llvm(scratch, case.workload, "instr", tuple(files_of(case.workload)))
+    words = (*case.words, *[indexed] * (2 if case.words[0] == "overlap" else 1))
+    ours = _writing(scratch / "ours", PROFDATA, *words)
+    theirs = _writing(scratch / "theirs", llvm_profdata(), *words)
+    our_figures, their_figures = measure([ours, theirs], runs, LEAST_SECONDS)
+    check = check_same_records if case.words[0] == "merge" else check_same_report
+    check(ours.output, theirs.output)
+    return _comparison(our_figures, their_figures, case.goal)
+
+
+def android_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    files = sorted(Path(ANDROID_FOLDER).glob(case.workload)) if ANDROID_FOLDER else []
+    if not files:
+        return ["skipped: PROFDATA_ANDROID_PROFILES names no folder with these files"]
+    ours = _writing(scratch / "ours", PROFDATA, "merge", "--sample", *files)
+    theirs = _writing(scratch / "theirs", llvm_profdata(), "merge", "--sample", *files)
+    our_figures, their_figures = measure([ours, theirs], runs, LEAST_SECONDS)
+    check_same_samples(ours.output, theirs.output)
+    return [
+        f"{len(files):,}",
+        size(sum(file.stat().st_size for file in files)),
         *_comparison(our_figures, their_figures, case.goal),
     ]
 
@@ -176,6 +214,18 @@ TABLES = (
         merge_row,
     ),
     (
+        "`merge` of Android's sample profiles",
+        ["Case", "Files", "Size", *_comparison_columns("LLVM")],
+        ANDROID,
+        android_row,
+    ),
+    (
+        "One indexed file: `single`, merged",
+        ["Case", *_comparison_columns("LLVM")],
+        ONE_INDEXED_FILE,
+        indexed_row,
+    ),
+    (
         "`merge` of raw memory profiles",
         ["Workload", "Files", "Size", "Binary", *_comparison_columns("LLVM")],
         MEMORY_MERGES,
@@ -203,9 +253,9 @@ TABLES = (
 
 
 def main() -> int:
-    cases = MERGES | MEMORY_MERGES | COVERAGE | REPORTS | OWN_COMMANDS
+    cases = {name: case for _, _, table, _ in TABLES for name, case in table.items()}
     names, runs = parse_arguments(__doc__, cases, runs=5)
-    generate(cases[name].workload for name in names)
+    generate(cases[name].workload for name in names if name not in ANDROID)
     print_method(runs)
     passed = []
     with tempfile.TemporaryDirectory() as scratch:

@@ -27,6 +27,7 @@ WORKLOADS: dict[str, Callable[[Path, Path], None]] = {
     "shards": instrumented.make_shards,
     "single": instrumented.make_single,
     "tiny": instrumented.make_tiny,
+    "tiny-copies": instrumented.make_tiny_copies,
     "real": real.make_real,
     "memprof": memory.make_memprof,
     "one-big": covered.make_one_big,

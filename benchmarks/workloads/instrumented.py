@@ -100,6 +100,14 @@ def make_tiny(out: Path, build: Path) -> None:
     profile(program, out / "tiny.profraw")
 
 
+def make_tiny_copies(out: Path, build: Path) -> None:
+    """20,000 copies of the raw profile of about 1 KB"""
+    make_tiny(out, build)
+    [original] = out.iterdir()
+    for number in range(1, 20_000):
+        (out / f"copy-{number:05}.profraw").write_bytes(original.read_bytes())
+
+
 def make_small_runs(out: Path, build: Path) -> None:
     """100 raw profiles of about 1 KB"""
     program = front_end(build).program("tiny", [Unit("small", 5, always_runs=True)])
