@@ -8,6 +8,7 @@ it leaves every other case to Python.
 
 from __future__ import annotations
 
+import _imp
 import marshal
 import os
 import sys
@@ -39,7 +40,9 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         module.__file__ = self.path
         compiled, self.compiled = self.compiled, b""
-        exec(marshal.loads(compiled[_HEADER_SIZE:]), vars(module))
+        code = marshal.loads(compiled[_HEADER_SIZE:])
+        _imp._fix_co_filename(code, self.path)  # It may have been compiled under another path.
+        exec(code, vars(module))
 
 
 class _Finder:
