@@ -1,7 +1,7 @@
 """Builds the source distribution and a wheel for each platform into dist/, and audits them.
 
-Zig's C compiler builds for every platform on any Linux or macOS machine, because it carries each
-system's C library. setup.py does the compiling, and keeps the objects for the next build.
+Zig's C compiler builds for every platform on one machine, because it carries each system's C
+library. setup.py does the compiling, and keeps the objects for the next build.
 """
 
 import argparse
@@ -48,6 +48,7 @@ PLATFORMS = {
     "macos-arm64": Platform("macosx-11.0-arm64", "aarch64-macos.11.0"),
     "macos-x86_64": Platform("macosx-10.15-x86_64", "x86_64-macos.10.15"),
 }
+NATIVE = "x86_64-linux-gnu"
 # A wheel that would also run on these is fine.
 OLDER_TAGS = ("manylinux_2_5_x86_64", "manylinux_2_12_x86_64", "musllinux_1_1_x86_64")
 
@@ -78,8 +79,12 @@ def windows_import_library() -> Path:
     return library
 
 
-def cross_settings(platform: Platform) -> dict[str, str]:
+def build_settings(platform: Platform) -> dict[str, str]:
     """The environment in which setuptools builds for the platform."""
+    if platform == PLATFORMS["linux-x86_64"] and sysconfig.get_config_var("SOABI").endswith(NATIVE):
+        # Merges take about a fifth longer with Zig's code than with GCC's, so here the wheel gets
+        # the code of a local build. Python's own link command may name a folder of this machine.
+        return {"_PYTHON_HOST_PLATFORM": platform.name, "LDSHARED": "cc -shared -s"}
     compiler = shlex.join([str(ZIG), "cc", "-target", platform.target])
     # A linker would otherwise add the debug information of Zig's own libraries.
     linker = ["-shared", "-s", "-O3"]
@@ -104,7 +109,7 @@ def build_wheel(platform: Platform) -> Path:
         shutil.rmtree(staged)
     for outdated in DIST.glob(f"*-{platform.tag}.whl"):
         outdated.unlink()
-    build("--wheel", cross_settings(platform))
+    build("--wheel", build_settings(platform))
     [wheel] = DIST.glob(f"*-{platform.tag}.whl")
     if "musl" in platform.target:
         name_musl_as_alpine_does(wheel)
