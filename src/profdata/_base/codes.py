@@ -53,10 +53,6 @@ CODES: dict[str, dict[str, Code]] = {
             "The same, of a flag, directive, section or value kind",
             "Update profdata",
         ),
-        "memprof": Code(
-            "A memory profile",
-            "Use that release's llvm-profdata",
-        ),
         "wrong-family": Code(
             "`-instr` or `-sample` names the other family, or `diff` or `overlap` got one of each",
             "Leave the option out; compare profiles of one family",

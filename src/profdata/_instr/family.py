@@ -12,7 +12,7 @@ from profdata._base.diagnostics import KernelFault, Warn, error
 from profdata._base.hints import TYPE_CHECKING
 from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContext, WriteRequest
 from profdata._instr.formats import errors
-from profdata._instr.formats.layouts import MEMPROF_MAGIC, RAW_MAGICS
+from profdata._instr.formats.layouts import RAW_MAGICS
 from profdata._instr.settings import InstrMerging
 from profdata._labels.places import Comments
 
@@ -39,8 +39,6 @@ class InstrFamily:
         start = bytes(content[:8])
         if start in _RAW_STARTS:
             return "raw"
-        if start == MEMPROF_MAGIC.to_bytes(8, "little"):
-            raise errors.memory_profile()
         if 0 < len(start) < 8 and any(magic.startswith(start) for magic in _RAW_STARTS):
             raise errors.cut_short(len(content), 16, "header", exact=False)
         return None

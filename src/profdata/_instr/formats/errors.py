@@ -94,15 +94,6 @@ def modules_of_both_kinds() -> Diagnostic:
     )
 
 
-def memory_profile() -> ProfileError:
-    """The file is, or holds, a memory profile."""
-    return error(
-        "memprof",
-        "memory profiles (MemProf) are not supported",
-        hint="use the llvm-profdata of the release that wrote the file",
-    )
-
-
 def split_version_word(word: int) -> tuple[int, int]:
     """The version, and the flags that a model keeps."""
     number = word & 0xFFFFFFFF

@@ -12,7 +12,7 @@ RAW_MAGICS = {0xFF6C70726F667281: 8, 0xFF6C70726F665281: 4}
 """The first word of a raw profile, and the size of a pointer that it stands for."""
 INDEXED_MAGIC = 0x8169666F72706CFF
 """The first word of an indexed file, which is always little-endian."""
-MEMPROF_MAGIC = 0xFF6D70726F667281
+
 """The first word of a raw memory profile."""
 CORRELATED_FLAG = 1 << 59
 """`VARIANT_MASK_DBG_CORRELATE`. Not every correlated profile has it, so it decides nothing."""
