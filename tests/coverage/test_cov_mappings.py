@@ -101,6 +101,9 @@ def test_sources_of_another_system_are_shown(folder, export, tmp_path):
     path = (folder + ("/lib/a.c" if "/" in folder else "\\lib\\a.c")).encode()
     words = "show", f"-path-equivalence={folder},{tmp_path}"
     assert "7|second" in export(mapping([BODY]), [7], words, path=path).out
+    export(mapping([BODY]), [7], (*words, "-format=html", f"-o={tmp_path / 'html'}"), path=path)
+    [page] = (tmp_path / "html").rglob("a.c.html")
+    assert (page.parent.name, b"second" in page.read_bytes()) == ("lib", True)
 
 
 def test_a_windows_path_is_absolute_on_every_system(export):

@@ -63,6 +63,10 @@ LINES = {
     "--format=lcov",
     "cov-show": f"cov show {DECISIONS}/program --instr-profile={DECISIONS}/merged.profdata "
     f"{SOURCES} --show-mcdc --show-branches=percent --show-expansions",
+    "cov-html": f"cov show {DECISIONS}/program --instr-profile={DECISIONS}/merged.profdata "
+    f"{SOURCES} --format=html --show-created-time=false",
+    "coverage": "coverage parcels/builds --root=parcels --map-path=/ci/*/parcels=parcels --by-test "
+    "--lcov=OUT/lcov.info --json=OUT/coverage.json --markdown=OUT/coverage.md --html=OUT/html",
     "deep-merged": "merge OUT/deep OUT/deep --extbinary",
     "deep-gcc": "merge OUT/deep-merged --gcc",
     "deep-text": "merge OUT/deep-gcc --text",
@@ -88,9 +92,10 @@ def write_outputs(folder):
         words = [word.replace("OUT/", f"{folder.as_posix()}/") for word in shlex.split(line)]
         with open(folder / key, "w") as output, redirect_stdout(output):
             assert main(words) == 0, line
-        # Some reports name their inputs.
-        content = (folder / key).read_bytes()
-        (folder / key).write_bytes(content.replace(os.fsencode(folder.as_posix()), b"OUT"))
+    # Some reports name their inputs, or their root, by the whole path.
+    for path in filter(Path.is_file, folder.iterdir()):
+        content = path.read_bytes().replace(os.fsencode(folder.as_posix()), b"OUT")
+        path.write_bytes(content.replace(os.fsencode(DATA.as_posix()), b"DATA"))
 
 
 if __name__ == "__main__":
