@@ -224,3 +224,12 @@ def test_values_that_no_function_can_hold(fields, problem, message):
 def test_values_that_no_profile_can_hold(fields, problem):
     with pytest.raises(problem):
         InstrProfile(**fields)
+
+
+def test_names_that_are_not_found_do_not_demangle_the_profile_again(monkeypatch):
+    asked = []
+    monkeypatch.setattr("profdata._core.name_matching.demangle", lambda n: asked.append(n) or n)
+    profile = InstrProfile(InstrFunction(f"{file}.c:f", 1, [1]) for file in "ba")
+    assert [each.name for each in profile.find("f")] == ["a.c:f", "b.c:f"]
+    asked.clear()
+    assert ("g" in profile, asked) == (False, [])

@@ -1,6 +1,7 @@
 """MC/DC bitmaps stay on their own side of indexed version 12."""
 
 import io
+import pickle
 
 import pytest
 
@@ -107,3 +108,37 @@ def test_the_library_keeps_the_layout():
         file = io.BytesIO()
         profdata.write(changed, file, llvm=22)
         assert file.getvalue()[8] == 11
+
+
+def written(profile, **options):
+    file = io.BytesIO()
+    profdata.write(profile, file, **options)
+    return file.getvalue()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("source", "other", "version"), [(OLDER, NEWER, 11), (NEWER, OLDER, 12)], ids=["18", "22"]
+)
+def test_functions_take_their_layout_into_another_profile(source, other, version):
+    functions = [
+        pickle.loads(pickle.dumps(each.replace(hash=each.hash)))
+        for each in profdata.read(source).functions
+    ]
+    for moved in profdata.InstrProfile(functions), profdata.read(other).with_functions(functions):
+        assert written(moved, llvm=21)[8] == version
+
+
+def test_functions_of_two_layouts_are_not_written_together():
+    older, newer = profdata.read(OLDER), profdata.read(NEWER)
+    both = [*older.functions, *(each.replace(name=f"new_{each.name}") for each in newer.functions)]
+    for mixed in profdata.InstrProfile(both), newer.with_functions(both):
+        with pytest.raises(profdata.ProfileError, match="different layouts"):
+            written(mixed)
+
+
+def test_a_bitmap_built_in_memory_has_the_layout_of_the_profile_that_gets_it():
+    built = [profdata.InstrFunction("f", 1, [1], bitmap=b"\5")]
+    assert written(profdata.read(OLDER).with_functions(built), llvm=21)[8] == 11
+    with pytest.warns(profdata.ProfileWarning, match="nothing says which layout"):
+        assert written(profdata.InstrProfile(built))[8] == 12

@@ -18,6 +18,7 @@ from profdata._api.arguments import (
 )
 from profdata._base.text import to_text
 from profdata._instr.kernels.records import Records
+from profdata._instr.model.bitmaps import BitmapLayout
 from profdata._instr.model.functions import Function, Site, build_records, function_at, sites_at
 from profdata._instr.model.kinds import VALUE_KINDS, ValueKind
 from profdata._native.column import Column
@@ -41,7 +42,7 @@ class _Fields(TypedDict, total=False):
 class InstrFunction:
     """The counts of one function. A name may have several, each with its own `hash`."""
 
-    __slots__ = ("_records", "_row")
+    __slots__ = ("_layouts", "_records", "_row")
 
     def __init__(
         self,
@@ -64,12 +65,15 @@ class InstrFunction:
             raise ValueError(f"a function has at least one count, and {name!r} has none")
         self._records: Records = build_records([function], names)
         self._row = 0
+        # Those of the MC/DC bitmaps in the profile that the function came from.
+        self._layouts: tuple[BitmapLayout, ...] = ()
 
     @classmethod
-    def _of(cls, records: Records, row: int) -> Self:
+    def _of(cls, records: Records, row: int, layouts: tuple[BitmapLayout, ...] = ()) -> Self:
         function = cls.__new__(cls)
         function._records = records
         function._row = row
+        function._layouts = layouts
         return function
 
     @property
@@ -106,6 +110,7 @@ class InstrFunction:
     def replace(self, **changes: Unpack[_Fields]) -> Self:
         """A function with these arguments of the constructor changed, and everything else kept."""
         built = type(self)(**changed_fields(self, _Fields.__annotations__, changes))
+        built._layouts = self._layouts
         # No argument stands for the uniformity of a GPU's blocks, which has a bit for each counter.
         if len(built.counts) == len(self.counts):
             uniforms = Column(self._part(self._records.uniforms, self._records.uniform_starts))
@@ -141,7 +146,7 @@ class InstrFunction:
         alone.append(self._records, Column([self._row]))
         for _, target in self._named_targets():
             alone.names.add(stored_name(target))
-        return self._of, (alone, 0)
+        return self._of, (alone, 0, self._layouts)
 
     def __repr__(self) -> str:
         counts = ", ".join(map(str, self.counts[:_COUNTS_IN_REPR]))

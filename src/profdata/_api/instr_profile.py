@@ -27,9 +27,10 @@ from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
 from profdata._compare.supplement import Supplement, Thresholds
 from profdata._core.family import model_of
-from profdata._core.name_matching import matching_otherwise
+from profdata._core.name_matching import by_other_spelling
 from profdata._core.summary import Summary
 from profdata._instr.kernels.records import COLUMNS, Records
+from profdata._instr.model.bitmaps import CLANG_18, UNMARKED, BitmapLayout, layout_written_by
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
 from profdata._instr.model.producers import unknown_producer
 from profdata._instr.model.profile import InstrModel
@@ -76,8 +77,8 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
     @property
     def functions(self) -> Sequence[InstrFunction]:
         """In order of name, then of hash."""
-        records = self._model.records
-        return Functions(range(len(records)), partial(InstrFunction._of, records))
+        records, layouts = self._model.records, tuple(self._model.bitmap_layouts)
+        return Functions(range(len(records)), partial(InstrFunction._of, records, layouts=layouts))
 
     @property
     def flags(self) -> frozenset[str]:
@@ -105,14 +106,21 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
 
     def find(self, name: str) -> Sequence[InstrFunction]:
         """The functions with this name, one for each hash; or else with it demangled or bare."""
-        records = self._model.records
         wanted = to_bytes(instance(name, str, "a name"))
+        return self._named(wanted) or [
+            each for meant in self._by_other_spelling.get(wanted, ()) for each in self._named(meant)
+        ]
+
+    def _named(self, stored: bytes) -> list[InstrFunction]:
+        records = self._model.records
         numbers, name_of = records.name.view(), records.names.__getitem__
-        first = bisect_left(numbers, wanted, key=name_of)
-        if found := self.functions[first : bisect_right(numbers, wanted, first, key=name_of)]:
-            return list(found)
-        meant = matching_otherwise(map(name_of, numbers), wanted.__eq__)
-        return [self.functions[row] for row, each in enumerate(numbers) if name_of(each) in meant]
+        first = bisect_left(numbers, stored, key=name_of)
+        return list(self.functions[first : bisect_right(numbers, stored, first, key=name_of)])
+
+    @cached_property
+    def _by_other_spelling(self) -> dict[bytes, list[bytes]]:
+        records = self._model.records
+        return by_other_spelling(map(records.names.__getitem__, records.name))
 
     def with_functions(self, functions: Iterable[InstrFunction]) -> Self:
         """A profile with these functions instead. It is still written for the same compiler."""
@@ -180,16 +188,27 @@ def _content(model: InstrModel) -> list[object]:
 def _holding(functions: Iterable[InstrFunction], model: InstrModel) -> InstrModel:
     records = Records(Names())
     targets: set[tuple[ValueKind, str]] = set()
+    layouts: dict[BitmapLayout, str] = {}
     for function in several(functions, "functions"):
         instance(function, InstrFunction, "a function")
         records.append(function._records, Column([function._row]))
         targets.update(function._named_targets())
+        layouts |= dict.fromkeys(_layouts_of(function, model), "")
     vtables = {to_bytes(name) for kind, name in targets if kind.names == "vtables"}
     model = model._replace(tables=(records,), vtable_names=model.vtable_names | vtables)
-    model = merged_alone(model, _refuse)
+    model = merged_alone(model._replace(stated_layouts=layouts or model.stated_layouts), _refuse)
     for _, name in targets:
         model.records.names.add(to_bytes(name))
     return model
+
+
+def _layouts_of(function: InstrFunction, model: InstrModel) -> Iterable[BitmapLayout]:
+    """A bitmap that was built in memory is taken to be like those of the profile that gets it."""
+    if not function.bitmap:
+        # llvm-cov needs this layout for all of clang 18's program, as `with_one_layout` explains.
+        return [CLANG_18] if CLANG_18 in function._layouts else []
+    written = [layout_written_by(producer.releases) for producer in model.producers]
+    return function._layouts or model.stated_layouts or written or [UNMARKED]
 
 
 def _refuse(warning: Diagnostic) -> None:

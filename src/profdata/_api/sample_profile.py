@@ -27,7 +27,7 @@ from profdata._api.table import Table, table_of_lines
 from profdata._api.warning import OnWarning, python_caller
 from profdata._base.text import to_bytes, to_text
 from profdata._core.family import model_of
-from profdata._core.name_matching import matching_otherwise
+from profdata._core.name_matching import by_other_spelling
 from profdata._core.summary import DEFAULT_CUTOFFS, Summary
 from profdata._labels.model import normalised
 from profdata._native.md5 import name_hash
@@ -106,10 +106,14 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
         hashed = int(stored) if self._model.hashed and stored.isdigit() else name_hash(stored)
         indexes = self._indexes.get(hashed) or sorted(
             index
-            for meant in matching_otherwise(leaf_names(self._model), stored.__eq__)
+            for meant in self._by_other_spelling.get(stored, ())
             for index in self._indexes.get(name_hash(meant), ())
         )
         return [self.functions[index] for index in indexes]
+
+    @cached_property
+    def _by_other_spelling(self) -> dict[bytes, list[bytes]]:
+        return by_other_spelling(leaf_names(self._model))
 
     def with_functions(self, functions: Iterable[SampleFunction]) -> Self:
         """A profile with these functions instead, and the same flags, symbols and labels."""

@@ -31,6 +31,15 @@ def matching_otherwise(names: Iterable[bytes], matches: Callable[[bytes], bool])
     return {name for name in names if any(map(matches, _other_spellings(name)))}
 
 
+def by_other_spelling(names: Iterable[bytes]) -> dict[bytes, list[bytes]]:
+    """What `matching_otherwise` finds for each whole name, for a caller that will ask often."""
+    meant: dict[bytes, list[bytes]] = {}
+    for name in sorted(set(names)):
+        for spelling in _other_spellings(name):
+            meant.setdefault(spelling, []).append(name)
+    return meant
+
+
 def _other_spellings(name: bytes) -> set[bytes]:
     """For `a.cc;_ZN1n1fEi`: `a.cc;n::f(int)`, `_ZN1n1fEi`, `n::f(int)` and `n::f`."""
     re = optional.re
