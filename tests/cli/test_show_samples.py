@@ -35,7 +35,7 @@ def test_every_report_is_llvms(capfdbinary, name):
         "-all-functions -counts",
         "-function=_Z5traceRK3Ray",
         "-function=_Z5traceRK3Ray -show-prof-sym-list -detailed-summary -topn=1",
-        "-function=trace",
+        "-function=absent",
         "-function=_Z3dotRK3VecS1_",
         "-function=",
         "-function=_Z4missv -all-functions",
@@ -126,9 +126,9 @@ def test_one_function_is_shown_without_decoding_the_others(capfdbinary, tmp_path
 
 
 def test_a_missing_function_gets_a_warning(capfdbinary):
-    out, err = ours(capfdbinary, "show", "-function=trace", NESTED)
+    out, err = ours(capfdbinary, "show", "-function=absent", NESTED)
     assert out.startswith(b"Function: : 0, 0, 0 sampled lines\n")
-    assert f"{NESTED}: trace: the profile has no such function" in err
+    assert f"{NESTED}: absent: the profile has no such function" in err
 
 
 def test_a_profile_without_a_symbol_list_has_an_empty_one(capfdbinary):

@@ -28,3 +28,11 @@ def test_a_terminal_does_not_see_the_line_ends_of_csv(monkeypatch, capsysbinary)
     monkeypatch.setattr(console, "is_terminal", lambda _: True)
     console.write_report("-", b"a\rb,c\r\n")
     assert capsysbinary.readouterr().out == b"a\\x0db,c\n"
+
+
+def test_a_missing_package_is_not_blamed_on_a_limit(merge, monkeypatch):
+    def load(*_, **__):
+        raise ModuleNotFoundError("No module named 'absent'")
+
+    monkeypatch.setattr("profdata._cli.merge.find_inputs", load)
+    assert "a package is missing: No module named 'absent'" in merge.error("a")

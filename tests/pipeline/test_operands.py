@@ -93,3 +93,9 @@ def test_a_report_does_not_replace_a_file_of_its_folder(words, merge, capsys, mo
     assert main([*words, "runs", "-o", str(inside)]) == 1
     assert "cannot be the same as the output" in capsys.readouterr().err
     assert inside.read_text() == record("f", 1, [3])
+
+
+@pytest.mark.parametrize(("name", "warns"), [("f", False), ("g", True)])
+def test_show_warns_of_a_name_that_no_function_has(name, warns, merge, capsys):
+    assert main(["show", f"--function={name}", str(merge.file("a", record("f", 1, [2])))]) == 0
+    assert ("[no-match]" in capsys.readouterr().err) == warns

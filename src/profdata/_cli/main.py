@@ -50,6 +50,9 @@ def main(words: Sequence[str]) -> int:
         console.fail(Diagnostic("out-of-memory", "out of memory", hint=_FEWER_THREADS))
     except BrokenPipeError:
         pass  # The reader has all that it wanted.
+    except ModuleNotFoundError as cause:
+        hint = "install profdata again, with its dependencies"
+        console.fail(Diagnostic("missing-extra", f"a package is missing: {cause}", hint=hint))
     except (ImportError, OSError) as cause:
         # A limit on memory or on open files can strike anywhere, even while a module is loaded.
         message = f"the system refused: {cause}"

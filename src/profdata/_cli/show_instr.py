@@ -24,6 +24,9 @@ def report(
 ) -> list[bytes | memoryview]:
     _check(arguments, console)
     choice = Choice(operand.model(InstrModel), _query(arguments))
+    if arguments.function and not arguments.all_functions and not len(choice.named):
+        message = f"no function's name contains '{arguments.function}'"
+        console.warn(Diagnostic("no-match", message, file=operand.name))
     if arguments.show_format == "json":
         return [show_json(choice)]
     if arguments.text:
