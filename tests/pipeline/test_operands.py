@@ -86,11 +86,12 @@ def test_one_bad_file_fails_the_report(merge, capsys):
 
 
 @pytest.mark.parametrize("words", [["show"], ["export", "--format=csv"], ["diff", "runs/a"]])
-def test_a_report_does_not_replace_a_file_of_its_folder(words, merge, capsys, monkeypatch):
+@pytest.mark.parametrize("folder", ["runs", "local://runs"])
+def test_a_report_does_not_replace_a_file_of_its_folder(folder, words, merge, capsys, monkeypatch):
     merge.file("runs/a", record("f", 1, [2]))
     inside = merge.file("runs/b", record("f", 1, [3]))
     monkeypatch.chdir(merge.folder)
-    assert main([*words, "runs", "-o", str(inside)]) == 1
+    assert main([*words, folder, "-o", str(inside)]) == 1
     assert "cannot be the same as the output" in capsys.readouterr().err
     assert inside.read_text() == record("f", 1, [3])
 
