@@ -124,6 +124,13 @@ def test_an_ir_profile_for_another_release_draws_one_line(source, release, warns
     assert ["[consumer-mismatch]" in line for line in merge.messages.splitlines()] == [True] * warns
 
 
+@pytest.mark.parametrize(("older", "warns"), [("v08-clang14", True), ("v10-clang19", False)])
+def test_ir_profiles_of_two_releases_are_indexed_for_the_newer(older, warns, merge):
+    merge(RAW / f"{older}-ir.profraw", RAW / "v10-clang22-ir.profraw")
+    assert ("from LLVM 14 to 17 is written for 19" in merge.messages) == warns
+    assert bool(merge.messages) == warns
+
+
 def test_our_own_indexed_file_is_not_taken_for_another_compiler_s(merge, do):
     merge("--llvm=22", do.merged(RAW / "v10-clang22-ir.profraw"))
     assert merge.messages == ""

@@ -58,6 +58,7 @@ def encode_instr_indexed(
     else:
         release = versioning.oldest_release(makers, needed)
         version = version_of(release)
+        consumers.warn_of_older_compilers(model, target.warn)
     consumers.warn_of_several_hashes(model, target.warn)
     if not is_for_other:
         versioning.warn_of_front_end_hashes(makers, version, target.warn)

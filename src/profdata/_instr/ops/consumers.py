@@ -69,6 +69,12 @@ def warn_of_other_compiler(model: InstrModel, target: Release | None, warn: Warn
     return True
 
 
+def warn_of_older_compilers(model: InstrModel, warn: Warn) -> None:
+    """Unless a release is named, IR profiles of several are indexed for the newest of them."""
+    firsts = [each.compilers.first for each in model.producers if each.hashes is None]
+    warn_of_other_compiler(model, max(firsts, default=None), warn)
+
+
 def _may_be_rewritten(producer: Producer, model: InstrModel, target: Release) -> bool:
     """Whether the target's own profile may have been through a newer llvm-profdata.
 
