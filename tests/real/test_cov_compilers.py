@@ -1,11 +1,13 @@
 """`profdata cov` on programs that real compilers build now, beside llvm-cov."""
 
+import os
+import re
 import shutil
 from collections import Counter
 
 import pytest
 
-from support import llvm_profdata, profdata, run, tool
+from support import PROFDATA, ROOT, llvm_profdata, profdata, run, tool
 from support.compilers import COVERAGE, clang, line_counts, llvm_cov, raw_profiles
 from support.cov import FIXTURES
 
@@ -98,3 +100,14 @@ def test_coloured_views_are_those_of_llvm_cov(tmp_path):
     ):
         words += ["-use-color", f"-instr-profile={merged}"]
         assert profdata("cov", *words).stdout == llvm_cov(*words).stdout
+
+
+def test_the_commands_of_the_manual(tmp_path):
+    shutil.copy(FIXTURES / "programs/twins/first.c", tmp_path / "app.c")
+    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/cov.md").read_text(), re.S))
+    folders = PROFDATA.parent, tool("clang", 22, "clang").parent, os.environ["PATH"]
+    done = run("sh", "-ec", script, cwd=tmp_path, env={"PATH": os.pathsep.join(map(str, folders))})
+    assert b"Branch (6:7): [True: 0, False: 1]" in done.stdout
+    assert b'"lines":{"count":7,"covered":5,' in done.stdout
+    assert line_counts((tmp_path / "lcov.info").read_text())["app.c"][4] == 1
+    assert (tmp_path / "html/index.html").exists()

@@ -69,6 +69,10 @@ def test_cargo_llvm_cov_needs_no_llvm_tool(crate, stock, links):
     def report(merger, *output):
         return cargo_llvm_cov(crate, merger, "report", output=output).stdout
 
+    def pages(merger):
+        report(merger, "--html", "--output-dir", folder := crate / merger.parent.name)
+        return {page.relative_to(folder) for page in folder.rglob("*.html")}
+
     ours = links / "llvm-profdata"
     lcov = cargo_llvm_cov(crate, ours).stdout
     assert lcov == report(stock, "--lcov")
@@ -76,6 +80,7 @@ def test_cargo_llvm_cov_needs_no_llvm_tool(crate, stock, links):
     assert json.loads(report(ours, "--json")) == json.loads(report(stock, "--json"))
     assert report(ours) == report(stock)
     assert report(ours, "--text") == report(stock, "--text")
+    assert pages(ours) == pages(stock) != set()
 
 
 @pytest.mark.parametrize("release", [14, 18])
