@@ -6,6 +6,7 @@ import pytest
 
 from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
+from profdata._coverage.loading import load_objects
 from profdata._coverage.paths import PathRules
 from profdata._objects.opening import objects_in
 from support.compilers import line_counts
@@ -31,7 +32,7 @@ def lines(cov, *words):
 def joined(paths, runs, rules=None):
     binaries = Binaries(rules)
     for path in paths:
-        assert binaries.add(path.name, objects_in(str(path)))
+        assert binaries.add(path.name, load_objects(objects_in(str(path))))
     join = Join(binaries)
     for run in runs:
         join.add(run.name, model_of(run))

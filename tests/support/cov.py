@@ -14,6 +14,7 @@ from profdata._coverage.join import Join
 from profdata._coverage.llvm_cov.export import ExportOptions
 from profdata._coverage.llvm_cov.json_export import json_pieces
 from profdata._coverage.llvm_cov.lcov import lcov_records
+from profdata._coverage.loading import load_objects
 from profdata._objects.opening import objects_in, open_object
 from profdata._pipeline.decode import Decoder
 from support import DATA
@@ -143,7 +144,7 @@ def export_everything(contents, models):
     try:
         binaries = Binaries()
         for content in contents:
-            binaries.add("binary", objects_in("binary", content=content))
+            binaries.add("binary", load_objects(objects_in("binary", content=content)))
         join = Join(binaries)
         for model in models:
             join.add("profile", model)

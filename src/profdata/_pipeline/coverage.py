@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
@@ -12,6 +14,7 @@ from profdata._core.settings import Settings
 from profdata._coverage import errors
 from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
+from profdata._coverage.loading import LoadedObject, load_objects
 from profdata._coverage.paths import PathRules
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.settings import InstrMerging
@@ -50,11 +53,11 @@ def join_inputs(
 ) -> Join:
     """The objects' mappings, with all the profiles added."""
     binaries = Binaries(options.rules, options.workers)
-    _add_objects(binaries, objects)
+    _add_objects(binaries, objects, options.workers)
     if options.finder.searches or options.check_binary_ids:
         arch = objects[0].arch if len({each.arch for each in objects}) == 1 else None
         named = _named_binaries(binaries, profiles, options)
-        _add_objects(binaries, [GivenObject(path, arch) for path in named])
+        _add_objects(binaries, [GivenObject(path, arch) for path in named], options.workers)
     for name in binaries.nameless:
         warn(errors.no_names(name))
     if not binaries.each:
@@ -84,9 +87,18 @@ def add_profiles(
     finish(fold_on_threads(profiles, options, workers, advance), profiles, options, warn)
 
 
-def _add_objects(binaries: Binaries, objects: Iterable[GivenObject]) -> None:
-    for path, arch in dict.fromkeys(objects):
-        binaries.add(path, objects_in(path, arch))
+def _add_objects(binaries: Binaries, objects: Iterable[GivenObject], workers: Workers) -> None:
+    """Another thread loads the next file while this one decodes, which cannot be shared."""
+
+    def load(given: GivenObject) -> list[LoadedObject]:
+        return list(load_objects(objects_in(*given)))
+
+    distinct = list(dict.fromkeys(objects))
+    started: Callable[[], list[LoadedObject]] | None = None
+    for given, following in zip_longest(distinct, distinct[1:]):
+        members = started() if started else load(given)
+        started = workers.start(partial(load, following)) if following else None
+        binaries.add(given.path, members)
 
 
 def _fold_options(binaries: Binaries, options: CoverageOptions, warn: Warn) -> FoldOptions:

@@ -14,6 +14,7 @@ from profdata._core.family import Model
 from profdata._core.settings import Settings
 from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
+from profdata._coverage.loading import load_objects
 from profdata._coverage.paths import PathRules
 from profdata._coverage.project.assembling import Assembly
 from profdata._coverage.project.by_test import TestLines, test_of_file
@@ -191,7 +192,8 @@ class _Reading:
         before = len(self._binaries.each)
         for arch in slices:
             name = given.name if len(slices) == 1 else f"{given.name} ({arch})"
-            self._binaries.add(name, objects_in(given.location, arch, skip_bitcode=True))
+            objects = objects_in(given.location, arch, skip_bitcode=True)
+            self._binaries.add(name, load_objects(objects))
         added = self._binaries.each[before:]
         self._found.others += not added
         if any(binary.is_correlated for binary in added):
