@@ -16,6 +16,7 @@ from profdata._coverage.kernels.counters import Counters, Slots, split_off
 from profdata._coverage.kernels.functions import Functions
 from profdata._coverage.mcdc import BadDecision, decisions_of
 from profdata._coverage.model import Decision, Lines
+from profdata._coverage.twins import repeated_names, shared_file_names, twins_among
 from profdata._coverage.views import Coverage
 from profdata._coverage.writers import WriterFinder, Writers
 from profdata._instr.kernels.records import Records
@@ -57,8 +58,11 @@ class Join:
         self._lock = Lock()
         self._flags: set[int] = set()
         self._reported = Column()
+        self._shared_file_names = shared_file_names(self._mappings)
+        self._repeated_names: dict[tuple[int, ...], list[bytes]] = {}
+        self._untaken: list[tuple[str, list[Writers]]] = []
         self.unmatched_profiles: list[str] = []
-        """The names of the profiles of which no binary has a function."""
+        """After `finish`, the names of the profiles of which no binary took a function."""
         self.mismatched: list[Named] = []
         """After `finish`, the functions that were left out because a profile's do not fit them."""
 
@@ -70,7 +74,10 @@ class Join:
             if model.function_count:
                 self._flags.add(model.flags)
                 if not any(taken):
-                    self.unmatched_profiles.append(name)
+                    self._untaken.append((name, [each for _, each in tables]))
+            for table, writers in tables if self._shared_file_names else ():
+                if writers.is_run and writers.binaries not in self._repeated_names:
+                    self._repeated_names[writers.binaries] = repeated_names(table)
 
     def finish(self, warn: Warn, *, keep_unrun: bool = False) -> Coverage:
         """Call this once, after the last profile.
@@ -78,7 +85,11 @@ class Join:
         Like llvm-cov, it leaves out a function if the profiles have only another binary's function
         of that name, such as `main`. With `keep_unrun`, the function stays, as one that never ran.
         """
-        self.unmatched_profiles.sort()
+        self.unmatched_profiles = sorted(
+            name
+            for name, writers in self._untaken
+            if not any(each.is_foreign and self._sum.takes_main(each.binaries) for each in writers)
+        )
         counters = self._sum.finished()
         self._reported, mismatched, ambiguous = counters.sort_out(keep_unrun)
         changed = _NOT_COVERAGE if any(flags & IR.mask for flags in self._flags) else _CHANGED
@@ -90,13 +101,17 @@ class Join:
         if ambiguous:
             warn(_ambiguity_warning(self._named(dict.fromkeys(ambiguous, ""))))
         functions, bitmaps = counters.evaluate(self._reported)
-        return Coverage(
+        coverage = Coverage(
             functions,
             self._each_build(counters, functions),
             self._decisions(functions, bitmaps),
             is_single_byte={flags & SINGLE_BYTE.mask for flags in self._flags}
             == {SINGLE_BYTE.mask},
         )
+        repeated = {name for names in self._repeated_names.values() for name in names}
+        if repeated and (twins := twins_among(repeated, self._shared_file_names, coverage)):
+            warn(_twins_warning(twins))
+        return coverage
 
     def binaries_that_never_ran(self) -> list[str]:
         """After `finish`, the names of the binaries that no profile shows to have run."""
@@ -175,7 +190,7 @@ class _Sum:
         self._foreign_mains: list[tuple[Records, tuple[int, ...], int]] = []
 
     def add(self, table: Records, writers: Writers, weight: int) -> bool:
-        """Return whether any binary has a function of the table."""
+        """Return whether any binary took a function of the table, other than a foreign `main`."""
         main, others = split_off(table, _MAIN) if writers.is_foreign else (Column(), Column())
         if len(main):
             # Its library functions count in any case. Its `main` must wait for all other profiles.
@@ -183,12 +198,15 @@ class _Sum:
             table = table.select(others)
         is_certain = writers.is_run and not writers.is_foreign
         (self.ran if is_certain else self.may_have_run).update(writers.binaries)
-        return bool(self._add(table, writers.binaries, weight)) or writers.is_foreign
+        return bool(self._add(table, writers.binaries, weight))
+
+    def takes_main(self, binaries: tuple[int, ...]) -> bool:
+        """A binary that has no profile of its own was most likely linked again after it ran."""
+        return self.ran.isdisjoint(binaries)
 
     def finished(self) -> Counters:
-        """A binary that has no profile of its own was most likely linked again after it ran."""
         for table, binaries, weight in self._foreign_mains:
-            if self.ran.isdisjoint(binaries):
+            if self.takes_main(binaries):
                 self._add(table, binaries, weight)
         return self.counters
 
@@ -223,4 +241,17 @@ def _ambiguity_warning(functions: list[Named]) -> Diagnostic:
         f"the profiles do not show which binary ran {count} that several have under one name and "
         f"hash, so their counts may be on the wrong lines: {_listed(functions)}",
         hint="give the raw profiles instead of their merge, and link with --build-id",
+    )
+
+
+def _twins_warning(names: list[bytes]) -> Diagnostic:
+    listed = ", ".join(map(to_text, names[:_NAMES_IN_A_WARNING]))
+    more = len(names) - _NAMES_IN_A_WARNING
+    return Diagnostic(
+        "ambiguous-counts",
+        "files of one name in different folders have static functions of one name; the linker "
+        "kept one mapping of each, which may show the other's counts: "
+        + listed
+        + (f", and {more:,} more" if more > 0 else ""),
+        hint="rename one of the files or of the functions",
     )

@@ -91,14 +91,17 @@ class Slots:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def is_replaced(self, slot: u64) -> cython.bint:
+    def is_replaced(self, slot: u64, by_name_alone: cython.bint) -> cython.bint:
         """Whether the slot is an unused function of which its build also has the code."""
         if not self.record(slot).is_unused:
             return False
         other: u64 = self.first_of_name.at(self.record(slot).name)
         while other != ABSENT:
             is_same_build: cython.bint = self.index.second(other) == self.index.second(slot)
-            if is_same_build and not self.record(other).is_unused:
+            is_same_function: cython.bint = (
+                by_name_alone or self.record(other).main_file == self.record(slot).main_file
+            )
+            if is_same_build and is_same_function and not self.record(other).is_unused:
                 return True
             other = self.next_of_name.at(other)
         return False
@@ -329,7 +332,7 @@ class Counters:
             if state & AMBIGUOUS:
                 ambiguous.append(slot)
             if state & MATCHED or not state & unwanted:
-                if not self.slots.is_replaced(slot):
+                if not self.slots.is_replaced(slot, not keep_namesakes):
                     kept.push(slot)
             elif not self.slots.record(slot).is_unused:
                 mismatched[slot] = not state & STRANGER
