@@ -60,12 +60,12 @@ def test_a_row_for_each_counter(rows):
     assert len(table) == 6
 
 
-def lines_of(top, function, stack, depth):
+def lines_of(function, stack, depth):
     for place, count in function.lines.items():
-        yield top.name, function.name, stack + function.name, depth, *place, count
+        yield function.name, depth, stack, *place, count
     for place, inlinees in function.inlinees.items():
         for inlinee in inlinees:
-            yield from lines_of(top, inlinee, stack + call(function.name, place), depth + 1)
+            yield from lines_of(inlinee, (stack, place, inlinee.name), depth + 1)
 
 
 def call(name, place):
@@ -78,12 +78,23 @@ def test_a_row_for_each_line(rows, make, hashed):
     file = io.BytesIO()
     profdata.write(profdata.read(make(1, NAMES).encode()), file, use_md5=hashed)
     profile = profdata.read(file.getvalue()).filter(lambda each: each.total % 5)
-    expected = [
-        row
-        for top in profile.functions
-        for row in lines_of(top, top, "".join(call(*each) for each in top.callers), 0)
-    ]
-    assert rows(profile.table()) == expected != []
+    expected = []
+    for top in profile.functions:
+        context = "".join(call(*each) for each in top.callers) + top.name
+        expected += [(top.name, context, *row) for row in lines_of(top, context, 0)]
+    found = rows(profile.table())
+    assert [row[:4] + row[5:] for row in found] == [row[:4] + row[5:] for row in expected] != []
+    stacks = {(ours[4], theirs[4]) for ours, theirs in zip(found, expected, strict=True)}
+    assert len(stacks) == len(dict(stacks)) == len({chain for _, chain in stacks})
+
+
+def test_a_stack_is_the_same_in_every_profile():
+    nested = profdata.read(b"other:9:0\n 1: 9\nmain:5:0\n 3.1: leaf:5\n  1: 5\n")
+    file = io.BytesIO()
+    profdata.write(profdata.read(b"[main:3.1 @ leaf]:7:0\n 1: 7\n"), file, use_md5=True)
+    assert (
+        in_polars(nested.table())[1][4] == in_polars(profdata.read(file.getvalue()).table())[0][4]
+    )
 
 
 def test_an_empty_table(rows):
@@ -95,9 +106,9 @@ def test_the_columns_outlive_their_profile_and_are_no_python_objects():
     frame = library("pandas").DataFrame.from_arrow(profdata.read(b"f:3:0\n 1: 3\n").table())
     gc.collect()
     assert frame.dtypes.astype(str).to_dict() == {
-        **dict.fromkeys(("function", "leaf", "stack"), "category"),
+        **dict.fromkeys(("function", "context", "leaf"), "category"),
         **dict.fromkeys(("depth", "line", "discriminator"), "int64"),
-        "count": "uint64",
+        **dict.fromkeys(("stack", "count"), "uint64"),
     }
     assert frame["count"].sum() == 3
 

@@ -56,9 +56,10 @@ def table_of_lines(model: SampleModel) -> Table:
     rows = LineRows(model.table, as_unicode(model.table.names))
     return Table._of(
         function=(_SIGNED, rows.function, rows.functions),
+        context=(_SIGNED, rows.context, rows.contexts),
         leaf=(_SIGNED, rows.leaf, rows.leaves),
-        stack=(_SIGNED, rows.stack, rows.stacks),
         depth=(_SIGNED, rows.depth, None),
+        stack=(_UNSIGNED, rows.stack, None),
         line=(_SIGNED, rows.line, None),
         discriminator=(_SIGNED, rows.discriminator, None),
         count=(_UNSIGNED, rows.count, None),

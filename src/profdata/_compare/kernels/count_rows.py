@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.string import memcpy
 from cython.cimports.profdata._instr.kernels.records import COUNT_LIMIT, Records, extent
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import Bytes, u64
+from cython.cimports.profdata._native.checks import ABSENT, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import mix
@@ -20,20 +19,7 @@ from cython.cimports.profdata._sample.kernels.table import (
     write_location,
 )
 
-
-@cython.cfunc
-@cython.nogil
-def number_in(texts: Names, text: Bytes, length: u64) -> u64:
-    """Each text is there once, as pandas demands. MD5 would take most of the time on stacks."""
-    hashed: u64 = length
-    word: u64 = 0
-    index: u64
-    for index in range(length // 8):
-        memcpy(cython.address(word), text + 8 * index, 8)
-        hashed = mix(hashed, word)
-    word = 0
-    memcpy(cython.address(word), text + length - length % 8, length % 8)
-    return texts.intern_hashed(mix(hashed, word), text, length)
+from profdata._native.column import filled
 
 
 @cython.final
@@ -41,7 +27,8 @@ def number_in(texts: Names, text: Bytes, length: u64) -> u64:
 class CounterRows:
     """The counters of all records but those with a warm or hot mark.
 
-    `spellings` has each of the records' names under its own number, as it is to be shown.
+    `spellings` has each of the records' names under its own number, as it is to be shown. A text
+    is listed once even if two names are spelled alike, as pandas demands of categories.
     """
 
     functions = cython.declare(Names, visibility="readonly")
@@ -63,9 +50,7 @@ class CounterRows:
                 if records.first_counter(row) > COUNT_LIMIT:
                     continue
                 name: u64 = records.name.at(row)
-                name = number_in(
-                    self.functions, spellings.bytes_of(name), spellings.length_of(name)
-                )
+                name = self.functions.intern(spellings.bytes_of(name), spellings.length_of(name))
                 size: u64 = extent(records.counter_starts, row)
                 self.count.push_range(records.counters, records.counter_starts.at(row), size)
                 self.function.grow_to(self.count.size, name)
@@ -77,12 +62,17 @@ class CounterRows:
 @cython.final
 @cython.cclass
 class LineRows:
-    """The lines of each function, and then those of its inlinees. `spellings` is as above."""
+    """The lines of each function, and then those of its inlinees. `spellings` is as above.
+
+    A stack is a hash of the names and call sites that lead to a line. As texts, the stacks of a C++
+    program would take many times the room of the whole profile.
+    """
 
     functions = cython.declare(Names, visibility="readonly")
+    contexts = cython.declare(Names, visibility="readonly")
     leaves = cython.declare(Names, visibility="readonly")
-    stacks = cython.declare(Names, visibility="readonly")
     function = cython.declare(Column, visibility="readonly")
+    context = cython.declare(Column, visibility="readonly")
     leaf = cython.declare(Column, visibility="readonly")
     stack = cython.declare(Column, visibility="readonly")
     depth = cython.declare(Column, visibility="readonly")
@@ -91,16 +81,20 @@ class LineRows:
     count = cython.declare(Column, visibility="readonly")
     table: SampleTable
     spellings: Names
-    title: Buffer
-    # Three words for each record that waits: its row, its depth, and its caller's size in `title`.
+    # For each of the table's names, its number in `leaves`, or ABSENT.
+    leaf_of: Column
+    text: Buffer
+    # Three words for each record that waits: its row, its depth, and its caller's stack.
     pending: Column
 
     def __init__(self, table: SampleTable, spellings: Names) -> None:
-        self.functions, self.leaves, self.stacks = Names(), Names(), Names()
-        self.function, self.leaf, self.stack, self.depth = Column(), Column(), Column(), Column()
+        self.functions, self.contexts, self.leaves = Names(), Names(), Names()
+        self.function, self.context, self.leaf = Column(), Column(), Column()
+        self.stack, self.depth = Column(), Column()
         self.line, self.discriminator, self.count = Column(), Column(), Column()
         self.table, self.spellings = table, spellings
-        self.title, self.pending = Buffer(), Column()
+        self.leaf_of = filled(table.names.index.size, ABSENT)
+        self.text, self.pending = Buffer(), Column()
         frames: Column = Column()
         index: u64
         with cython.nogil:
@@ -112,47 +106,54 @@ class LineRows:
     @cython.exceptval(-1)
     def add_function(self, top: RecordRow, frames: Column) -> cython.int:
         self.table.context(top.name, top.location, frames)
-        self.title.size = 0
+        self.text.size = 0
+        callers: u64 = 0
         frame: u64
         for frame in range(frames.size // 2 - 1):
-            self.write_name(frames.at(2 * frame))
-            self.write_call(frames.at(2 * frame + 1))
-        start: u64 = self.title.size
-        self.add_record(top, 0)
-        size: u64 = self.title.size - start
-        function: u64 = number_in(self.functions, self.title.span(start, size), size)
+            name: u64 = frames.at(2 * frame)
+            self.write_name(name)
+            self.text.put_byte(ord(":"))
+            write_location(frames.at(2 * frame + 1), self.text)
+            self.text.put_text(b" @ ")
+            callers = mix(mix(callers, self.table.names.hash_of(name)), frames.at(2 * frame + 1))
+        start: u64 = self.text.size
+        self.write_name(top.name)
+        size: u64 = self.text.size - start
+        function: u64 = self.functions.intern(self.text.span(start, size), size)
+        context: u64 = self.contexts.intern(self.text.data, self.text.size)
+        self.add_record(top, 0, callers)
         while self.pending.size:
             place: u64 = self.pending.size - 3
             record: RecordRow = self.table.record(self.pending.at(place))
             depth: u64 = self.pending.at(place + 1)
-            self.title.size = self.pending.at(place + 2)
+            callers = mix(self.pending.at(place + 2), record.location)
             self.pending.size = place
-            self.write_call(record.location)
-            self.add_record(record, depth)
+            self.add_record(record, depth, callers)
+        self.context.grow_to(self.count.size, context)
         return self.function.grow_to(self.count.size, function)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_record(self, record: RecordRow, depth: u64) -> cython.int:
-        start: u64 = self.title.size
-        self.write_name(record.name)
+    def add_record(self, record: RecordRow, depth: u64, callers: u64) -> cython.int:
+        stack: u64 = mix(callers, self.table.names.hash_of(record.name))
         lines: LineRow = self.table.lines_in(record.lines)
         index: u64
         for index in range(size_of(record.lines)):
             self.line.push(line_of(lines[index].location))
             self.discriminator.push(discriminator_of(lines[index].location))
             self.count.push(lines[index].count)
-        if size_of(record.lines):
-            rows: u64 = self.count.size
-            size: u64 = self.title.size - start
-            self.leaf.grow_to(rows, number_in(self.leaves, self.title.span(start, size), size))
-            self.stack.grow_to(rows, number_in(self.stacks, self.title.data, self.title.size))
-            self.depth.grow_to(rows, depth)
+        if size_of(record.lines) and self.leaf_of.at(record.name) == ABSENT:
+            self.text.size = 0
+            self.write_name(record.name)
+            self.leaf_of.put(record.name, self.leaves.intern(self.text.data, self.text.size))
+        self.leaf.grow_to(self.count.size, self.leaf_of.at(record.name))
+        self.stack.grow_to(self.count.size, stack)
+        self.depth.grow_to(self.count.size, depth)
         for index in range(size_of(record.inlinees)):
             self.pending.push(record.inlinees.stop - 1 - index)
             self.pending.push(depth + 1)
-            self.pending.push(self.title.size)
+            self.pending.push(stack)
         return 0
 
     @cython.cfunc
@@ -160,13 +161,5 @@ class LineRows:
     @cython.exceptval(-1)
     def write_name(self, name: u64) -> cython.int:
         if self.table.hashed:
-            return self.table.write_name(name, self.title)
-        return self.spellings.write(name, self.title)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def write_call(self, location: u64) -> cython.int:
-        self.title.put_byte(ord(":"))
-        write_location(location, self.title)
-        return self.title.put_text(b" @ ")
+            return self.table.write_name(name, self.text)
+        return self.spellings.write(name, self.text)
