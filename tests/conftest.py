@@ -1,12 +1,19 @@
+import shutil
 import signal
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from hypothesis import Phase, settings
 
 from profdata._base import thresholds
+from support import require
 from support.instr import Merger
 from support.reports import Project
+
+# Chromium otherwise calls home at every start.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 # Shrinking a failure can take minutes; `--hypothesis-profile=default` turns it on.
 settings.register_profile(
@@ -57,3 +64,31 @@ def project(tmp_path, capfd, monkeypatch):
 @pytest.fixture
 def parcels(project):
     return project.with_parcels()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(shutil.which("chromium") and find_spec("playwright"), "Chromium with Playwright")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page from the disk. No page may fail, open a dialog, or ask a network."""
+    problems = []
+    page = browser.new_page(viewport={"width": 1300, "height": 800})
+    page.on("pageerror", problems.append)
+    page.on("dialog", problems.append)
+    page.on("requestfailed", problems.append)
+    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request))
+
+    def visit(path):
+        page.goto(Path(path).absolute().as_uri())
+        return page
+
+    yield visit
+    page.close()
+    assert problems == []

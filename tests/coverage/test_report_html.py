@@ -5,44 +5,11 @@ import os
 import re
 import shutil
 from html import unescape
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from support import require
 from support.reports import lcov_record
-
-# Chromium otherwise calls home at every start.
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(shutil.which("chromium") and find_spec("playwright"), "Chromium with Playwright")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page from the disk. No page may fail, open a dialog, or ask a network."""
-    problems = []
-    page = browser.new_page(viewport={"width": 1300, "height": 800})
-    page.on("pageerror", problems.append)
-    page.on("dialog", problems.append)
-    page.on("requestfailed", problems.append)
-    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request))
-
-    def visit(path):
-        page.goto(Path(path).absolute().as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert problems == []
 
 
 def names(page):

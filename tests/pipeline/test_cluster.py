@@ -76,6 +76,15 @@ def impatient():
         yield
 
 
+@pytest.mark.parametrize("text", [record("f", 1, ["{}", 1]), "f:{0}:1\n 1: {0} g:3\n"])
+def test_fractions_and_normalising(merge, both, tmp_path, text):
+    for number in range(9):
+        merge.file(f"{'abc'[number % 3]}/{number}", text.format(7**number))
+    merge.file("b/bad", "\1\2\3" * 9)
+    inputs = ("a", "--weighted-input=0.3,b", "--weighted-input=0.3,c", "--failure-mode=all")
+    assert "b/bad" in both(*inputs) == both(*inputs, "--normalize")
+
+
 def write_runs(folder, count):
     """Each count is another power of ten, so the sum tells how often each file was added."""
     folder.mkdir()

@@ -202,3 +202,10 @@ def test_a_scaled_count_stops_at_the_limit_with_a_warning(merge, text):
         assert profdata.read(path).scale(1.5) == merged
     function = merged.functions[0]
     assert function.counts[0] == MAX - 2 or function.total == MAX
+
+
+def test_a_memory_profile_is_not_scaled(merge):
+    path = DATA / "memprof" / "pantry.yaml"
+    for arguments in ([weighted(0.5, path)], ["--normalize", path, path]):
+        assert f"{path}: a memory profile cannot be normalised" in merge.error(*arguments)
+    assert merge(weighted("2.0", path)) == merge(weighted(2, path))

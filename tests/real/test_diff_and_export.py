@@ -77,6 +77,15 @@ def test_pprof_shows_labels_lines_and_demangled_names(do):
     assert stacks == ["5 f(int) :1", "6 f(int) :33", "1 f(int) :65", "4 g() :7 f(int) :4"]
 
 
+def test_pprof_has_the_files_of_static_functions(do):
+    files = {"lib/a.c;f": "lib/a.c", "b.cpp:g": "b.cpp", "C:\\src\\c.m:-[A b:]": "C:\\src\\c.m"}
+    files |= dict.fromkeys(("main", "-[A b:]", "v1.2::f"), "")
+    text = "".join(record(name, 1, [1]) for name in (*files, "<unknown>;h"))
+    raw = pprof(do.export("pprof", text), "-raw")
+    assert "<unknown>:0" not in raw
+    assert all(f" {name} {file}:0:0 s=0" in raw for name, file in files.items()), raw
+
+
 def test_pprof_reads_counters_and_scaled_counts(do, capsys):
     profile = record("f", 1, [3, 4]) + record("a.c;g", 1, [5])
     assert top(do.export("pprof", profile)) == (12, {"f": (7, 7), "a.c;g": (5, 5)})

@@ -61,12 +61,20 @@ def flame_graph(tables: Sequence[FunctionTable], picture: Picture, respell: Resp
     left_out = len(frames.width) - frames.width.tolist().count(0) - len(boxes)
     return PAGE.format(
         height=HEADER_HEIGHT + ROW_HEIGHT * (rows + 1),
-        title=_text(" \u2192 ".join(picture.files)),
+        title=_text(_title(picture.files)),
         legend=_legend(len(tables), left_out),
         frames="\n".join(elements),
         style=STYLE,
         script=SCRIPT,
     ).encode()
+
+
+def _title(files: Sequence[str]) -> str:
+    """Without the folders that the files have in common, for which there is no room."""
+    first = files[0].rstrip("/\\")
+    ends = (place + 1 for place, sign in enumerate(first) if sign in "/\\")
+    start = max((end for end in ends if files[-1].startswith(first[:end])), default=0)
+    return " \u2192 ".join(file[start:] for file in files)
 
 
 def _boxes(frames: Frames) -> Iterator[_Box]:

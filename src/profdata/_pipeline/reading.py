@@ -45,7 +45,7 @@ class Operand:
         if isinstance(given.loaded, list):
             self._merged = given.loaded
             return
-        inputs = expand([given], warn)
+        inputs: Sequence[Input] = expand([given], warn)
         if len(inputs) == 1 and not inputs[0].typed:
             inputs = [_readable_twice(inputs[0])]
             self.content = _only_file(inputs[0], options.family)
