@@ -1,4 +1,5 @@
 import json
+import os
 
 from support import DATA, profdata
 from support.instr import INSTR
@@ -54,7 +55,7 @@ def test_a_sample_profile():
 
 def test_damaged_files_keep_what_their_header_says():
     files = sorted((SITUATIONS / "killed-test").glob("*.profraw"))
-    found = {each["file"].rpartition("/")[2]: each for each in objects(*files, status=1)}
+    found = {os.path.basename(each["file"]): each for each in objects(*files, status=1)}
     assert [name for name, each in found.items() if each["whole"]] == [
         "empty.profraw",
         "whole-1.profraw",

@@ -78,7 +78,8 @@ def test_no_inputs(merge):
 
 
 def test_response_files_nest_and_may_hold_the_command(source, merge):
-    inner = merge.file("inner", f'"{source}"\r\n', str(source).replace(" ", "\\ "))
+    escaped = str(source).replace(" ", '" "' if sys.platform == "win32" else "\\ ")
+    inner = merge.file("inner", f'"{source}"\r\n', escaped)
     outer = merge.file("outer", f"merge -text @{inner}")
     assert counters_of(parse(profdata(f"@{outer}").stdout.decode()))["ran"] == [4]
     assert "recursive" in merge.error("@" + str(merge.file("loop", f"@{merge.folder}/loop")))

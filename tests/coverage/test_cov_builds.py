@@ -90,7 +90,7 @@ def test_no_segment_of_several_builds_is_covered_unless_one_build_covered_it(cov
 def test_mismatched_functions_are_named_with_their_binary_and_a_cause(cov):
     stale = BUILDS / "ports-clang-22-stale"
     warning = cov("report", stale / "program", f"-instr-profile={stale}/merged.profdata").err
-    assert f"1 functions have mismatched data: encode in {stale}/program" in warning
+    assert f"1 functions have mismatched data: encode in {stale / 'program'}" in warning
     assert "changed after the profile was recorded" in warning
 
 

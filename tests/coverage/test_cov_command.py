@@ -43,7 +43,7 @@ def test_profiles_come_as_they_do_to_merge(cov, tmp_path):
     assert cov(*LCOV, SHAPES / "program", f"-instr-profile={tmp_path}/text").out == expected
 
     (tmp_path / "folder/cut").write_bytes((SHAPES / "run-1.profraw").read_bytes()[:300])
-    assert "folder/cut" in cov(*LCOV, SHAPES / "program", *profiles, status=1).err
+    assert str(tmp_path / "folder/cut") in cov(*LCOV, SHAPES / "program", *profiles, status=1).err
     assert cov(*LCOV, SHAPES / "program", *profiles, "-failure-mode=all").out == expected
 
 

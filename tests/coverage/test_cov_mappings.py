@@ -135,7 +135,7 @@ def test_a_windows_path_is_absolute_on_every_system(export):
 def test_a_damaged_mapping_is_refused_with_its_place(body, cause, export, tmp_path):
     found = export(body, status=1)
     assert found.out == ""
-    assert found.err.startswith(f"error: {tmp_path}/binary: ")
+    assert found.err.startswith(f"error: {tmp_path / 'binary'}: ")
     assert cause in found.err
     assert "(at byte " in found.err or "binary: f: " in found.err
 

@@ -136,7 +136,7 @@ def test_the_first_member_wins_a_clash(threads, size, merge, put):
     archive = put("runs.zip", zip_of(shapes))
     later = put("later", record("f", 1, [4] * 4).encode())
     assert counters_of(merge.records(archive, later, "-j", threads)) == {"f": [3, 3, 3]}
-    losers = [line.split(":")[0] for line in merge.messages.splitlines() if "mismatch" in line]
+    losers = [line.split(": ")[0] for line in merge.messages.splitlines() if "mismatch" in line]
     assert losers == [f"{archive}/2", f"{archive}/1", str(later)]
 
 

@@ -8,18 +8,18 @@ import pytest
 from profdata._io.inputs import Input, PackedInputs
 from profdata._io.streams import Reader
 
+FOLDER_FAILURE = PermissionError if sys.platform == "win32" else IsADirectoryError
+
 
 @pytest.mark.parametrize("listed", [0, 1, 4999, 5000, 5001, 90_000])
 def test_a_file_is_read_whole_whatever_size_it_was_listed_with(listed, tmp_path):
     content = bytes(range(250)) * 20
-    path = tmp_path / "gr\udcf6ße"
+    path = tmp_path / ("gr\udcf6ße" if sys.platform == "linux" else "größe")
     path.write_bytes(content)
     assert Reader().read(str(path), listed) == content
 
 
-@pytest.mark.parametrize(
-    ("name", "failure"), [("gone", FileNotFoundError), ("", IsADirectoryError)]
-)
+@pytest.mark.parametrize(("name", "failure"), [("gone", FileNotFoundError), ("", FOLDER_FAILURE)])
 def test_a_file_that_cannot_be_read_says_why(name, failure, tmp_path):
     with pytest.raises(failure):
         Reader().read(str(tmp_path / name), 10)

@@ -33,7 +33,8 @@ def instance(value: object, kind: type[_T], what: str) -> _T:
 
 def number(value: SupportsIndex, what: str, *, least: int = 0, most: int = _LARGEST) -> int:
     """NumPy's integers pass; a bool, which is seldom meant as a count, does not."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    # Before NumPy 2.3 its bool has `__index__` too.
+    if type(value).__name__ in ("bool", "bool_") or not hasattr(value, "__index__"):
         raise wrong_type(what, "an integer", value)
     whole = operator.index(value)
     if not least <= whole <= most:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 
 from profdata._base import optional
@@ -22,7 +23,9 @@ _MOST_LINKS = 40
 
 def file_error(cause: OSError, name: str) -> ProfileError:
     """The system's refusal, as the error that names the file."""
-    return error("io-error", cause.strerror or str(cause), file=without_secrets(name))
+    # Windows has several texts for a missing file, and scripts look for the one that LLVM prints.
+    text = os.strerror(errno.ENOENT) if cause.errno == errno.ENOENT else cause.strerror
+    return error("io-error", text or str(cause), file=without_secrets(name))
 
 
 def is_url(name: str) -> bool:
