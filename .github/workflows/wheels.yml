@@ -37,7 +37,7 @@ jobs:
           CIBW_TEST_REQUIRES: fsspec hypothesis numpy pytest pytest-xdist
           # With CI set, a test that lacks a real toolchain would fail instead of skipping.
           CIBW_TEST_ENVIRONMENT: CI=""
-          CIBW_TEST_COMMAND: pytest --quiet --numprocesses=auto {project}/tests
+          CIBW_TEST_COMMAND: python -X utf8 -m pytest --quiet --numprocesses=auto {project}/tests
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.build }}

@@ -16,6 +16,7 @@ from profdata._coverage.kernels.report_tables import (
 from profdata._coverage.model import Lines
 from profdata._coverage.project.model import Branches, ProjectFile, Table
 from profdata._coverage.project.names import name_of, template_of
+from profdata._native.column import Column
 from profdata._native.rows import gathered
 
 _LARGEST_COUNT = 2**64 - 1
@@ -40,10 +41,13 @@ def united_file(path: str, parts: Sequence[ProjectFile]) -> ProjectFile:
 
 def united_table(tables: Sequence[Table]) -> Table:
     """The rows of all the tables in order, with the counts of equal rows added up."""
+    return type(tables[0])(*_united_columns(tables))
+
+
+def _united_columns(tables: Sequence[Sequence[Column]]) -> list[Column]:
     *keys, hits = map(joined, zip(*tables, strict=True))
     rows, sums = grouped(keys, hits)
-    columns = [*(gathered(key, rows) for key in keys), sums]
-    return type(tables[0])(*columns)
+    return [*(gathered(key, rows) for key in keys), sums]
 
 
 def one_function(members: Sequence[SourceFunction]) -> SourceFunction:

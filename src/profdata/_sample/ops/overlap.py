@@ -6,6 +6,7 @@ Only the counts of lines matter, inlinees' included: not totals, heads or call t
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from profdata._base.diagnostics import Warn, error
 from profdata._sample.kernels.overlap import Comparison, Side
@@ -24,7 +25,8 @@ def overlap_samples(
     _check_comparable(base, test)
     base_threshold, test_threshold = threshold_of(base), threshold_of(test)
     comparison = Comparison(Side(base.table, base_threshold), Side(test.table, test_threshold))
-    functions = [FunctionOverlap(*row) for row in comparison.rows()]
+    rows: list[tuple[Any, ...]] = comparison.rows()
+    functions = [FunctionOverlap(*row) for row in rows]
     combined = sum(function.combined for function in functions)
     # No other sum is larger than this one.
     if comparison.wrapped or combined >= WORD:
