@@ -1,8 +1,10 @@
 import sys
+import time
 
 import pytest
 
 from profdata import ProfileError
+from profdata._base.workers import Workers
 from profdata._core.demangle import demangle
 
 
@@ -48,3 +50,15 @@ def test_a_platform_without_the_library_is_told_of_the_extra(monkeypatch):
     with pytest.raises(ProfileError) as raised:
         demangle(b"_Z10not_cachedv")
     assert "[demangle]" in raised.value.diagnostic.hint
+
+
+def test_a_thread_waits_while_another_imports_the_library(monkeypatch, tmp_path):
+    (tmp_path / "pycxxfilt.py").write_text("import time\ntime.sleep(0.2)\ndemangle = str.upper\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    # The first line has the real entry, or its absence, restored afterwards.
+    monkeypatch.setitem(sys.modules, "pycxxfilt", None)
+    del sys.modules["pycxxfilt"]
+    uncached = demangle.__wrapped__
+    first = Workers(2).start(lambda: uncached(b"_Z1av"))
+    time.sleep(0.1)
+    assert (uncached(b"_Z1bv"), first()) == (b"_Z1BV", b"_Z1AV")

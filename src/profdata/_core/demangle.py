@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -28,9 +27,7 @@ def demangle(name: bytes) -> bytes:
     mangled = _find_mangled()(text) if len(name) <= _LONGEST else None
     if mangled is None:
         return name
-    library = sys.modules.get("pycxxfilt") or optional.import_extra(
-        "pycxxfilt", extra="demangle", purpose="demangling"
-    )
+    library = optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
     job: Callable[[], str | None] = partial(library.demangle, mangled[0])
     try:
         plain = job() if len(mangled[0]) <= _SHORT else run_with_stack(job, _STACK_SIZE)
