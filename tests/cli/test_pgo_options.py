@@ -5,6 +5,7 @@ import json
 import pytest
 
 import profdata
+from support import posix_only
 from support.exports import Commands
 from support.generated import context_samples, counted_functions, nested_samples
 from support.instr import INSTR
@@ -58,6 +59,7 @@ def test_names_from_is_idle_on_a_profile_with_names(command, profile, do, capsys
     assert capsys.readouterr().err.count("--names-from has no effect") == 1
 
 
+@posix_only("the shell")
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
