@@ -399,7 +399,47 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "source-missing": Code(
             "A source file cannot be read, or no binary has coverage of it",
-            "`-path-equivalence=FROM,TO` finds sources that have moved",
+            "`-path-equivalence=FROM,TO`, or for `coverage` `--map-path`, finds sources that have moved",
+        ),
+        "no-profiles": Code(
+            "`coverage` found binaries, and no profile with counts",
+            "Run the tests, and give the folder that `LLVM_PROFILE_FILE` names",
+        ),
+        "no-sources": Code(
+            "Every source with coverage is outside the root, or was left out",
+            "[Choose the code](coverage.md#4-choose-the-code)",
+        ),
+        "sources-outside-root": Code(
+            "Sources that look like the project's own were built in another folder",
+            "The `--map-path` in the message",
+        ),
+        "source-too-short": Code(
+            "A source has fewer lines than its mapping, so it changed after the build",
+            "Report from the revision that was built",
+        ),
+        "profile-unmatched": Code(
+            "No binary has a function of this profile, so it adds nothing",
+            "Give the binary that wrote it",
+        ),
+        "binary-never-ran": Code(
+            "No profile is of this binary, so its code counts as not covered",
+            "Run it, or leave it out with `--exclude`",
+        ),
+        "negative-count": Code(
+            "An lcov file has counts below 0, which are taken as 0",
+            "With threads, build with GCC's `-fprofile-update=atomic`",
+        ),
+        "unpaired-marker": Code(
+            "An `LCOV_EXCL_START` has no `LCOV_EXCL_STOP`, or the reverse",
+            "Add the other marker",
+        ),
+        "bad-patch": Code(
+            "The file of `--changed` is not a unified diff",
+            "Write it with `git diff` or `diff -u`",
+        ),
+        "bad-revision": Code(
+            "The value of `--changed` is no file, and git cannot compare with it",
+            "Fetch the revision, with the history back to the merge base",
         ),
         "demangler-failed": Code(
             "The program of `-Xdemangler` is missing, or did not write one line for each name",

@@ -101,7 +101,7 @@ def _no_sources(paths: SourcePaths) -> ProfileError:
         message += (
             f"; {counted(len(paths.outside), 'source')} outside it, such as {min(paths.outside)}"
         )
-    return error("no-match", message, hint="see --root, --map-path, --sources and --omit")
+    return error("no-sources", message, hint="see --root, --map-path, --sources and --omit")
 
 
 class _Reading:
@@ -158,7 +158,7 @@ class _Reading:
             message = "found no binary with a coverage mapping, and no lcov file"
             raise error("no-mapping", message, hint=_BUILD_HINT)
         if not (profiles or self._lcov_names):
-            raise error("no-inputs", "found no profile with counts", hint=_RUN_HINT)
+            raise error("no-profiles", "found no profile with counts", hint=_RUN_HINT)
 
         mappings = join.finish(self._warn, keep_unrun=True)
         for warning in self._strays(join, unmatched):
@@ -250,13 +250,15 @@ class _Reading:
     def _strays(self, join: Join, unmatched: list[str]) -> Iterator[Diagnostic]:
         for name in sorted(unmatched) + join.unmatched_profiles:
             hint = "give the binary that wrote it too"
-            yield Diagnostic("no-match", "the profile matches no binary", file=name, hint=hint)
+            yield Diagnostic(
+                "profile-unmatched", "the profile matches no binary", file=name, hint=hint
+            )
         # An object file cannot run. If its code never did, the program that has it is named.
         linked = {binary.name for binary in self._binaries.each if binary.is_linked}
         for name in join.binaries_that_never_ran():
             if name in linked or not linked:
                 hint = "its code counts as not covered; --exclude leaves a stale binary out"
-                yield Diagnostic("no-match", "the binary never ran", file=name, hint=hint)
+                yield Diagnostic("binary-never-ran", "the binary never ran", file=name, hint=hint)
 
     def _tested(self, wanted: set[bytes]) -> set[bytes]:
         only = self._options.tests_only_of

@@ -41,9 +41,9 @@ def read_changes(revision_or_patch: str, root: str) -> Changes:
     try:
         patch = PatchSet(lines)
     except UnidiffParseError as cause:
-        raise error("malformed", f"not a unified diff: {str(cause).strip()}", file=name) from None
+        raise error("bad-patch", f"not a unified diff: {str(cause).strip()}", file=name) from None
     if text.strip() and not patch:
-        raise error("malformed", "not a unified diff: it names no file", file=name)
+        raise error("bad-patch", "not a unified diff: it names no file", file=name)
     changes: Changes = {}
     for file in patch:
         added = [line.target_line_no for hunk in file for line in hunk if line.is_added]
@@ -58,13 +58,13 @@ def _git_diff(revision: str, root: str) -> str:
         done = optional.subprocess.run(command, capture_output=True)
     except OSError as cause:
         message = f"'{revision}' is not a file, and git cannot be run: {cause.strerror}"
-        raise error("bad-option", message) from None
+        raise error("bad-revision", message) from None
     if done.returncode:
         reason = to_text(done.stderr).strip().partition("\n")[0]
         if git_top_level(root) is None:
             reason = f"{root} is not in a git work tree"
         raise error(
-            "bad-option",
+            "bad-revision",
             f"'{revision}' is not a file, and git cannot compare with it: {reason}",
             hint="a shallow clone lacks the history: fetch the revision and its merge base",
         )

@@ -81,7 +81,7 @@ def read_lcov(
     if negatives:
         message = f"{counted(negatives, 'negative count')} taken as 0"
         hint = "with threads, GCC needs -fprofile-update=atomic"
-        warn(Diagnostic("malformed", message, file=name, hint=hint))
+        warn(Diagnostic("negative-count", message, file=name, hint=hint))
 
 
 def _malformed(reason: str, name: str, line: int) -> ProfileError:

@@ -68,11 +68,11 @@ def _marked_ranges(source: bytes, path: str, warn: Warn) -> tuple[list[range], l
             ranges[kind].append(range(start, max(line, start + 1)))
         else:
             message = f"{marker[0].decode()} ends no section"
-            warn(Diagnostic("no-match", message, file=path, line=line))
+            warn(Diagnostic("unpaired-marker", message, file=path, line=line))
     for kind, start in opened.items():
         ranges[kind].append(range(start, _AFTER_THE_LAST_LINE))
         message = f"LCOV_EXCL_{kind.decode()}START has no STOP, so it holds to the end of the file"
-        warn(Diagnostic("no-match", message, file=path, line=start))
+        warn(Diagnostic("unpaired-marker", message, file=path, line=start))
     return ranges[b""], ranges[b"BR_"]
 
 

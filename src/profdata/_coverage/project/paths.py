@@ -182,7 +182,7 @@ class SourcePaths:
         for folder, count in self._copies_of_root():
             message = f"{counted(count, 'source')} in {folder} left out, as outside the root"
             hint = f"if these are the project's own, add --map-path '{folder}={here}'"
-            warn(Diagnostic("source-missing", message, hint=hint))
+            warn(Diagnostic("sources-outside-root", message, hint=hint))
 
     def _copies_of_root(self) -> Iterator[tuple[str, int]]:
         """The folders outside whose files are mostly under the root too, and their numbers."""

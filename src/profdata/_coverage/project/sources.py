@@ -49,7 +49,7 @@ def checked_against_source(file: ProjectFile, root: str, warn: Warn) -> ProjectF
         warn(Diagnostic("source-missing", problem, file=file.path, hint=hint))
     elif problem := shortfall(file, content):
         hint = "report from the revision that was built"
-        warn(Diagnostic("source-missing", problem, file=file.path, hint=hint))
+        warn(Diagnostic("source-too-short", problem, file=file.path, hint=hint))
     if file.is_from_lcov:
         file = file._replace(functions=with_signatures_joined(file.functions, content))
     return without_marked_code(file, content, warn)
