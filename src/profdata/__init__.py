@@ -4,9 +4,14 @@ from profdata._base.version import VERSION as __version__
 
 __all__ = [
     "CallSiteDiff",
+    "CoverageReport",
+    "CoverageTally",
+    "CoverageTotals",
     "Diagnostic",
     "Diff",
+    "FileCoverage",
     "FunctionCounts",
+    "FunctionCoverage",
     "FunctionDiff",
     "FunctionOverlap",
     "Info",
@@ -22,6 +27,7 @@ __all__ = [
     "Table",
     "TopTarget",
     "__version__",
+    "coverage",
     "diff",
     "export",
     "info",
@@ -36,6 +42,14 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from profdata._api.analysis import FunctionOverlap, Overlap, order, overlap
+    from profdata._api.coverage import (
+        CoverageReport,
+        CoverageTally,
+        CoverageTotals,
+        FileCoverage,
+        FunctionCoverage,
+        coverage,
+    )
     from profdata._api.diffing import (
         CallSiteDiff,
         Diff,
@@ -58,9 +72,14 @@ else:
     del TYPE_CHECKING
     _HOMES = {
         "CallSiteDiff": "_api.diffing",
+        "CoverageReport": "_api.coverage",
+        "CoverageTally": "_api.coverage",
+        "CoverageTotals": "_api.coverage",
         "Diagnostic": "_base.diagnostics",
         "Diff": "_api.diffing",
+        "FileCoverage": "_api.coverage",
         "FunctionCounts": "_api.diffing",
+        "FunctionCoverage": "_api.coverage",
         "FunctionDiff": "_api.diffing",
         "FunctionOverlap": "_api.analysis",
         "Info": "_api.reports",
@@ -75,6 +94,7 @@ else:
         "Summary": "_core.summary",
         "Table": "_api.table",
         "TopTarget": "_api.diffing",
+        "coverage": "_api.coverage",
         "diff": "_api.diffing",
         "export": "_api.reports",
         "info": "_api.reports",

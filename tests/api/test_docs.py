@@ -11,7 +11,7 @@ from support import DATA, ROOT, require
 
 
 @pytest.mark.filterwarnings("error::profdata.ProfileWarning")
-@pytest.mark.parametrize("page", ["python-api.md", "labels.md"])
+@pytest.mark.parametrize("page", ["python-api.md", "coverage.md", "labels.md"])
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(DATA / "api", tmp_path, dirs_exist_ok=True)
     shutil.copy(DATA / "labels" / "v1-instr.profdata", tmp_path / "labelled.profdata")

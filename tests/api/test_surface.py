@@ -44,7 +44,8 @@ def test_nothing_else_is_public():
 
 
 def test_every_name_is_documented():
-    page = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
+    pages = (ROOT / "docs" / name for name in ("python-api.md", "coverage.md"))
+    page = "".join(each.read_text(encoding="utf-8") for each in pages)
     names = {line.strip().partition("(")[0] for line in surface()}
     homes = (profdata, profdata.InstrProfile, profdata.SampleProfile)
     members = [getattr(home, name) for home in homes for name in dir(home) if name[0] != "_"]

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import profdata
 from profdata._coverage.project.terminal import Screen, table_text
 from profdata._pipeline.project import ProjectOptions, make_report
 from support import PROFDATA, ROOT, require, run, tool
@@ -302,6 +303,32 @@ def test_a_thousand_tests_make_a_small_page(parcels):
     done = parcels.coverage("builds/clang-19/quote", "many", "--who=price.cpp:18", "--html=out")
     assert sorted(done.out.split()) == sorted(f"t{number}" for number in range(1, 1000, 2))
     assert Path("out/coverage/rates/price.cpp.html").stat().st_size < 40_000
+
+
+def test_python_gives_the_same_figures(parcels):
+    parcels.write("change.patch", PATCH)
+    expected = parcels.json("--changed=change.patch")
+    options = {"map_path": {"/ci/*/parcels": Path()}, "omit": ["tests"], "changed": "change.patch"}
+    report = profdata.coverage([Path("builds")], by_test=True, **options)
+    assert (report.root, report.changed) == (expected["root"], (1, 2))
+    for ours, theirs in zip(
+        (report, *report.files.values()), (expected, *expected["files"]), strict=True
+    ):
+        assert {
+            name: {**each._asdict(), "percent": each.percent}
+            for name, each in ours.totals._asdict().items()
+        } == theirs["totals"]
+    price = report.files["rates/price.cpp"]
+    assert (price.missing_lines, price.changed_lines) == ([16, 27, 28, 29, 30, 31], [15, 16])
+    assert (price.lines[18], price.branches[15]) == (1196, (0, 2392))
+    assert price.functions[-1] == ("refund(int, int)", 27, 0)
+    assert price.who(22) == ["express"]
+    with pytest.raises(ValueError, match="by_test"):
+        profdata.coverage(["builds"], **options).files["rates/price.cpp"].who(22)
+    with pytest.raises(TypeError):
+        profdata.coverage("builds")
+    with pytest.raises(profdata.ProfileError, match="no source with coverage"):
+        profdata.coverage(["builds"], on_warning=lambda warning: None)
 
 
 def test_the_commands_of_the_guide(project):
