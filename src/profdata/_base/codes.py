@@ -399,7 +399,7 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "source-missing": Code(
             "A source file cannot be read, or no binary has coverage of it",
-            "`-path-equivalence=FROM,TO`, or for `coverage` `--map-path`, finds sources that have moved",
+            "`-path-equivalence=FROM,TO` or `--map-path` finds sources that have moved",
         ),
         "no-profiles": Code(
             "`coverage` found binaries, and no profile with counts",
