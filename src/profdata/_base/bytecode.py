@@ -41,7 +41,8 @@ class _Loader(SourceFileLoader):
         module.__file__ = self.path
         compiled, self.compiled = self.compiled, b""
         code = marshal.loads(compiled[_HEADER_SIZE:])
-        _imp._fix_co_filename(code, self.path)  # It may have been compiled under another path.
+        # It may have been compiled under another path.
+        _imp._fix_co_filename(code, self.path)  # type: ignore[attr-defined]
         exec(code, vars(module))
 
 
