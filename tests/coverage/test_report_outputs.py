@@ -346,3 +346,12 @@ def test_the_commands_of_the_guide(project):
     assert "### Changed lines: 100% (1/1)" in Path("summary.md").read_text()
     first, *_, sharded = re.findall(rb"^Total +(\S+ +\S+ +\S+ +\S+)", done.stdout, re.M)
     assert first.split() == sharded.split()
+
+
+def test_the_demo_ends_with_the_report():
+    path = os.pathsep.join([str(PROFDATA.parent), os.environ["PATH"]])
+    done = run(ROOT / "scripts" / "demo", env={"PATH": path})
+    assert (
+        f"express\nnational\n\n$ profdata coverage --by-test --html {ROOT}" in done.stdout.decode()
+    )
+    assert TABLE in done.stdout.decode()
