@@ -4,7 +4,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(wildcard $(foreach folder,_native */kernels,src/profdata/$(folder)/*.py src/profdata/$(folder)/*.pxd))
 KERNEL_PACKAGES := $(subst /,.,$(patsubst src/%/,%,$(sort $(dir $(KERNELS)))))
 
-.PHONY: build demo test coverage lint wheels docs fuzz bench bench-scaling bench-cluster clean
+.PHONY: build demo test lint wheels docs fuzz bench bench-scaling bench-cluster clean
 
 # Python may be told not to write bytecode itself, and would then compile at every start.
 build: .venv/built
@@ -32,11 +32,9 @@ endef
 demo: build
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/demo
 
+# For example: make test ARGS='tests/sample -x'
 test: build .venv/extra-test
-	$(BIN)/pytest --quiet --numprocesses=auto
-
-coverage: build .venv/extra-test
-	$(BIN)/pytest --quiet --numprocesses=auto -p support.line_coverage
+	$(BIN)/pytest --quiet --numprocesses=auto $(ARGS)
 
 lint: build .venv/extra-lint
 	$(BIN)/ruff check

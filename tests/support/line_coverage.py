@@ -1,4 +1,4 @@
-"""A pytest plugin that fails the run if the tests reach too few lines: see `make coverage`.
+"""A pytest plugin that fails the run if the tests reach too few lines. CI uses it.
 
 Lines count whether they ran in a test's own process or in a command that it started. Kernels are
 compiled, so their lines cannot be seen.
