@@ -1,9 +1,12 @@
 """Containers' quotas, and terminals."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from profdata._base.cores import usable_cores
 from profdata._cli import console
+from profdata._pipeline import cluster
 
 
 @pytest.mark.parametrize(
@@ -36,3 +39,9 @@ def test_a_missing_package_is_not_blamed_on_a_limit(merge, monkeypatch):
 
     monkeypatch.setattr("profdata._cli.merge.find_inputs", load)
     assert "a package is missing: No module named 'absent'" in merge.error("a")
+
+
+def test_work_is_divided_only_when_a_cluster_s_workers_have_come(monkeypatch):
+    arrivals = iter([{}, {}, {"a": 1}, {"a": 1, "b": 2}, {"a": 1, "b": 2}])
+    monkeypatch.setattr(cluster, "_POLL_SECONDS", 0)
+    assert cluster._wait_for_threads(SimpleNamespace(nthreads=arrivals.__next__)) == 3
