@@ -44,4 +44,5 @@ def test_a_missing_package_is_not_blamed_on_a_limit(merge, monkeypatch):
 def test_work_is_divided_only_when_a_cluster_s_workers_have_come(monkeypatch):
     arrivals = iter([{}, {}, {"a": 1}, {"a": 1, "b": 2}, {"a": 1, "b": 2}])
     monkeypatch.setattr(cluster, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(cluster, "_check_patience", lambda started: None)
     assert cluster._wait_for_threads(SimpleNamespace(nthreads=arrivals.__next__)) == 3
