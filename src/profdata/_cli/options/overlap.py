@@ -1,6 +1,7 @@
 """The options of `overlap`."""
 
 from profdata._cli.options.common import DemangleArguments, DiscriminatorArguments, FamilyArguments
+from profdata._cli.options.library import UnusedLibraryArguments
 from profdata._cli.options.records import flag, optional, value
 from profdata._cli.options.values import natural
 
@@ -13,7 +14,7 @@ class _Sample(DiscriminatorArguments, family="sample"):
     profile_summary_hot_count = optional("Counts are hot from this one up", "N", natural)
 
 
-class OverlapArguments(FamilyArguments, DemangleArguments, _Sample):
+class OverlapArguments(FamilyArguments, DemangleArguments, _Sample, UnusedLibraryArguments):
     """All the options of `overlap`."""
 
     function = optional("Add figures for functions whose names contain TEXT", "TEXT", str)
