@@ -73,11 +73,12 @@ def test_messages_start_on_a_cleared_line(slow_merge):
     assert "%" not in messages
 
 
-def test_nothing_is_shown_without_a_terminal(slow_merge):
+def test_no_bar_is_shown_without_a_terminal(slow_merge):
     command, pipe = slow_merge
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         subprocess.run(["sh", "-c", 'sleep 1.5 >"$0"', pipe], timeout=60, check=True)
-        assert process.stderr.read() == b""
+        [line] = process.stderr.read().splitlines()
+        assert line.endswith(b"[inputs-left-out]")
     assert process.returncode == 0
 
 

@@ -187,10 +187,12 @@ def test_traces_are_weighted_cut_and_sampled(merge):
     ],
 )
 @pytest.mark.parametrize("mode", ["any", "all", "warn"])
-def test_counters_of_another_meaning_are_refused(special, meaning, mode, merge):
+def test_counters_of_another_meaning_are_never_added(special, meaning, mode, merge):
     files = [INSTR / f"raw/v10-clang22-{kind}.profraw" for kind in ("ir", special)]
-    message = merge.error(f"--failure-mode={mode}", *files)
-    assert all(str(words) in message for words in (meaning, *files))
+    first_alone = merge(files[0])
+    merged = merge(f"--failure-mode={mode}", *files, status=1 if mode == "any" else 0)
+    assert merged == (None if mode == "any" else first_alone)
+    assert all(str(words) in merge.messages for words in (meaning, *files))
 
 
 def test_a_profile_without_records_clashes_with_nothing(merge):

@@ -85,7 +85,9 @@ def test_migrated_compact_binary_gives_the_same_ir(program, release, clang, tmp_
     llvm_profdata(
         release, "merge", "--sample", "--compbinary", PROGRAMS / f"{program}.proftext", "-o", old
     )
-    assert profdata("merge", old, "-o", new).stderr == b""
+    said = profdata("merge", old, "-o", new).stderr
+    # Only LLVM 7 wrote that layout, and it cannot read the output.
+    assert said.endswith(b"[consumer-mismatch]\n") if release == "7" else not said
     assert_applied(clang, program, new)
 
 

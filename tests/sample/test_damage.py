@@ -141,7 +141,7 @@ def nested_text(depth):
 
 
 def test_inlining_as_deep_as_the_limit_survives_every_step():
-    model = read(nested_binary(1000))
+    model = read(nested_binary(1000))._replace(origin=None)
     assert text(model) == nested_text(1000)
     assert model_from_trees(trees(model)).same_content(read(nested_text(1000)))
     assert read(write(merged(model, model))).same_content(merged((model, 2)))

@@ -55,7 +55,8 @@ def _listed(arguments: OverlapArguments, overlap: SampleOverlap) -> Iterator[Fun
     least_similarity = arguments.similarity_cutoff / CUTOFF_SCALE
     text = to_bytes(arguments.function or "")
     hashed_text = name_hash(text)
-    titles = map(overlap.test.table.title, range(len(overlap.test.table)) if text else ())
+    in_test = overlap.functions[: len(overlap.test.table)]
+    titles = (model.table.title(index) for model, index in map(overlap.home_of, in_test) if text)
     meant = matching(titles, lambda title: text in title)
 
     def is_unlike(function: FunctionOverlap) -> bool:
@@ -65,7 +66,7 @@ def _listed(arguments: OverlapArguments, overlap: SampleOverlap) -> Iterator[Fun
         model, index = overlap.home_of(function)
         return model.table.title(index) in meant or model.table.name_hash(index) == hashed_text
 
-    for function in overlap.functions[: len(overlap.test.table)]:
+    for function in in_test:
         if function.test_peak >= least_peak or (
             function.base is not None and (is_unlike(function) or (text and is_named(function)))
         ):
