@@ -9,16 +9,19 @@ from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import NamedTuple
 from profdata._base.text import to_bytes
 from profdata._core.name_matching import matching
-from profdata._core.posix_regex import compile_posix
+from profdata._core.posix_regex import Regex, compile_posix
 from profdata._native.md5 import name_hash
 
 
 class NamePattern(NamedTuple):
+    """A pattern as the user wrote it, and compiled."""
+
     text: str
-    expression: re.Pattern[bytes]
+    expression: re.Pattern[bytes] | Regex
+    decimal_hash: bytes | None = None
 
     def matches(self, name: bytes) -> bool:
-        return self.expression.search(name) is not None
+        return bool(self.expression.search(name)) or name == self.decimal_hash
 
     def found_in(self, names: Collection[bytes], warn: Warn) -> set[bytes]:
         """The names that it matches, by the rule of `name_matching`."""
@@ -30,8 +33,7 @@ class NamePattern(NamedTuple):
 
     def for_hashes(self, titles: list[bytes], warn: Warn) -> NamePattern:
         """Also match the decimal hash of the pattern itself, taken as a whole name."""
-        whole = rb"\A%d\Z|" % name_hash(to_bytes(self.text))
-        widened = self._replace(expression=re.compile(whole + self.expression.pattern, re.DOTALL))
+        widened = self._replace(decimal_hash=b"%d" % name_hash(to_bytes(self.text)))
         if not any(map(widened.matches, titles)):
             message = f"'{self.text}' matches nothing, and the profile has only hashes of names"
             hint = "give one whole name, or match hashes in decimal"

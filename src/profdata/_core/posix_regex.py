@@ -1,156 +1,80 @@
-"""Compiles a POSIX extended regular expression, in LLVM's dialect, with Python's engine."""
+"""Searches names for a POSIX extended regular expression, with the engine that suits it.
+
+Python's `re` is the faster one, but it backtracks: `(a|aa)*b` takes it exponential time. So it gets
+only the names that are too short to keep it busy for long, and an automaton gets the others. No
+automaton can match a back-reference, so a pattern that has one always goes to `re`.
+"""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from math import comb, prod
 
-_CLASSES = {
-    b"alnum": b"0-9A-Za-z",
-    b"alpha": b"A-Za-z",
-    b"blank": rb" \t",
-    b"cntrl": rb"\x00-\x1f\x7f",
-    b"digit": b"0-9",
-    b"graph": b"!-~",
-    b"lower": b"a-z",
-    b"print": b" -~",
-    b"punct": rb"!-/:-@\[-`{-~",
-    b"space": rb" \t-\r",
-    b"upper": b"A-Z",
-    b"xdigit": b"0-9A-Fa-f",
-}
-_FIXED_ATOMS = {
-    b".": b".",
-    b"^": rb"\A",
-    b"$": rb"\Z",
-    b"[[:<:]]": rb"\b(?=\w)",
-    b"[[:>:]]": rb"\b(?<=\w)",
-}
-_MOST_REPEATS = 255
-_MOST_NESTING = 50
-_BAD_REPEAT = "repetition-operator operand invalid"
+from profdata._core.regex_automaton import Automaton
+from profdata._core.regex_syntax import Node, parse
+
+_MOST_BACKTRACKING = 1_000_000
+_LENGTHS = range(1 << 20)
+# The automaton has a copy of a repeat's child for each count, so nested counts multiply.
+_MOST_COPIES = 100_000
 
 
-def compile_posix(pattern: bytes) -> re.Pattern[bytes]:
-    """For use with `search`. Raises ValueError, with LLVM's words."""
-    return re.compile(_Translator(pattern).whole(), re.DOTALL)
+class Regex:
+    """A compiled pattern. `re` searches the names that are shorter than `_short`."""
+
+    def __init__(self, tree: Node) -> None:
+        self._backtracking = re.compile(tree.source, re.DOTALL)
+        self._automaton: Automaton | None = None
+        self._short = 0
+        if not _has_reference(tree):
+            if _copies(tree) > _MOST_COPIES + len(tree.source):
+                raise ValueError("nested repetition counts are too large")
+            self._automaton = Automaton(tree)
+            self._short = _first_slow_length(tree)
+
+    def search(self, name: bytes) -> bool:
+        """Whether any part of the name matches."""
+        if len(name) < self._short or not self._automaton:
+            return self._backtracking.search(name) is not None
+        return self._automaton.search(name)
 
 
-class _Translator:
-    def __init__(self, pattern: bytes) -> None:
-        self._rest = pattern
-        self._groups = 0
-        self._open_groups: list[int] = []
-
-    def _take(self, shape: bytes) -> re.Match[bytes] | None:
-        found = re.match(shape, self._rest, re.DOTALL)
-        if found:
-            self._rest = self._rest[found.end() :]
-        return found
-
-    def whole(self) -> bytes:
-        translated = self._alternatives()
-        if self._rest:
-            raise ValueError("parentheses not balanced")
-        return translated
-
-    def _alternatives(self) -> bytes:
-        branches = [self._branch()]
-        while self._take(rb"\|"):
-            branches.append(self._branch())
-        return b"|".join(branches)
-
-    def _branch(self) -> bytes:
-        pieces = []
-        while self._rest[:1] not in (b"", b"|", b")"):
-            pieces.append(self._piece())
-        if not pieces:
-            unopened = self._rest.startswith(b")") and not self._open_groups
-            raise ValueError("parentheses not balanced" if unopened else "empty (sub)expression")
-        # A search tries every start anyway, so this would only make it quadratic.
-        if pieces[0] == b"(?:.)*" and not self._open_groups:
-            del pieces[0]
-        return b"".join(pieces)
-
-    def _piece(self) -> bytes:
-        atom = self._atom()
-        repeat = self._repeat()
-        if repeat and atom == _FIXED_ATOMS[b"^"]:
-            raise ValueError(_BAD_REPEAT)
-        return b"(?:%b)%b" % (atom, repeat) if repeat else atom
-
-    def _repeat(self) -> bytes:
-        if found := self._take(rb"[*+?]"):
-            return found[0]
-        if not (found := self._take(rb"\{(\d{1,9})(,(\d{1,9})?)?")):
-            return b""
-        least, most = int(found[1]), int(found[3] or found[1])
-        if not least <= most <= _MOST_REPEATS:
-            raise ValueError("invalid repetition count(s)")
-        if not self._take(rb"\}"):
-            closed = b"}" in self._rest
-            raise ValueError("invalid repetition count(s)" if closed else "braces not balanced")
-        return found[0] + b"}"
-
-    def _atom(self) -> bytes:
-        if self._take(rb"[*+?]|\{\d"):
-            raise ValueError(_BAD_REPEAT)
-        if found := self._take(rb"[.^$]|\[\[:[<>]:\]\]"):
-            return _FIXED_ATOMS[found[0]]
-        if self._take(rb"\("):
-            return self._group()
-        if self._take(rb"\["):
-            return self._bracket()
-        if found := self._take(rb"\\([1-9])|\\g\{(\d{1,2})\}"):
-            group = int(found[1] or found[2])
-            if not 0 < group <= self._groups or group in self._open_groups:
-                raise ValueError("invalid backreference number")
-            return rb"(?:\%d)" % group
-        if not (found := self._take(rb"\\(.)|([^\\])")):
-            raise ValueError("trailing backslash (\\)")
-        return re.escape(found[1] or found[2])
-
-    def _group(self) -> bytes:
-        self._groups += 1
-        self._open_groups.append(self._groups)
-        if len(self._open_groups) > _MOST_NESTING:
-            raise ValueError("parentheses nested too deeply")
-        inner = b"" if self._rest[:1] in (b"", b")") else self._alternatives()
-        if not self._take(rb"\)"):
-            raise ValueError("parentheses not balanced")
-        self._open_groups.pop()
-        return b"(%b)" % inner
-
-    def _bracket(self) -> bytes:
-        """A backslash is ordinary here, and so are `]` and `-` at the start."""
-        members = b"^" if self._take(rb"\^") else b""
-        if found := self._take(rb"[]-]"):
-            members += _literal(found[0])
-        while not (found := self._take(rb"(-?)\]")):
-            members += self._member()
-        return b"[%b%b]" % (members, _literal(found[1]))
-
-    def _member(self) -> bytes:
-        if found := self._take(rb"\[:([A-Za-z]*)(:\])?"):
-            if not found[2] or found[1] not in _CLASSES:
-                raise ValueError("invalid character class")
-            return _CLASSES[found[1]]
-        if found := self._take(rb"\[=(.)=\]"):
-            return _literal(found[1])
-        if self._rest.startswith(b"-"):
-            raise ValueError("invalid character range")
-        first = self._symbol()
-        last = self._symbol() if self._take(rb"-(?=[^]])") else first
-        if first > last:
-            raise ValueError("invalid character range")
-        return b"%b-%b" % (_literal(first), _literal(last))
-
-    def _symbol(self) -> bytes:
-        if found := self._take(rb"\[\.(.)\.\]|(?!\[[.=])(.)"):
-            return found[1] or found[2]
-        raise ValueError(
-            "invalid collating element" if self._rest else "brackets ([ ]) not balanced"
-        )
+def compile_posix(pattern: bytes) -> Regex:
+    """Raises ValueError, with LLVM's words for the patterns that it refuses too."""
+    return Regex(parse(pattern))
 
 
-def _literal(characters: bytes) -> bytes:
-    return b"".join(rb"\x%02x" % byte for byte in characters)
+def _has_reference(node: Node) -> bool:
+    return node.kind == "reference" or any(map(_has_reference, node.children))
+
+
+def _copies(node: Node) -> int:
+    return (node.most or node.least or 1) * sum(map(_copies, node.children)) or 1
+
+
+def _first_slow_length(tree: Node) -> int:
+    """The length from which a name might make `re` try too many ways to match."""
+    ways, loops = _choices(tree)
+    # The search chooses where to start, and where each loop ends, in ascending order.
+    places = loops + 1
+    return bisect_right(
+        _LENGTHS, _MOST_BACKTRACKING, key=lambda length: ways * comb(length + places, places)
+    )
+
+
+def _choices(node: Node) -> tuple[int, int]:
+    """Upper bounds of the number of paths through a node, and of the loops on one path."""
+    if not node.children:
+        return 1, 0
+    ways, loops = zip(*map(_choices, node.children), strict=True)
+    if node.kind == "sequence":
+        return min(prod(ways), _MOST_BACKTRACKING + 1), sum(loops)
+    if node.kind == "choice":
+        return sum(ways), max(loops)
+    if node.most == 1:
+        return ways[0] + 1, loops[0]
+    if (ways[0], loops[0]) != (1, 0):
+        # Each round of the repeat chooses anew, so the paths multiply.
+        return _MOST_BACKTRACKING + 1, 0
+    return (1, 1) if node.most is None else (node.most - node.least + 1, 0)
