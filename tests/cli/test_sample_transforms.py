@@ -217,3 +217,20 @@ def test_labels_outlast_every_step(merge):
     profile = profile_for(0, context_samples, merge)
     steps = [MERGE_COLD, NEST, "-function=o", "-r", remapping_file(merge)]
     assert b"storage" in merge(profile, "--label", "team=storage", *steps)
+
+
+def _few_hot_and_many_cold(cold):
+    lines = "".join(f" {line}: {10**9}\n" for line in range(1, 3000))
+    hot = "".join(f"hot{number}:{10**12}:0\n{lines}" for number in range(4))
+    return hot, "".join(f"c{number}:{cold - number}:0\n 1: 1\n" for number in range(cold))
+
+
+@pytest.mark.parametrize("encoding", ["-text", "-binary", "-extbinary"])
+@pytest.mark.parametrize("room", [-20_000, -1, 0, 100, 2000])
+def test_many_small_steps_end_where_llvm_ends(encoding, room, merge):
+    hot, cold = _few_hot_and_many_cold(1000)
+    limit = len(merge(merge.file("hot", hot), encoding)) + room
+    arguments = [merge.file("in", hot + cold), encoding, f"-output-size-limit={limit}"]
+    output = merge.folder / "llvm.out"
+    llvm_profdata("22", "merge", "-sample", "-o", output, *arguments)
+    assert text(read(merge(*arguments))) == text(read(output.read_bytes()))

@@ -50,7 +50,9 @@ def sample_file(models: Sequence[Model], request: WriteRequest) -> Parts:
 
     model = model_of(SampleModel, models)
     if writing.size_limit:
-        return encoded_within(writing.size_limit, model, parts_of, request.target.warn)
+        return encoded_within(
+            writing.size_limit, model, parts_of, request.target.warn, compressed=writing.compress
+        )
     return parts_of(model, request.target.warn)
 
 

@@ -1,8 +1,16 @@
-"""Drops the coldest functions until a profile's file is small enough."""
+"""Drops the coldest functions until a profile's file is small enough.
+
+llvm-profdata writes the file, drops some functions if it is too large, and tries again. We must end
+with the same functions. But where the cold ones are a small part of the file, each try drops only a
+few, and there are thousands of tries. `_shortcut` then finds where they would end.
+"""
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable
+from functools import cache, partial
+from itertools import count
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import counted
@@ -10,21 +18,33 @@ from profdata._core.family import Parts
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.regroup import marked_preinlined
 
+# Most profiles fit within this many tries, which cost less than the shortcut's search.
+_TRIES_BEFORE_SHORTCUT = 6
+
 
 def encoded_within(
-    limit: int, model: SampleModel, encode: Callable[[SampleModel, Warn], Parts], warn: Warn
+    limit: int,
+    model: SampleModel,
+    encode: Callable[[SampleModel, Warn], Parts],
+    warn: Warn,
+    *,
+    compressed: bool,
 ) -> Parts:
-    """Takes LLVM's steps, so that the same functions stay. Only the last try's warnings count."""
-    model = marked_preinlined(model)
-    while True:
+    """The file with the functions that LLVM keeps. Only the last try's warnings count."""
+    whole = model = marked_preinlined(model)
+
+    @cache
+    def size_with(functions: int) -> int:
+        return sum(map(len, encode(whole.select(range(functions)), lambda _: None)))
+
+    for tries in count(1):
         warnings: list[Diagnostic] = []
         parts = encode(model, warnings.append)
         size = sum(map(len, parts))
         if size <= limit:
             break
-        # Hot functions are the large ones, so the size goes with the root of their number.
         functions = len(model.table)
-        kept = min(int(functions * (limit / size) * (limit / size) + 0.5), functions - 1)
+        kept = _kept_of(functions, size, limit)
         if kept <= 0:
             raise error(
                 "too-large",
@@ -32,7 +52,44 @@ def encoded_within(
                 f"{size:,} bytes, and trimming it to {limit:,} leaves none",
                 hint="raise --output-size-limit, or try --compress-all-sections or --use-md5",
             )
-        model = model.select(range(kept))
+        # A compressed file may grow when it loses a function, which would mislead the search.
+        if tries == _TRIES_BEFORE_SHORTCUT and not compressed:
+            kept = _shortcut(kept, size_with, limit)
+        model = whole.select(range(kept))
     for warning in warnings:
         warn(warning)
     return parts
+
+
+def _kept_of(functions: int, size: int, limit: int) -> int:
+    """How many functions LLVM tries next, after `functions` took `size` bytes.
+
+    It supposes that the size goes with the square root of their number, since hot ones are large.
+    """
+    return min(int(functions * (limit / size) * (limit / size) + 0.5), functions - 1)
+
+
+def _shortcut(start: int, size_with: Callable[[int], int], limit: int) -> int:
+    """The number of functions at which LLVM's tries from `start` end, or `start` if in doubt.
+
+    They end at the largest number that fits, unless one of them drops more than it had to.
+    """
+    if size_with(start) <= limit:
+        return start
+    fitting = bisect_right(range(1, start), limit, key=size_with)
+    if not fitting:
+        return 1
+    # No try above `unchecked` drops too much. A try below it has at most the same size, and so
+    # keeps at least the same share of its functions. That clears a whole range of tries at once.
+    unchecked = start
+    while unchecked > fitting:
+        size = size_with(unchecked)
+        highest_in_doubt = fitting + bisect_right(
+            range(fitting + 1, unchecked + 1),
+            fitting - 1,
+            key=partial(_kept_of, size=size, limit=limit),
+        )
+        if highest_in_doubt == unchecked:
+            return start
+        unchecked = highest_in_doubt
+    return fitting
