@@ -16,7 +16,7 @@ from profdata._api.arguments import (
 )
 from profdata._base.text import to_text
 from profdata._native.column import Column
-from profdata._sample.kernels.survey import same_samples
+from profdata._sample.kernels.queries import same_samples
 from profdata._sample.kernels.table import LINE_LIMIT, SampleTable
 from profdata._sample.model.trees import (
     Location,

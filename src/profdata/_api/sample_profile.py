@@ -32,7 +32,7 @@ from profdata._core.summary import DEFAULT_CUTOFFS, Summary
 from profdata._labels.model import normalised
 from profdata._native.md5 import name_hash
 from profdata._sample.formats.name_sources import strings_in
-from profdata._sample.kernels.survey import used_names
+from profdata._sample.kernels.queries import used_names
 from profdata._sample.model.profile import SampleModel, summarise
 from profdata._sample.model.selection import leaf_names
 from profdata._sample.model.trees import model_from_trees

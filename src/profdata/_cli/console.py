@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._cli.options.records import Arguments
 from profdata._io import names
 from profdata._io.names import without_secret_words
+from profdata._io.output import Output
 from profdata._io.output import is_terminal as is_terminal
-from profdata._io.output import write_file
 from profdata._io.streams import unbuffered, write_whole
 from profdata._pipeline.families import noun_of
+
+ReportPart = bytes | memoryview | Callable[[Callable[[bytes], None]], None]
+"""Text, or a function that passes text to its argument in pieces that end with a whole line."""
 
 _SHOWN_PER_CODE = 10
 # llvm-profdata prints these without "warning:", and scripts look for them so.
@@ -78,10 +82,21 @@ class Console:
             self.say(f"note: {diagnostic.hint}")
 
 
-def write_report(output: str, *parts: bytes | memoryview) -> None:
+def write_report(output: str, *parts: ReportPart) -> None:
     """Names reach a file or a pipe unchanged, and a terminal with controls escaped."""
-    if is_terminal(output):
-        lines = to_text(b"".join(parts)).replace("\r\n", "\n").split("\n")
-        fields = ("\t".join(map(printable, line.split("\t"))) for line in lines)
-        parts = (to_bytes("\n".join(fields)),)
-    write_file(output, *parts)
+    to_terminal = is_terminal(output)
+    with Output(output) as file:
+
+        def write(text: bytes | memoryview) -> None:
+            file.write(_escaped(text) if to_terminal else text)
+
+        for part in parts:
+            if callable(part):
+                part(write)
+            else:
+                write(part)
+
+
+def _escaped(text: bytes | memoryview) -> bytes:
+    lines = to_text(bytes(text)).replace("\r\n", "\n").split("\n")
+    return to_bytes("\n".join("\t".join(map(printable, line.split("\t"))) for line in lines))

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._cli.console import Console
+from profdata._cli.console import Console, ReportPart
 from profdata._core.family import Model, Parts, Step
 from profdata._io.inputs import Input
 from profdata._memprof.settings import MemoryReading
@@ -105,7 +105,7 @@ def show_debug_info(path: str, arguments: ShowArguments, console: Console) -> No
     show_debug_info(path, arguments, console)
 
 
-def show_report(family: str) -> Callable[[ShowArguments, Operand, Console], Parts]:
+def show_report(family: str) -> Callable[[ShowArguments, Operand, Console], Sequence[ReportPart]]:
     """What `show` prints of this family."""
     match family:
         case "instr":

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from profdata._base.diagnostics import Diagnostic, InFile, error
 from profdata._base.text import to_bytes
 from profdata._cli import names_from
-from profdata._cli.console import Console
+from profdata._cli.console import Console, ReportPart
 from profdata._cli.operands import speller
 from profdata._cli.options.common import DiscriminatorArguments
 from profdata._cli.options.show import ShowArguments
@@ -26,9 +26,7 @@ from profdata._sample.reports import listing
 from profdata._sample.reports.hot import hot_functions
 
 
-def report(
-    arguments: ShowArguments, operand: Operand, console: Console
-) -> list[bytes | memoryview]:
+def report(arguments: ShowArguments, operand: Operand, console: Console) -> list[ReportPart]:
     if arguments.show_format == "yaml":
         raise error("bad-option", "YAML output is not supported for sample profiles")
     name = operand.name
@@ -66,7 +64,7 @@ def as_asked(
     return seen._replace(stored_summary=model.stored_summary)
 
 
-def _sections(operand: Operand, console: Console) -> list[bytes | memoryview]:
+def _sections(operand: Operand, console: Console) -> list[ReportPart]:
     with InFile(operand.name):
         table = SampleDecoder().section_table(operand.content) if operand.content else None
     if table is None:
@@ -106,11 +104,11 @@ def _hashed_context(context: bytes) -> bytes:
 
 def _functions(
     arguments: ShowArguments, name: str, model: SampleModel, console: Console
-) -> bytes | memoryview:
+) -> ReportPart:
     if arguments.show_format == "json":
-        return listing.functions_as_json(model, speller(arguments))
+        return partial(listing.write_json, model, speller(arguments))
     if len(model.table) or arguments.all_functions or not arguments.function:
-        return listing.functions_as_text(model, speller(arguments))
+        return partial(listing.write_functions, model, speller(arguments))
     console.warn(
         Diagnostic(
             "no-such-function",

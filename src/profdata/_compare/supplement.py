@@ -18,7 +18,7 @@ from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.summary import summarise
 from profdata._native.column import Column
 from profdata._native.md5 import name_hash
-from profdata._sample.kernels.entries import Ledger
+from profdata._sample.kernels.entries import HeatBuckets
 from profdata._sample.model import profile as sample_model
 from profdata._sample.model.profile import SampleModel
 
@@ -102,22 +102,22 @@ def _warm_rows(
     The samples of an inlinee that has no row of its own count for the function around it.
     """
     rows_by_name = _rows_by_sampled_name(model, _has_unique_suffixes(sample))
-    # Samples are added up in numbered slots. Each row has one. So has each sampled name that fits
+    # Samples are added up in numbered buckets. Each row has one. So has each sampled name that fits
     # static functions in several files: its samples belong to no row, but may deserve a warning.
     rows = model.function_count
     shared = [name for name, row in rows_by_name.items() if row is None]
-    slots = {name: row for name, row in rows_by_name.items() if row is not None}
-    slots |= {name: rows + index for index, name in enumerate(shared)}
-    ledger = Ledger(sample.table, sample.contexts, rows + len(shared))
-    for name, slot in slots.items():
+    buckets = {name: row for name, row in rows_by_name.items() if row is not None}
+    buckets |= {name: rows + index for index, name in enumerate(shared)}
+    heat = HeatBuckets(sample.table, sample.contexts, rows + len(shared))
+    for name, bucket in buckets.items():
         number = sample.table.names.number_of(name_hash(name))
         if number is not None:
-            ledger.assign(number, slot, ambiguous=rows_by_name[name] is None)
-    for slot, count in ledger.measure().items():
-        if count >= least and slot < rows:
-            yield slot, count
+            heat.assign(number, bucket, ambiguous=rows_by_name[name] is None)
+    for bucket, count in heat.measure().items():
+        if count >= least and bucket < rows:
+            yield bucket, count
         elif count >= least:
-            name_text = to_text(shared[slot - rows])
+            name_text = to_text(shared[bucket - rows])
             message = f"Static function {name_text} has multiple promoted names"
             warn(Diagnostic("ambiguous-function", f"{message}, cannot adjust profile"))
 

@@ -14,6 +14,7 @@ from cython.cimports.profdata._native.heap import (
 
 
 def use_huge_pages() -> None:
+    """Ask for huge pages for the heap, so that there are fewer page faults."""
     profdata_use_huge_pages()
 
 

@@ -28,6 +28,7 @@ _LITERAL = cython.declare(u64, WRAPPED_SUM + 1)
 
 
 def first_counts(records: Records) -> Column:
+    """Each record's first counter."""
     counts: Column = Column()
     row: u64
     with cython.nogil:
@@ -37,6 +38,7 @@ def first_counts(records: Records) -> Column:
 
 
 def largest_counts(records: Records) -> Column:
+    """Each record's largest counter."""
     counts: Column = Column()
     row: u64
     with cython.nogil:
@@ -56,6 +58,7 @@ def largest_count(records: Records, row: u64) -> u64:
 
 
 def rows_reaching(rows: Column, key_of: Column, least: u64) -> Column:
+    """Those of the `rows` whose item in `key_of` is at least `least`."""
     chosen: Column = Column()
     index: u64
     with cython.nogil:

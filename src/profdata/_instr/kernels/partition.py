@@ -25,6 +25,8 @@ POLISHED_PAIRS = cython.declare(u64, 600)
 @cython.final
 @cython.cclass
 class Partitioner:
+    """Finds the order of the functions, in the way that the top of this file describes."""
+
     page: u64
     # A cell is one stage of one trace. This is its number of steps.
     widths: Column

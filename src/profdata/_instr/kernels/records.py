@@ -33,6 +33,7 @@ COLUMNS = (
     "values",
     "value_counts",
 )
+"""The names of the columns of `Records`."""
 # The columns in which two runs of one module may differ.
 MEASURED = frozenset(("counters", "bitmaps", "uniforms", "entry_starts", "values", "value_counts"))
 

@@ -63,6 +63,7 @@ def end_of_kind(records: Records, site: u64, stop: u64) -> u64:
 
 
 def count_kinds(records: Records, row: u64) -> u64:
+    """For how many kinds of value the record has sites."""
     site: u64 = records.site_starts.at(row)
     stop: u64 = records.site_starts.at(row + 1)
     kinds: u64 = 0
@@ -73,6 +74,7 @@ def count_kinds(records: Records, row: u64) -> u64:
 
 
 def write_value_block(out: Buffer, records: Records, row: u64) -> cython.int:
+    """Write the record's value sites as LLVM's ValueProfData."""
     start: u64 = out.size
     out.put_u64(0)
     if not records.site_kinds.size:

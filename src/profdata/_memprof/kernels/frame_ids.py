@@ -46,6 +46,7 @@ def stir(state: cython.pointer[u32], step: u32, words: cython.pointer[u32]) -> c
 
 
 def frame_id(guid: u64, line: u64, column: u64, is_inline: cython.bint) -> u64:
+    """The ID of the frame with these fields."""
     words = cython.declare(u32[16])
     memset(words, 0, cython.sizeof(words))
     words[0], words[1], words[2], words[3], words[4] = guid, guid >> 32, line, column, is_inline

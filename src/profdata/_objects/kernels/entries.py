@@ -73,6 +73,7 @@ for _meaning, _forms in _FORMS.items():
 
 
 def read_uint(cursor: Cursor, width: u64) -> u64:
+    """Read a number of `width` bytes, in the cursor's byte order."""
     at: Bytes = cursor.read_bytes(width)
     value: u64 = 0
     index: u64

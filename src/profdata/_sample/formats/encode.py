@@ -13,7 +13,7 @@ from profdata._sample.formats.prefix import write_prefix, write_summary
 from profdata._sample.formats.writable import check_writable, unwritable_name
 from profdata._sample.formats.write_extensible import write_extensible
 from profdata._sample.formats.writing import Style, function_order
-from profdata._sample.kernels.survey import used_names
+from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SampleModel, summarise
 

@@ -10,7 +10,7 @@ from profdata._sample.formats.extent import compact_offsets
 from profdata._sample.formats.faults import MALFORMED, TRUNCATED, Reading
 from profdata._sample.formats.layouts import COMPACT_WITH_OFFSETS, COMPACT_WITHOUT_OFFSETS, VERSIONS
 from profdata._sample.formats.prefix import read_summary, read_version
-from profdata._sample.formats.reading import Memory, settled, with_named_contexts
+from profdata._sample.formats.reading import Memory, table_of, with_named_contexts
 from profdata._sample.kernels.read_binary import BinaryReader, check_offsets
 from profdata._sample.model.profile import SampleModel, summarise
 
@@ -32,9 +32,9 @@ def read_binary(content: memoryview, memory: Memory) -> SampleModel:
     with Reading("a function"):
         reader.read_functions(cursor)
     _check_whole(reader, summary, len(content))
-    reader.settle()
+    reader.end_functions()
     origin = Origin("binary", number, version.releases, version.releases)
-    model = SampleModel(settled(reader), origin=origin, stored_summary=summary)
+    model = SampleModel(table_of(reader), origin=origin, stored_summary=summary)
     return with_named_contexts(model, memory)
 
 
@@ -59,8 +59,8 @@ def read_compact(content: memoryview, memory: Memory, wanted: Column | None = No
             _check_whole(reader, summary, offsets.start)
         else:
             reader.read_functions_at(functions, 0, offsets.entries, wanted)
-    reader.settle()
-    return _as_compact(SampleModel(settled(reader)), version, COMPACT_WITH_OFFSETS, summary)
+    reader.end_functions()
+    return _as_compact(SampleModel(table_of(reader)), version, COMPACT_WITH_OFFSETS, summary)
 
 
 def _read_without_offsets(
@@ -72,8 +72,8 @@ def _read_without_offsets(
         with Reading("a function"):
             reader.read_functions(cursor)
         _check_whole(reader, summary, len(content))
-        reader.settle()
-        model = SampleModel(settled(reader))
+        reader.end_functions()
+        model = SampleModel(table_of(reader))
         if summarise(model, COMPACT_WITHOUT_OFFSETS.first)[:3] != summary[:3]:
             raise error("malformed", f"{MALFORMED}: the functions do not match the summary")
     except ProfileError:

@@ -10,7 +10,7 @@ from profdata._native.cursor import Cursor
 from profdata._sample.formats import layouts
 from profdata._sample.formats.faults import MALFORMED, Reading
 from profdata._sample.formats.prefix import read_summary
-from profdata._sample.formats.reading import Memory, settled, with_named_contexts
+from profdata._sample.formats.reading import Memory, table_of, with_named_contexts
 from profdata._sample.formats.sections import (
     Section,
     SectionTable,
@@ -69,7 +69,7 @@ class _Sections:
         for section in sections:
             if section.kind != layouts.METADATA:
                 self._read(section)
-        self._reader.settle()
+        self._reader.end_functions()
         for section in sections:
             if section.kind == layouts.METADATA:
                 self._read(section)
@@ -79,7 +79,7 @@ class _Sections:
                 "malformed", f"{MALFORMED}: the summary counts functions, but none is there"
             )
         return SampleModel(
-            settled(self._reader),
+            table_of(self._reader),
             probes=self._table.has(layouts.CHECKSUMS),
             contexts=self._table.has(layouts.CONTEXT),
             flow_sensitive=self._table.has(layouts.FLOW_SENSITIVE),

@@ -29,7 +29,7 @@ class Memory:
         return self._symbols
 
 
-def settled(reader: BinaryReader) -> SampleTable:
+def table_of(reader: BinaryReader) -> SampleTable:
     """The reader's table, with whatever the file repeats added up."""
     table: SampleTable = reader.table
     if not reader.repeats:

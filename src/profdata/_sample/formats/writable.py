@@ -10,8 +10,8 @@ from profdata._base.text import to_text
 from profdata._sample.formats.layouts import layout_for
 from profdata._sample.formats.writing import Style
 from profdata._sample.kernels import limits
+from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.read_text import any_bracketed
-from profdata._sample.kernels.survey import used_names
 from profdata._sample.model.profile import SampleModel
 
 

@@ -11,8 +11,8 @@ from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
 from profdata._sample.formats.sections import ENTRY
 from profdata._sample.formats.writing import Style, function_order, start_summary
-from profdata._sample.kernels.reshape import contexts_as_names, split_by_inlinees
-from profdata._sample.kernels.survey import Survey
+from profdata._sample.kernels.compatibility import contexts_as_names, split_by_inlinees
+from profdata._sample.kernels.queries import Features
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SHOULD_BE_INLINED, SampleModel
 
@@ -38,9 +38,9 @@ class _Part:
 
 def write_extensible(model: SampleModel, style: Style) -> Buffer:
     layout = layouts.layout_for(style.release)
-    survey = Survey(model.table)
-    vtables = survey.vtables or style.vtable_flag
-    preinlined = model.preinlined or bool(survey.attributes & SHOULD_BE_INLINED)
+    features = Features(model.table)
+    vtables = features.vtables or style.vtable_flag
+    preinlined = model.preinlined or bool(features.attributes & SHOULD_BE_INLINED)
     summary = _Part(
         layouts.SUMMARY,
         {
@@ -52,7 +52,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
         },
     )
     summarised = start_summary(model, style)
-    attributes = layout.context_flag and (model.contexts or preinlined or bool(survey.attributes))
+    attributes = layout.context_flag and (model.contexts or preinlined or bool(features.attributes))
 
     order = function_order(model, layout)
     if model.contexts and not layout.context_section:

@@ -10,7 +10,7 @@ from profdata._core.releases import Release
 from profdata._core.summary import Summary
 from profdata._native.column import Column, counting
 from profdata._sample.formats.layouts import Layout
-from profdata._sample.kernels.reshape import ties_reversed
+from profdata._sample.kernels.compatibility import ties_reversed
 from profdata._sample.model.profile import SampleModel, summarise
 
 

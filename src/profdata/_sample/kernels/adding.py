@@ -15,11 +15,11 @@ from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.prefetch import prefetch
 from cython.cimports.profdata._native.sorting import sort_pairs
 from cython.cimports.profdata._sample.kernels.builder import SampleBuilder
-from cython.cimports.profdata._sample.kernels.summand import (
+from cython.cimports.profdata._sample.kernels.partial_sum import (
     HISTORY_WORDS,
     History,
     HistoryRow,
-    Summand,
+    PartialSum,
     weigh,
 )
 from cython.cimports.profdata._sample.kernels.table import (
@@ -44,7 +44,10 @@ NOTHING = cython.declare(Record)
 
 @cython.cfunc
 def emptied(spare: Column, least: u64) -> Column:
-    """A new column has room for both sides whole. Pages that stay unused cost nothing."""
+    """An empty column with room for `least` words: `spare` itself, if it is large enough.
+
+    A new one gets twice that room, enough for both sides. Pages that stay unused cost nothing.
+    """
     if spare.capacity < least:
         spare = Column()
         spare.reserve(2 * least)
@@ -55,18 +58,22 @@ def emptied(spare: Column, least: u64) -> Column:
 @cython.final
 @cython.cclass
 class Adder:
-    """The left side is a sum over the names and frames of `pool`. The right may have its own."""
+    """Adds two partial sums.
 
-    pool: SampleBuilder
-    left: Summand
-    right: Summand
-    total: Summand
-    # A spent sum, whose memory the next can use.
-    spare: Summand
+    The left one must number its names and frames as `builder` does, and so does the result. The
+    right one may have its own numbers.
+    """
+
+    builder: SampleBuilder
+    left: PartialSum
+    right: PartialSum
+    total: PartialSum
+    # A sum that is no longer needed. The next result reuses its memory.
+    spare: PartialSum
     is_foreign: cython.bint
     overflowed: cython.bint
-    # The right side's siblings on the way down: each one's row, and its name in the pool, which
-    # for a function has its callers below it.
+    # A stack of the right side's records that wait to be added: each one's row, and as its key the
+    # number of its name in `builder`. A function's key has its callers in the low 32 bits.
     rows: Column
     keys: Column
     # For the records of the sum that are still to be filled, their rows on the left and the right.
@@ -74,41 +81,41 @@ class Adder:
     # For each name, the row of the sum where it was last a call target or a vtable.
     tally_of_name: Column
 
-    def __init__(self, pool: SampleBuilder) -> None:
-        self.pool = pool
+    def __init__(self, builder: SampleBuilder) -> None:
+        self.builder = builder
         self.rows = Column()
         self.keys = Column()
         self.sources = Column()
         self.tally_of_name = Column()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Adder, (self.pool,)
+        return Adder, (self.builder,)
 
-    def add(self, left: Summand | None, right: Summand) -> Summand:
-        """`left` is spent afterwards."""
+    def add(self, left: PartialSum | None, right: PartialSum) -> PartialSum:
+        """Return the sum. `left` must not be used again, because its memory is reused."""
         self.left = self.empty() if left is None else left
         self.right = right
         self.total = total = self.empty()
         self.total.checksums = self.left.checksums | right.checksums
-        self.is_foreign = right.table.names is not self.pool.names
+        self.is_foreign = right.table.names is not self.builder.names
         if self.is_foreign:
-            self.pool.read_from(right.table)
-            self.pool.mirror_names()
+            self.builder.read_from(right.table)
+            self.builder.mirror_names()
         self.make_room()
         with cython.nogil:
             self.add_functions()
         if self.spare is None or self.spare.size < self.left.size:
             self.spare = self.left
-        self.left = self.right = self.total = self.pool.source = None
+        self.left = self.right = self.total = self.builder.source = None
         return total
 
-    def empty(self) -> Summand:
-        table: SampleTable = SampleTable(self.pool.names, False)
-        table.frames = self.pool.frames
-        return Summand(table, False)
+    def empty(self) -> PartialSum:
+        table: SampleTable = SampleTable(self.builder.names, False)
+        table.frames = self.builder.frames
+        return PartialSum(table, False)
 
     def make_room(self) -> None:
-        spare: Summand = self.empty()
+        spare: PartialSum = self.empty()
         if self.spare is not None and self.spare.size <= self.left.size + self.right.size:
             spare, self.spare = self.spare, None
         left: SampleTable = self.left.table
@@ -124,8 +131,8 @@ class Adder:
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def pooled(self, name: u64) -> u64:
-        return self.pool.adopt_name(name) if self.is_foreign else name
+    def name_in_sum(self, name: u64) -> u64:
+        return self.builder.adopt_name(name) if self.is_foreign else name
 
     @cython.cfunc
     @cython.nogil
@@ -139,8 +146,8 @@ class Adder:
             record: RecordRow = self.right.table.function(index)
             callers: u64 = record.location
             if self.is_foreign and callers != NO_CALLERS:
-                callers = self.pool.adopt_callers(self.rows.at(index))
-            self.keys.push(self.pooled(record.name) << 32 | callers)
+                callers = self.builder.adopt_callers(self.rows.at(index))
+            self.keys.push(self.name_in_sum(record.name) << 32 | callers)
         sort_pairs(self.keys.span(0, count), self.rows.span(0, count), count)
 
         done: u64 = 0
@@ -180,7 +187,7 @@ class Adder:
     @cython.nogil
     @cython.exceptval(-1)
     def fetch_ahead(self, index: u64, count: u64) -> cython.int:
-        """An input's rows lie in another order than the sum's."""
+        """Load the next rows of an input early, since they are not visited in stored order."""
         if index + 2 * AHEAD >= count or self.right.is_sum():
             return 0
         record: RecordRow = self.right.table.record(self.rows.at(index + 2 * AHEAD))
@@ -199,7 +206,7 @@ class Adder:
     @cython.nogil
     @cython.exceptval(-2)
     def compare_variants(self, left: u64, right: u64) -> cython.int:
-        """Of two records with one name and location: by checksum, and without one by input."""
+        """Order two records of one name and location: by checksum, or without one by input."""
         if not self.total.checksums:
             return 0
         first: u64 = self.left.table.record(left).checksum
@@ -294,7 +301,7 @@ class Adder:
         lines: LineRow = cython.cast(LineRow, self.total.table.lines.append_span(room * LINE_WORDS))
         count: u64 = 0
         while first != first_end and second != second_end:
-            # Which side has the next line is unpredictable, so masks choose.
+            # The processor cannot predict which side has the next line, so use masks, not a branch.
             takes_first: u64 = first.location <= second.location
             takes_second: u64 = second.location <= first.location
             lines[count].location = min(first.location, second.location)
@@ -340,7 +347,7 @@ class Adder:
     @cython.exceptval(-1)
     def keep_tally(self, tally: TallyRow) -> cython.int:
         if tally.name >= self.tally_of_name.size:
-            self.tally_of_name.grow_to(self.pool.names.index.size, ABSENT)
+            self.tally_of_name.grow_to(self.builder.names.index.size, ABSENT)
         self.tally_of_name.put(tally.name, self.total.table.tally_rows())
         return self.total.table.push_tally(tally.location, tally.name, tally.count)
 
@@ -350,7 +357,7 @@ class Adder:
     @cython.exceptval(-1)
     def add_tally(self, tally: TallyRow, first_row: u64) -> cython.int:
         """The left side's tallies up to this location are in the sum, from `first_row` on."""
-        name: u64 = self.pooled(tally.name)
+        name: u64 = self.name_in_sum(tally.name)
         row: u64 = self.tally_of_name.at(name) if name < self.tally_of_name.size else ABSENT
         if first_row <= row < self.total.table.tally_rows():
             twin: TallyRow = self.total.table.tally(row)
@@ -390,7 +397,7 @@ class Adder:
                 size_of(inlinees) and self.right.table.record(inlinees.start).location == location
             ):
                 self.rows.push(inlinees.start)
-                self.keys.push(self.pooled(self.right.table.record(inlinees.start).name))
+                self.keys.push(self.name_in_sum(self.right.table.record(inlinees.start).name))
                 inlinees.start += 1
             count: u64 = self.rows.size - site
             if count > 1:

@@ -249,7 +249,7 @@ class SampleBuilder:
                     table.functions.push(row)
                     if self.emit(node, row, order, 0):
                         self.overflowed.push(node)
-            order.settle_functions()
+            order.sort_functions()
         return table
 
     def emit(self, node: u64, row: u64, order: Order, depth: u64) -> cython.bint:
@@ -267,8 +267,8 @@ class SampleBuilder:
         overflowed: cython.bint = self.emit_lines(source, order, cython.address(record.lines))
         emit_tallies(self.targets, source.first_target, order.table, cython.address(record.targets))
         emit_tallies(self.vtables, source.first_vtable, order.table, cython.address(record.vtables))
-        order.settle_tallies(record.targets, True)
-        order.settle_tallies(record.vtables, False)
+        order.sort_tallies(record.targets, True)
+        order.sort_tallies(record.vtables, False)
 
         count: u64 = 0
         inlinee: u64 = source.first_inlinee
@@ -282,7 +282,7 @@ class SampleBuilder:
             count -= 1  # the list has the latest first
             overflowed |= self.emit(inlinee, first + count, order, depth + 1)
             inlinee = self.node(inlinee).next
-        order.settle_inlinees(order.table.record(row).inlinees)
+        order.sort_inlinees(order.table.record(row).inlinees)
         return overflowed
 
     def emit_lines(self, node: NodeRow, order: Order, rows: cython.pointer[Range]) -> cython.bint:
@@ -295,7 +295,7 @@ class SampleBuilder:
             row = link.next
         rows.stop = order.table.line_rows()
         order.repeats = False
-        order.settle_lines(rows[0])
+        order.sort_lines(rows[0])
         if order.repeats:
             kept: u64 = rows.start
             for row in range(rows.start + 1, rows.stop):

@@ -1,4 +1,4 @@
-"""Copies of a table in the shapes that older readers, and other encodings, can take."""
+"""Rearranges a table, or leaves parts of it out, for older readers and other encodings."""
 
 import cython
 from cython.cimports.profdata._native.buffer import Buffer

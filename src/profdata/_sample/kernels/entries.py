@@ -28,61 +28,65 @@ def entry_count(table: SampleTable, record: RecordRow, trust_head: cython.bint) 
 
 @cython.final
 @cython.cclass
-class Ledger:
-    """Credits each record to an account: its name's, or else that of the record around it."""
+class HeatBuckets:
+    """Finds how hot each of some numbered groups of records is.
+
+    A record counts for the bucket that its name was assigned, or else for that of the record into
+    which it was inlined.
+    """
 
     table: SampleTable
     trust_head: cython.bint
-    # For each name its account or ABSENT, and whether the name is one of several functions'.
-    account_of: Column
+    # For each name, its bucket or ABSENT, and whether several functions share the name.
+    bucket_of: Column
     ambiguous: Column
-    # For each account.
+    # For each bucket.
     sampled: Column
     entries: Column
     peaks: Column
 
-    def __init__(self, table: SampleTable, trust_head: cython.bint, accounts: u64) -> None:
+    def __init__(self, table: SampleTable, trust_head: cython.bint, buckets: u64) -> None:
         self.table = table
         self.trust_head = trust_head
-        self.account_of = filled(len(table.names), ABSENT)
+        self.bucket_of = filled(len(table.names), ABSENT)
         self.ambiguous = filled(len(table.names), False)
-        self.sampled = filled(accounts, False)
-        self.entries = filled(accounts, 0)
-        self.peaks = filled(accounts, 0)
+        self.sampled = filled(buckets, False)
+        self.entries = filled(buckets, 0)
+        self.peaks = filled(buckets, 0)
 
-    def assign(self, name: u64, account: u64, *, ambiguous: cython.bint = False) -> None:
-        """An ambiguous name has its account only at the top level."""
-        self.account_of.put(name, account)
+    def assign(self, name: u64, bucket: u64, *, ambiguous: cython.bint = False) -> None:
+        """An ambiguous name counts for its bucket only where it is not inlined."""
+        self.bucket_of.put(name, bucket)
         self.ambiguous.put(name, ambiguous)
 
     def measure(self) -> dict[int, int]:
-        """For each account with a record, the larger of its entries and its hottest line."""
+        """For each bucket with a record, the larger of its entries and its hottest line."""
         index: u64
         with cython.nogil:
             for index in range(self.table.functions.size):
                 record: RecordRow = self.table.function(index)
-                self.visit(record, self.account_of.at(record.name))
+                self.visit(record, self.bucket_of.at(record.name))
         return {
-            account: max(self.entries[account], self.peaks[account])
-            for account, sampled in enumerate(self.sampled)
+            bucket: max(self.entries[bucket], self.peaks[bucket])
+            for bucket, sampled in enumerate(self.sampled)
             if sampled
         }
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def visit(self, record: RecordRow, account: u64) -> cython.int:
-        known: cython.bint = self.account_of.at(record.name) != ABSENT
+    def visit(self, record: RecordRow, bucket: u64) -> cython.int:
+        known: cython.bint = self.bucket_of.at(record.name) != ABSENT
         if known and not self.ambiguous.at(record.name):
-            account = self.account_of.at(record.name)
+            bucket = self.bucket_of.at(record.name)
         row: u64
-        if account != ABSENT:
-            self.sampled.put(account, True)
+        if bucket != ABSENT:
+            self.sampled.put(bucket, True)
             if known:
                 entries: u64 = entry_count(self.table, record, self.trust_head)
-                self.entries.put(account, saturating_add(self.entries.at(account), entries))
+                self.entries.put(bucket, saturating_add(self.entries.at(bucket), entries))
             for row in range(record.lines.start, record.lines.stop):
-                self.peaks.put(account, max(self.peaks.at(account), self.table.line(row).count))
+                self.peaks.put(bucket, max(self.peaks.at(bucket), self.table.line(row).count))
         for row in range(record.inlinees.start, record.inlinees.stop):
-            self.visit(self.table.record(row), account)
+            self.visit(self.table.record(row), bucket)
         return 0

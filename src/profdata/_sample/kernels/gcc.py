@@ -32,6 +32,8 @@ def read_location(cursor: Cursor) -> u64:
 @cython.final
 @cython.cclass
 class GccReader:
+    """Reads a file's table of names, and then its functions, into `builder`."""
+
     builder: SampleBuilder
     cache: NameCache
     names: Column

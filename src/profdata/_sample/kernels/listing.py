@@ -23,6 +23,10 @@ from cython.cimports.profdata._sample.kernels.table import (
 
 from profdata._native.column import filled
 
+# Each level of inlining indents further, so the text grows with the square of the depth. It is
+# therefore passed on in pieces of about this many bytes, each of which ends with a whole line.
+PIECE_BYTES = cython.declare(u64, 1 << 18)
+
 
 @cython.final
 @cython.cclass
@@ -84,12 +88,40 @@ class Speller:
 
 @cython.final
 @cython.cclass
+class Sink:
+    """Passes the text that a listing has made so far to a function."""
+
+    write: object
+
+    def __init__(self, write: Callable[[bytes], None]) -> None:
+        self.write = write
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def drain(self, out: Buffer) -> cython.int:
+        with cython.gil:
+            self.write(bytes(out.view()))  # type: ignore[operator]
+        out.size = 0
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def end_line(self, out: Buffer) -> cython.int:
+        out.put_byte(ord("\n"))
+        return self.drain(out) if out.size >= PIECE_BYTES else 0
+
+
+@cython.final
+@cython.cclass
 class Listing:
-    """`wording` has a bytes attribute for each of the phrases below."""
+    """The text that `show` prints. `wording` has a bytes attribute for each phrase below."""
 
     table: SampleTable
     names: Speller
     out: Buffer
+    sink: Sink
     wording: object
     function: cython.p_const_char
     checksum: cython.p_const_char
@@ -118,14 +150,15 @@ class Listing:
         self.no_inlinees = address_of(wording.no_inlinees)
         self.inlinee = address_of(wording.inlinee)
 
-    def write(self) -> memoryview:
+    def write(self, sink: Sink) -> None:
+        self.sink = sink
         index: u64
         with cython.nogil:
             for index in range(self.table.functions.size):
                 self.out.put_text(self.function)
                 self.names.write_title(self.table.function(index), self.out)
                 self.write_record(self.table.function(index), 0)
-        return self.out.view()  # type: ignore[no-any-return]
+            self.sink.drain(self.out)
 
     @cython.cfunc
     @cython.nogil
@@ -136,7 +169,7 @@ class Listing:
         if record.checksum:
             self.out.put_text(self.checksum)
             self.out.put_decimal(record.checksum)
-            self.out.put_byte(ord("\n"))
+            self.sink.end_line(self.out)
         self.out.put_decimal(record.total)
         self.out.put_text(b", ")
         self.out.put_decimal(record.head)
@@ -165,7 +198,7 @@ class Listing:
                 self.out.put_text(self.calls)
                 self.write_tallies(Range(target, stop))
                 target = stop
-            self.out.put_byte(ord("\n"))
+            self.sink.end_line(self.out)
             if size_of(vtables):
                 self.write_vtables(cython.address(vtables), location, indent + 2)
         return self.write_phrase(b"}", indent)
@@ -196,7 +229,7 @@ class Listing:
     @cython.nogil
     @cython.exceptval(-1)
     def write_vtables(self, rest: cython.pointer[Range], location: u64, indent: u64) -> cython.int:
-        """Those at `location`, if any. `rest` moves on to them."""
+        """Write the vtables at `location`, and drop those before it from the range `rest`."""
         while rest.start < rest.stop and self.table.tally(rest.start).location < location:
             rest.start += 1
         stop: u64 = self.table.after_site(rest.start, rest.stop, location)
@@ -225,7 +258,7 @@ class Listing:
     def write_phrase(self, phrase: cython.p_const_char, indent: u64) -> cython.int:
         self.out.put_repeated(ord(" "), indent)
         self.out.put_text(phrase)
-        return self.out.put_byte(ord("\n"))
+        return self.sink.end_line(self.out)
 
 
 @cython.cfunc
@@ -241,6 +274,7 @@ class JsonListing:
     table: SampleTable
     names: Speller
     out: Buffer
+    sink: Sink
     depth: u64
     # Whether the innermost open array or object has nothing in it yet.
     empty: cython.bint
@@ -250,7 +284,8 @@ class JsonListing:
         self.names = names
         self.out = Buffer()
 
-    def write(self) -> memoryview:
+    def write(self, sink: Sink) -> None:
+        self.sink = sink
         index: u64
         with cython.nogil:
             self.out.put_byte(ord("["))
@@ -259,8 +294,8 @@ class JsonListing:
             for index in range(self.table.functions.size):
                 self.write_record(self.table.function(index), True)
             self.close(ord("]"))
-            self.out.put_byte(ord("\n"))
-        return self.out.view()  # type: ignore[no-any-return]
+            self.sink.end_line(self.out)
+            self.sink.drain(self.out)
 
     @cython.cfunc
     @cython.nogil
@@ -356,7 +391,7 @@ class JsonListing:
         if not self.empty:
             self.out.put_byte(ord(","))
         self.empty = False
-        self.out.put_byte(ord("\n"))
+        self.sink.end_line(self.out)
         self.out.put_repeated(ord(" "), 2 * self.depth)
         return self.out.put_text(text)
 
@@ -375,7 +410,7 @@ class JsonListing:
     def close(self, bracket: cython.uchar) -> cython.int:
         self.depth -= 1
         if not self.empty:
-            self.out.put_byte(ord("\n"))
+            self.sink.end_line(self.out)
             self.out.put_repeated(ord(" "), 2 * self.depth)
         self.empty = False
         return self.out.put_byte(bracket)

@@ -1,4 +1,4 @@
-"""Spares the MD5 of a name that was seen before, in this file or an earlier one."""
+"""Avoids computing the MD5 of a name that was seen before, in this file or an earlier one."""
 
 import cython
 from cython.cimports.libc.string import memcmp

@@ -17,7 +17,7 @@ ctypedef Key* KeyRow
 @cython.final
 cdef class Order:
     cdef SampleTable table
-    # Whether two rows that it settled were for the same thing, and so ought to be one.
+    # Whether sorting met two rows with the same key, which the caller must then add up.
     cdef readonly bint repeats
     # If not empty, for each name of the table a number that orders it as its text would.
     cdef Column ranks
@@ -33,10 +33,10 @@ cdef class Order:
     cdef int compare_names(self, u64 a, u64 b) except? -2 nogil
     cdef int compare(self, u64 a, u64 b) except? -2 nogil
     cdef int compare_contexts(self, KeyRow a, KeyRow b) except? -2 nogil
-    cdef int merge_runs(self, u64 start, u64 middle, u64 stop) except -1 nogil
+    cdef int merge_halves(self, u64 start, u64 middle, u64 stop) except -1 nogil
     cdef int sort(self) except -1 nogil
     cdef int arrange(self, Column rows, u64 start, u64 width) except -1 nogil
-    cdef int settle_lines(self, Range rows) except -1 nogil
-    cdef int settle_tallies(self, Range rows, bint by_count) except -1 nogil
-    cdef int settle_inlinees(self, Range rows) except -1 nogil
-    cdef int settle_functions(self) except -1 nogil
+    cdef int sort_lines(self, Range rows) except -1 nogil
+    cdef int sort_tallies(self, Range rows, bint by_count) except -1 nogil
+    cdef int sort_inlinees(self, Range rows) except -1 nogil
+    cdef int sort_functions(self) except -1 nogil

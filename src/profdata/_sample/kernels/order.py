@@ -116,7 +116,7 @@ class Order:
                 return -1 if self.left.at(at + 1) < self.right.at(at + 1) else 1
         return -1 if self.left.size < self.right.size else 1
 
-    def merge_runs(self, start: u64, middle: u64, stop: u64) -> cython.int:
+    def merge_halves(self, start: u64, middle: u64, stop: u64) -> cython.int:
         ranking: Words = self.ranking.span(0, stop)
         if self.compare(ranking[middle - 1], ranking[middle]) <= 0:
             return 0
@@ -140,13 +140,13 @@ class Order:
         start: u64
         for start in range(count):
             self.ranking.push(start)
-        run: u64 = 1
-        while run < count:
+        width: u64 = 1
+        while width < count:
             start = 0
-            while start + run < count:
-                self.merge_runs(start, start + run, min(start + 2 * run, count))
-                start += 2 * run
-            run *= 2
+            while start + width < count:
+                self.merge_halves(start, start + width, min(start + 2 * width, count))
+                start += 2 * width
+            width *= 2
         self.keys.size = 0
         return 0
 
@@ -161,7 +161,7 @@ class Order:
             memcpy(rows.span((start + index) * width, width), source, 8 * width)
         return 0
 
-    def settle_lines(self, rows: Range) -> cython.int:
+    def sort_lines(self, rows: Range) -> cython.int:
         if ascend(self.table.lines, rows, LINE_WORDS):
             return 0
         row: u64
@@ -169,7 +169,7 @@ class Order:
             self.push(self.table.line(row).location, 0, 0, NO_CALLERS)
         return self.arrange(self.table.lines, rows.start, LINE_WORDS)
 
-    def settle_tallies(self, rows: Range, by_count: cython.bint) -> cython.int:
+    def sort_tallies(self, rows: Range, by_count: cython.bint) -> cython.int:
         if plainly_in_order(self, rows, by_count):
             return 0
         self.seen.clear()
@@ -181,8 +181,8 @@ class Order:
                 self.repeats = True
         return self.arrange(self.table.tallies, rows.start, TALLY_WORDS)
 
-    def settle_inlinees(self, rows: Range) -> cython.int:
-        """Moves records, so it comes after they are filled."""
+    def sort_inlinees(self, rows: Range) -> cython.int:
+        """This moves records, so call it only after they are filled."""
         if ascend(self.table.records, rows, RECORD_WORDS):
             return 0
         row: u64
@@ -191,7 +191,7 @@ class Order:
             self.push(record.location, 0, record.name, NO_CALLERS)
         return self.arrange(self.table.records, rows.start, RECORD_WORDS)
 
-    def settle_functions(self) -> cython.int:
+    def sort_functions(self) -> cython.int:
         index: u64
         for index in range(self.table.functions.size):
             record: RecordRow = self.table.function(index)

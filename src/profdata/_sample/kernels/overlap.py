@@ -266,14 +266,14 @@ class Comparison:
     @cython.nogil
     @cython.exceptval(-1, check=True)
     def compare_inlinees(self, base: u64, test: u64) -> cython.double:
-        # LLVM goes by way of the similarity, which rounds.
+        # LLVM turns the distance into a similarity and back. Do the same, to round as it does.
         return 2.0 - (2.0 - self.compare_records(base, test))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=True)
     def add_base_inlinee(self, row: u64, test_caller: u64) -> cython.double:
-        """Names and hashes sort differently, so its partner may be out of turn."""
+        """Look up its match in `test`: names and hashes sort differently, so it may be anywhere."""
         inlinee: RecordRow = self.base.table.record(row)
         partner: u64 = self.test.find_inlinee(test_caller, self.base.table, inlinee)
         if partner != ABSENT:
@@ -286,7 +286,7 @@ class Comparison:
     @cython.nogil
     @cython.exceptval(-1, check=True)
     def add_test_inlinee(self, row: u64, base_caller: u64) -> cython.double:
-        """One that has a partner is compared in the partner's turn."""
+        """Count an inlinee that only `test` has. `add_base_inlinee` compares the others."""
         inlinee: RecordRow = self.test.table.record(row)
         if self.base.find_inlinee(base_caller, self.test.table, inlinee) != ABSENT:
             return 0

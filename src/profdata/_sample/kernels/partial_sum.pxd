@@ -19,9 +19,9 @@ cdef enum:
 
 
 @cython.final
-cdef class Summand:
+cdef class PartialSum:
     cdef readonly SampleTable table
-    # An input has these, and a sum has a history for each record.
+    # A single input has a weight and a position. A sum has a History for each record instead.
     cdef u64 weight
     cdef u64 position
     cdef Column histories

@@ -14,7 +14,7 @@ import cython
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._sample.kernels.order import Order
-from cython.cimports.profdata._sample.kernels.summand import culprit
+from cython.cimports.profdata._sample.kernels.partial_sum import culprit
 from cython.cimports.profdata._sample.kernels.table import (
     RECORD_WORDS,
     Range,
@@ -26,7 +26,7 @@ from cython.cimports.profdata._sample.kernels.table import (
 
 @cython.cfunc
 @cython.nogil
-def overflowed_under(total: Summand, row: u64) -> cython.bint:
+def overflowed_under(total: PartialSum, row: u64) -> cython.bint:
     inlinees: Range = total.table.record(row).inlinees
     inlinee: u64
     for inlinee in range(inlinees.start, inlinees.stop):
@@ -38,7 +38,9 @@ def overflowed_under(total: Summand, row: u64) -> cython.bint:
 @cython.final
 @cython.auto_pickle(True)
 @cython.cclass
-class Summand:
+class PartialSum:
+    """One weighted input, or the sum of several, with each record's history."""
+
     def __init__(
         self, table: SampleTable, checksums: cython.bint, weight: u64 = 1, position: u64 = 0
     ) -> None:
@@ -53,10 +55,11 @@ class Summand:
     def size(self) -> int:
         return int(self.table.records.size + self.table.lines.size + self.table.tallies.size)
 
-    def settled(self, hashed: cython.bint) -> tuple[SampleTable, list[tuple[int, bytes]]]:
-        """The table of a sum without variants, which is spent afterwards.
+    def finish(self, hashed: cython.bint) -> tuple[SampleTable, list[tuple[int, bytes]]]:
+        """Sort the rows of a sum that has no variants, after which it cannot be added to.
 
-        With it come the functions under which a count saturated, each with the input to blame.
+        Return its table, and the functions in which a count saturated, each with the position of
+        the input to blame.
         """
         self.table.hashed = hashed
         overflows = []
@@ -70,10 +73,10 @@ class Summand:
             for row in range(self.table.records.size // RECORD_WORDS):
                 record: RecordRow = self.table.record(row)
                 if size_of(record.targets) > 1:
-                    order.settle_tallies(record.targets, True)
+                    order.sort_tallies(record.targets, True)
                 if size_of(record.vtables) > 1:
-                    order.settle_tallies(record.vtables, False)
+                    order.sort_tallies(record.vtables, False)
                 if size_of(record.inlinees) > 1:
-                    order.settle_inlinees(record.inlinees)
-            order.settle_functions()
+                    order.sort_inlinees(record.inlinees)
+            order.sort_functions()
         return self.table, overflows

@@ -24,7 +24,7 @@ def as_stored(table: SampleTable) -> Column:
 
 @cython.final
 @cython.cclass
-class Survey:
+class Features:
     """What a table holds that not every encoding or release can."""
 
     table: SampleTable
@@ -201,6 +201,7 @@ def same_record(a: SampleTable, left: RecordRow, b: SampleTable, right: RecordRo
 
 
 def same_samples(a: SampleTable, b: SampleTable) -> bool:
+    """Whether two tables have the same functions and counts, however they number their names."""
     if a.hashed != b.hashed or len(a) != len(b):
         return False
     index: u64

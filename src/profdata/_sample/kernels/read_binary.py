@@ -22,10 +22,11 @@ from cython.cimports.profdata._sample.kernels.table import (
     size_of,
 )
 
-# A location, a name, a total and two lengths.
+# The smallest inlinee has a line, a discriminator, a name, a total and two list lengths.
 LEAST_INLINEE_BYTES = cython.declare(u64, 6)
 MOST_RESERVED = cython.declare(u64, 4 << 20)
-# A run of zeros reads as the same function again and again, and would take much memory.
+# A stretch of zero bytes reads as the same function again and again, which would take much memory.
+# A file may therefore have only this many more functions than it has names and contexts.
 MOST_REPEATS = cython.declare(u64, 1 << 16)
 
 
@@ -56,6 +57,7 @@ def read_string(cursor: Cursor, length: cython.pointer[u64]) -> Bytes:
 
 
 def skip_strings(cursor: Cursor, count: u64) -> None:
+    """Move past `count` strings, each of which ends with a NUL."""
     length: u64 = 0
     _: u64
     with cython.nogil:
@@ -91,9 +93,10 @@ class BinaryReader:
     contexts: Column
     keyed_by_context = cython.declare(cython.bint, visibility="public")
     has_vtables = cython.declare(cython.bint, visibility="public")
-    # The first layout spells each name in place, and has no inlinees.
+    # Version 100 has no table of names: it spells each name in place. It has no inlinees either.
     spelled_names = cython.declare(cython.bint, visibility="public")
-    # Records that have a row and are still to be read.
+    # How many inlinees were announced and not yet read. The rest of the file must have room for
+    # all.
     promised: u64
     # The (name, callers) of each function, numbered as in `rows`.
     functions: PairIndex
@@ -166,7 +169,7 @@ class BinaryReader:
                     if self.table.record(self.read_function(cursor)).name != name:
                         fail(b"bad-offset", base, offset)
 
-    def settle(self) -> None:
+    def end_functions(self) -> None:
         """Call once all functions are read."""
         index: u64
         with cython.nogil:
@@ -176,7 +179,7 @@ class BinaryReader:
                 if self.functions.intern(record.name, record.location) == self.rows.size:
                     self.rows.push(self.table.functions.at(index))
             self.order.repeats |= self.rows.size != self.table.functions.size
-            self.order.settle_functions()
+            self.order.sort_functions()
 
     @property
     def repeats(self) -> bool:
@@ -190,7 +193,7 @@ class BinaryReader:
         nested: cython.bint,
         apply: cython.bint = True,
     ) -> None:
-        """After `settle`. Entries for records that are not in the table are passed over."""
+        """After `end_functions`. Entries for records that are not in the table are passed over."""
         with cython.nogil:
             while cursor.offset < cursor.end:
                 start: u64 = cursor.offset
@@ -236,7 +239,7 @@ class BinaryReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read_index(self, cursor: Cursor) -> u64:
-        """An index into `names`. Looking it up later gives the memory time to answer."""
+        """Read an index into `names`, and prefetch the entry for `finish_record` to look up."""
         start: u64 = cursor.offset
         if self.spelled_names:
             length: u64 = 0
@@ -289,13 +292,13 @@ class BinaryReader:
             record = self.table.record(row)
             record.name = self.name_for(key, start)
             record.location = self.callers_for(key)
-        self.settle_record(record)
+        self.finish_record(record)
         return row
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def settle_record(self, record: RecordRow) -> cython.int:
+    def finish_record(self, record: RecordRow) -> cython.int:
         """Turn the indexes under it into names, and put its rows in order."""
         row: u64
         for row in range(record.targets.start, record.targets.stop):
@@ -305,21 +308,21 @@ class BinaryReader:
         for row in range(record.inlinees.start, record.inlinees.stop):
             inlinee: RecordRow = self.table.record(row)
             inlinee.name = self.names.at(inlinee.name)
-            self.settle_record(inlinee)
-        self.order.settle_lines(record.lines)
+            self.finish_record(inlinee)
+        self.order.sort_lines(record.lines)
         if size_of(record.targets) > 1:
-            self.order.settle_tallies(record.targets, True)
+            self.order.sort_tallies(record.targets, True)
         if size_of(record.vtables) > 1:
-            self.order.settle_tallies(record.vtables, False)
+            self.order.sort_tallies(record.vtables, False)
         if size_of(record.inlinees) > 1:
-            self.order.settle_inlinees(record.inlinees)
+            self.order.sort_inlinees(record.inlinees)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def read_record(self, cursor: Cursor, row: u64, depth: u64) -> cython.int:
-        """From its total on."""
+        """Read the part of a record that starts with its total."""
         if depth > MAX_DEPTH:
             fail(b"too-deep", cursor.offset, depth)
         record: RecordRow = self.table.record(row)

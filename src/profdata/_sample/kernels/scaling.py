@@ -39,8 +39,8 @@ def scaled_table(source: SampleTable, scaling: Any) -> SampleTable:
         while pending.size:
             record: RecordRow = table.record(pending.at(pending.size - 1))
             pending.size -= 1
-            order.settle_tallies(record.targets, True)
+            order.sort_tallies(record.targets, True)
             for row in range(record.inlinees.start, record.inlinees.stop):
                 pending.push(row)
-        order.settle_functions()
+        order.sort_functions()
     return table

@@ -91,7 +91,7 @@ cdef class SampleTable:
             start += 1
         return start
 
-    # The rest is for filling a table, which `Order` then settles.
+    # The rest is for filling a table. `Order` sorts the rows afterwards.
     cdef inline u64 line_rows(self) noexcept nogil:
         return self.lines.size // LINE_WORDS
 

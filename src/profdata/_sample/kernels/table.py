@@ -20,10 +20,13 @@ from cython.cimports.profdata._sample.kernels.table import (
 )
 
 DEPTH_LIMIT: int = MAX_DEPTH
+"""How deep inlinees may nest."""
 LINE_LIMIT: int = MAX_LINE
+"""The largest line offset that a reader accepts."""
 
 
 def write_location(location: u64, out: Buffer) -> cython.int:
+    """Write `LINE`, or `LINE.DISCRIMINATOR` if the discriminator is not 0."""
     out.put_decimal(line_of(location))
     if discriminator_of(location):
         out.put_byte(ord("."))

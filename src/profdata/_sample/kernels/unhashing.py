@@ -48,7 +48,7 @@ class NameFinder:
         index: u64
         for index in range(wanted.size):
             self.wanted.adopt(names, wanted.at(index))
-            # A sum of hashed and named profiles still has the names of the latter.
+            # After hashed and named profiles were merged, some of the names are already known.
             if names.length_of(wanted.at(index)):
                 self.found.adopt(names, wanted.at(index))
 

@@ -6,11 +6,11 @@ import cython
 from cython.cimports.profdata._native.checks import ABSENT, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._sample.kernels.builder import TOP, NodeRow, SampleBuilder
-from cython.cimports.profdata._sample.kernels.summand import (
+from cython.cimports.profdata._sample.kernels.partial_sum import (
     HISTORY_WORDS,
     History,
     HistoryRow,
-    Summand,
+    PartialSum,
     culprit,
     history_in,
     weigh,
@@ -31,7 +31,7 @@ from profdata._native.sorting import sorted_by_key
 class Replay:
     """The first checksum wins. A variant that loses takes its inlinees with it."""
 
-    total: Summand
+    total: PartialSum
     builder: SampleBuilder
     # For each record of the sum, the one that it was inlined into; and its node, unless it lost.
     parents: Column
@@ -41,7 +41,7 @@ class Replay:
     # For each loser, its first input and the node of the function that it was in.
     losers: Column
 
-    def __init__(self, total: Summand, hashed: cython.bint) -> None:
+    def __init__(self, total: PartialSum, hashed: cython.bint) -> None:
         self.total = total
         self.builder = SampleBuilder(total.table.names, hashed)
         self.builder.frames = total.table.frames
@@ -52,7 +52,7 @@ class Replay:
         self.histories = Column()
         self.losers = Column()
 
-    def run(self) -> tuple[SampleTable, list[tuple[int, bytes]], list[tuple[int, bytes]]]:
+    def finish(self) -> tuple[SampleTable, list[tuple[int, bytes]], list[tuple[int, bytes]]]:
         """The table, and the input and function of each overflow and of each loser."""
         first_inputs: Column = Column()
         row: u64

@@ -20,7 +20,7 @@ from cython.cimports.profdata._sample.kernels.table import (
 from profdata._native.column import counting, filled
 from profdata._native.sorting import sorted_by_key, sorted_by_name
 from profdata._sample.kernels.order import ranked_by_context
-from profdata._sample.kernels.survey import used_names
+from profdata._sample.kernels.queries import used_names
 
 
 @cython.cfunc
@@ -123,7 +123,8 @@ class BinaryWriter:
 
     def write_functions(self, out: Buffer, functions: Column) -> None:
         """Notes the offsets in `out`, for `write_offsets`."""
-        # Encoding them in the order of their rows, and moving the bytes, spares waits for memory.
+        # Rows are read fastest in the order in which they lie in memory. So encode the functions in
+        # that order, and then copy their bytes into the order of the file.
         stored: Column = sorted_by_key(functions, self.table.functions)
         encoded: Buffer = Buffer()
         sizes: Column = filled(self.offsets.size, 0)
@@ -164,7 +165,7 @@ class BinaryWriter:
     @cython.nogil
     @cython.exceptval(-1)
     def write_record(self, record: RecordRow, out: Buffer) -> cython.int:
-        """From its total on."""
+        """Write the part of a record that starts with its total."""
         out.put_uleb(record.total)
         out.put_uleb(size_of(record.lines))
         targets: Range = record.targets

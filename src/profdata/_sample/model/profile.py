@@ -12,7 +12,7 @@ from profdata._labels.model import Labels
 from profdata._native.column import Column
 from profdata._native.histogram import histogram
 from profdata._sample.kernels.builder import SampleBuilder
-from profdata._sample.kernels.survey import line_counts, same_samples
+from profdata._sample.kernels.queries import line_counts, same_samples
 from profdata._sample.kernels.table import SampleTable
 
 # Bits of a record's attributes.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._sample.kernels.reshape import Reduction
+from profdata._sample.kernels.compatibility import Reduction
 from profdata._sample.model.profile import SampleModel
 
 # A flow-sensitive discriminator gains bits in each pass of the compiler.

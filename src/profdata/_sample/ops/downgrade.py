@@ -6,8 +6,8 @@ from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.hints import NamedTuple
 from profdata._core.releases import Release, Releases, Target
 from profdata._sample.kernels.builder import SampleBuilder
-from profdata._sample.kernels.reshape import Reduction
-from profdata._sample.kernels.survey import Survey, discriminator_width
+from profdata._sample.kernels.compatibility import Reduction
+from profdata._sample.kernels.queries import Features, discriminator_width
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.discriminators import BITS_OF_PASSES, narrowed
 
@@ -119,7 +119,9 @@ def warn_of_older_writer(model: SampleModel, encoding: str, target: Target, *, s
         plain = split and not (model.probes or model.hashed)
         first = _EXTENSIBLE.first if plain else _INLINEE_METADATA.since
     elif encoding == "text" and model.probes and writers.last < _INLINEE_METADATA.since:
-        first = _INLINEE_METADATA.since if Survey(model.table).inlinee_checksums else _PROBES.since
+        first = (
+            _INLINEE_METADATA.since if Features(model.table).inlinee_checksums else _PROBES.since
+        )
     else:
         first = _BINARY_WITH_SUMMARY.first if encoding == "binary" else writers.last
     if writers.last < first:
@@ -200,13 +202,13 @@ def _fit_records(model: SampleModel, room: _Room) -> SampleModel:
     features = (_VTABLES, _ATTRIBUTES, _INLINEE_METADATA, _SHARED_SITES)
     if not model.contexts and not any(map(room.lacks, features)):
         return model
-    survey = Survey(model.table)
+    features = Features(model.table)
     reduction = Reduction()
-    reduction.vtables = survey.vtables and not room.keeps(_VTABLES)
-    reduction.attributes = bool(survey.attributes) and not room.keeps(_ATTRIBUTES)
-    reduction.colder_inlinees = survey.shared_sites and not room.keeps(_SHARED_SITES)
-    inlinee_attributes = survey.inlinee_attributes and not reduction.attributes
-    if inlinee_attributes or (model.probes and survey.inlinee_checksums):
+    reduction.vtables = features.vtables and not room.keeps(_VTABLES)
+    reduction.attributes = bool(features.attributes) and not room.keeps(_ATTRIBUTES)
+    reduction.colder_inlinees = features.shared_sites and not room.keeps(_SHARED_SITES)
+    inlinee_attributes = features.inlinee_attributes and not reduction.attributes
+    if inlinee_attributes or (model.probes and features.inlinee_checksums):
         reduction.inlinee_metadata = not room.keeps(_INLINEE_METADATA)
         if model.contexts and room.encoding == "extbinary" and not reduction.inlinee_metadata:
             reason = "Extensible Binary has no place for them in a context profile"

@@ -9,8 +9,8 @@ from profdata._core.family import NameOf
 from profdata._core.releases import Releases
 from profdata._sample.kernels.adding import Adder
 from profdata._sample.kernels.builder import SampleBuilder
-from profdata._sample.kernels.summand import Summand
-from profdata._sample.kernels.survey import used_names
+from profdata._sample.kernels.partial_sum import PartialSum
+from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.table import SampleTable
 from profdata._sample.model.profile import SampleModel
 
@@ -28,9 +28,9 @@ class SampleSum:
 
     def __init__(self) -> None:
         # Holds the names and the frames of all the sums, each of which is smaller than the last.
-        self._pool = SampleBuilder()
-        self._sums: list[Summand] = []
-        self._adder = Adder(self._pool)
+        self._builder = SampleBuilder()
+        self._sums: list[PartialSum] = []
+        self._adder = Adder(self._builder)
         # A lone input needs no adding, so the first waits for a second.
         self._waiting: tuple[SampleTable, int, int, bool] | None = None
         self._first: dict[tuple[str, bool], int] = {}
@@ -59,7 +59,7 @@ class SampleSum:
             self._note(key, position)
         if other._waiting:
             self._add_table(*other._waiting)
-        self._pool.adopt_suffixed(other._pool)
+        self._builder.adopt_suffixed(other._builder)
         while other._sums:
             self._stop_waiting()
             self._push(other._sums.pop())
@@ -70,9 +70,9 @@ class SampleSum:
         if self._waiting and self._waiting[1] == 1 and self._waiting[0].hashed == hashed:
             return self._waiting[0]
         self._stop_waiting()
-        table = _settled(self._total(), hashed, name_of, warn)
+        table = _finished(self._total(), hashed, name_of, warn)
         # Once the names are gone, only the flag can say so.
-        suffixed = set(self._pool.suffixed) if hashed else None
+        suffixed = set(self._builder.suffixed) if hashed else None
         if suffixed and not suffixed.isdisjoint(used_names(table)):
             self._marks.add("unique_suffixes")
         self.replace_table(table)
@@ -80,8 +80,8 @@ class SampleSum:
 
     def replace_table(self, table: SampleTable) -> None:
         """Go on with this in place of `table_so_far`."""
-        self._pool = SampleBuilder()
-        self._adder = Adder(self._pool)
+        self._builder = SampleBuilder()
+        self._adder = Adder(self._builder)
         if self._first:
             self._waiting = table, 1, min(self._first.values()), self._is("probes")
 
@@ -112,7 +112,7 @@ class SampleSum:
     def _add_table(self, table: SampleTable, weight: int, position: int, probes: bool) -> None:
         if self._sums or self._waiting:
             self._stop_waiting()
-            self._push(Summand(table, probes, weight, position))
+            self._push(PartialSum(table, probes, weight, position))
         else:
             self._waiting = table, weight, position, probes
 
@@ -120,23 +120,23 @@ class SampleSum:
         if self._waiting:
             table, weight, position, probes = self._waiting
             self._waiting = None
-            self._push(Summand(table, probes, weight, position))
+            self._push(PartialSum(table, probes, weight, position))
 
-    def _push(self, summand: Summand) -> None:
-        total = self._adder.add(self._pop_near(summand), summand)
+    def _push(self, addend: PartialSum) -> None:
+        total = self._adder.add(self._pop_near(addend), addend)
         while earlier := self._pop_near(total):
             total = self._adder.add(earlier, total)
         self._sums.append(total)
 
-    def _pop_near(self, summand: Summand) -> Summand | None:
-        is_near = self._sums and self._sums[-1].size <= _SIZE_RATIO * summand.size
+    def _pop_near(self, addend: PartialSum) -> PartialSum | None:
+        is_near = self._sums and self._sums[-1].size <= _SIZE_RATIO * addend.size
         return self._sums.pop() if is_near else None
 
-    def _total(self) -> Summand:
+    def _total(self) -> PartialSum:
         total = self._sums.pop() if self._sums else self._adder.empty()
         while self._sums:
             total = self._adder.add(self._sums.pop(), total)
-        self._adder = Adder(self._pool)  # Frees the old one's spare memory.
+        self._adder = Adder(self._builder)  # Frees the old one's spare memory.
         return total
 
     def _check_kinds(self, name_of: NameOf, warn: Warn) -> None:
@@ -161,15 +161,15 @@ class SampleSum:
             warn(Diagnostic("mixed-discriminators", message, hint=hint))
 
 
-def _settled(total: Summand, hashed: bool, name_of: NameOf, warn: Warn) -> SampleTable:
+def _finished(total: PartialSum, hashed: bool, name_of: NameOf, warn: Warn) -> SampleTable:
     table: SampleTable
     losers: list[tuple[int, bytes]] = []
     if total.has_variants:
         from profdata._sample.kernels.variants import Replay
 
-        table, overflows, losers = Replay(total, hashed).run()
+        table, overflows, losers = Replay(total, hashed).finish()
     else:
-        table, overflows = total.settled(hashed)
+        table, overflows = total.finish(hashed)
     problems = {(*loser, "record-mismatch", "Function hash mismatch") for loser in losers}
     problems.update((*overflow, "counter-overflow", "Counter overflow") for overflow in overflows)
     for position, title, code, message in sorted(problems):

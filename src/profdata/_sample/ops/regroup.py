@@ -11,8 +11,8 @@ from profdata._core.summary import DEFAULT_CUTOFFS
 from profdata._native.column import Column, counting
 from profdata._native.md5 import name_hash
 from profdata._sample.kernels.limits import first_function_with_far_inlinee
+from profdata._sample.kernels.queries import Features
 from profdata._sample.kernels.regroup import Nesting, Regrouping
-from profdata._sample.kernels.survey import Survey
 from profdata._sample.kernels.table import DEPTH_LIMIT, LINE_LIMIT, SampleTable
 from profdata._sample.model.profile import (
     DUPLICATED_INTO_BASE,
@@ -36,7 +36,7 @@ class ColdContexts(NamedTuple):
 
 def marked_preinlined(model: SampleModel) -> SampleModel:
     """The mark must outlast the attributes that imply it, which a later step may drop."""
-    if model.preinlined or not Survey(model.table).attributes & SHOULD_BE_INLINED:
+    if model.preinlined or not Features(model.table).attributes & SHOULD_BE_INLINED:
         return model
     return model._replace(preinlined=True)
 

@@ -6,7 +6,7 @@ from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.ratio import Ratio
 from profdata._native.scaling import Scaling, exact_sum
 from profdata._sample.kernels import scaling as kernel
-from profdata._sample.kernels.survey import line_counts
+from profdata._sample.kernels.queries import line_counts
 from profdata._sample.kernels.table import SampleTable
 from profdata._sample.model.profile import DUPLICATED_INTO_BASE
 

@@ -11,8 +11,8 @@ from profdata._core.releases import Target
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._sample.kernels.builder import SampleBuilder
+from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.regroup import Regrouping
-from profdata._sample.kernels.survey import used_names
 from profdata._sample.kernels.unhashing import NameFinder
 from profdata._sample.model.profile import SampleModel
 

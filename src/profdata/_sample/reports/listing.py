@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from profdata._base.hints import NamedTuple
-from profdata._sample.kernels.listing import JsonListing, Listing, Speller
+from profdata._sample.kernels.listing import JsonListing, Listing, Sink, Speller
 from profdata._sample.model.profile import SampleModel
 
 Respell = Callable[[bytes], bytes] | None
@@ -39,20 +39,22 @@ _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(0x20)}
 _JSON_ESCAPES |= str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r", '"': '\\"', "\\": "\\\\"})
 
 
-def functions_as_text(model: SampleModel, respell: Respell = None) -> memoryview:
-    return Listing(Speller(model.table, respell), _WORDING).write()
+def write_functions(model: SampleModel, respell: Respell, write: Callable[[bytes], None]) -> None:
+    """Pass the text of every function to `write`, in pieces that end with a whole line."""
+    Listing(Speller(model.table, respell), _WORDING).write(Sink(write))
 
 
-def functions_as_json(model: SampleModel, respell: Respell = None) -> memoryview:
-    """LLVM's JSON has no place for callers, checksums or vtables."""
+def write_json(model: SampleModel, respell: Respell, write: Callable[[bytes], None]) -> None:
+    """The same in LLVM's JSON, which has no place for callers, checksums or vtables."""
 
     def escaped(name: bytes) -> bytes:
         shown = respell(name) if respell else name
         return shown.decode("utf-8", "replace").translate(_JSON_ESCAPES).encode()
 
-    return JsonListing(Speller(model.table, escaped)).write()
+    JsonListing(Speller(model.table, escaped)).write(Sink(write))
 
 
 def symbol_list(symbols: Iterable[bytes], respell: Respell = None) -> bytes:
+    """What `--show-prof-sym-list` prints."""
     names = map(respell, symbols) if respell else symbols
     return b"\n".join((b"======== Dump profile symbol list ========", *names, b""))
