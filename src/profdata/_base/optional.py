@@ -10,6 +10,7 @@ from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
 
 __all__ = [
+    "array",
     "bz2",
     "ctypes",
     "difflib",
@@ -43,6 +44,7 @@ _FULL_NAMES = {
 }
 
 if TYPE_CHECKING:
+    import array
     import bz2
     import ctypes
     import difflib

@@ -12,6 +12,8 @@ from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.profdata._native.checks import resized, u64
 from cython.cimports.profdata._native.column import Words
 
+from profdata._base import optional
+
 SMALL = cython.declare(u64, 4096)
 
 
@@ -122,9 +124,7 @@ class Column:
 
 def _unpickle(words: bytes, byteorder: str) -> Column:
     if byteorder != sys.byteorder:
-        from array import array
-
-        swapped = array("Q", words)
+        swapped = optional.array.array("Q", words)
         swapped.byteswap()
         words = swapped.tobytes()
     column: Column = Column()

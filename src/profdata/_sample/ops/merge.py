@@ -12,6 +12,7 @@ from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.partial_sum import PartialSum
 from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.table import SampleTable
+from profdata._sample.kernels.variants import Replay
 from profdata._sample.model.profile import SampleModel
 
 # Inputs may differ in these fields of the model; for each value, the first input is noted.
@@ -165,8 +166,6 @@ def _finished(total: PartialSum, hashed: bool, name_of: NameOf, warn: Warn) -> S
     table: SampleTable
     losers: list[tuple[int, bytes]] = []
     if total.has_variants:
-        from profdata._sample.kernels.variants import Replay
-
         table, overflows, losers = Replay(total, hashed).finish()
     else:
         table, overflows = total.finish(hashed)
