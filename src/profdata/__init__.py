@@ -17,6 +17,7 @@ __all__ = [
     "Info",
     "InstrFunction",
     "InstrProfile",
+    "MemoryProfile",
     "Overlap",
     "Percentile",
     "ProfileError",
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     )
     from profdata._api.instr_function import InstrFunction
     from profdata._api.instr_profile import InstrProfile
+    from profdata._api.memory_profile import MemoryProfile
     from profdata._api.public import merge, read, write
     from profdata._api.reports import Info, export, info
     from profdata._api.sample_function import SampleFunction
@@ -85,6 +87,7 @@ else:
         "Info": "_api.reports",
         "InstrFunction": "_api.instr_function",
         "InstrProfile": "_api.instr_profile",
+        "MemoryProfile": "_api.memory_profile",
         "Overlap": "_api.analysis",
         "Percentile": "_core.summary",
         "ProfileError": "_base.diagnostics",

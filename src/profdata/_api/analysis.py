@@ -57,8 +57,8 @@ def overlap(
     """
     instance(context_sensitive, bool, "context_sensitive")
     with python_caller(on_warning) as warn:
-        first = load(given_input(base, "<base>", None), warn)
-        second = load(given_input(test, "<test>", first.family), warn, first.family)
+        first = load(given_input(base, "<base>", None), warn)[0]
+        second = load(given_input(test, "<test>", first.family), warn, first.family)[0]
         if isinstance(first, InstrModel) and isinstance(second, InstrModel):
             found = instr.overlap(first, second, warn, context_sensitive=context_sensitive)
             return _of_counters(found)

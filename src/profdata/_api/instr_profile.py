@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import Self, SupportsFloat
+from typing import Any, Self, SupportsFloat
 
 from profdata._api.arguments import (
     LabelValues,
@@ -19,6 +19,7 @@ from profdata._api.arguments import (
     several,
 )
 from profdata._api.instr_function import InstrFunction, name_or_hash
+from profdata._api.memory_profile import MemoryProfile
 from profdata._api.profile import Functions, Profile
 from profdata._api.sample_profile import SampleProfile
 from profdata._api.table import Table, table_of_counters
@@ -26,7 +27,7 @@ from profdata._api.warning import OnWarning, python_caller
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
 from profdata._compare.supplement import Supplement, Thresholds
-from profdata._core.family import model_of
+from profdata._core.family import Model, model_of
 from profdata._core.name_matching import by_other_spelling
 from profdata._core.summary import Summary
 from profdata._instr.kernels.records import COLUMNS, Records
@@ -49,6 +50,8 @@ _MASKS[CONTEXT_SENSITIVE.name] |= IR.mask
 
 class InstrProfile(Profile[InstrModel, InstrFunction]):
     """An instrumentation profile. It never changes; its methods give new ones."""
+
+    _memory: MemoryProfile | None = None
 
     def __init__(
         self,
@@ -124,13 +127,35 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
 
     def with_functions(self, functions: Iterable[InstrFunction]) -> Self:
         """A profile with these functions instead. It is still written for the same compiler."""
-        return self._of(_holding(functions, self._model))
+        return self._with(_holding(functions, self._model))
+
+    @property
+    def memory(self) -> MemoryProfile | None:
+        """The memory profile that shares the file with these counts. It is written with them."""
+        return self._memory
+
+    def with_memory(self, memory: MemoryProfile | None) -> Self:
+        """The same counts with this memory profile beside them, or with none."""
+        profile = self._of(self._model)
+        if memory is not None:
+            model = instance(memory, MemoryProfile, "memory")._model
+            profile._memory = memory._with(model.with_labels(self._model.labels))
+        return profile
+
+    def _with(self, model: InstrModel) -> Self:
+        return self._of(model).with_memory(self._memory)
+
+    def _models(self) -> list[Model]:
+        return [self._model] if self._memory is None else [self._model, self._memory._model]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self._model,), {"_memory": self._memory}
 
     def scale(self, factor: SupportsFloat, *, on_warning: OnWarning = None) -> Self:
         """A profile with each count multiplied and rounded down, but never to 0. All else stays."""
         exact = ratio(factor, "the factor")
         with python_caller(on_warning) as warn:
-            return self._of(scaled(self._model, exact, warn))
+            return self._with(scaled(self._model, exact, warn))
 
     def rename(self, renaming: Renaming, *, on_warning: OnWarning = None) -> Self:
         """A profile with other names, in call targets and traces too. Equal records add up."""
@@ -143,7 +168,7 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
             # A call target without a record of its own would be left with only its hash.
             for name in known:
                 model.records.names.add(changes.get(name, name))
-        return self._of(model)
+        return self._with(model)
 
     def supplement(
         self,
@@ -162,7 +187,7 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
             Thresholds(zero_ratio, number(min_size, "min_size"), number(cold_count, "cold_count")),
         )
         with python_caller(on_warning) as warn:
-            return self._of(model_of(InstrModel, [step.apply(self._model, warn)]))
+            return self._with(model_of(InstrModel, [step.apply(self._model, warn)]))
 
     def table(self) -> Table:
         """A row for each counter: `function`, `hash`, `counter` and `count`."""
@@ -175,7 +200,7 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
         """Build IDs, like the version, say where counts came from, and do not count."""
         if not isinstance(other, InstrProfile):
             return NotImplemented
-        return _content(self._model) == _content(other._model)
+        return _content(self._model) == _content(other._model) and self.memory == other.memory
 
 
 def _content(model: InstrModel) -> list[object]:

@@ -1,4 +1,4 @@
-"""What the two public classes of profile share."""
+"""What the public classes of profile share."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from profdata._api.arguments import label_values
 from profdata._base.text import counted
+from profdata._core.family import Model
 from profdata._labels.model import replaced
 
 if TYPE_CHECKING:
     from profdata._instr.model.profile import InstrModel
+    from profdata._memprof.model.profile import MemoryModel
     from profdata._sample.model.profile import SampleModel
 
 _F = TypeVar("_F")
-_M = TypeVar("_M", "InstrModel", "SampleModel")
+_M = TypeVar("_M", "InstrModel", "SampleModel", "MemoryModel")
 
 
 class Functions(Sequence[_F]):
@@ -62,6 +64,14 @@ class Profile(ABC, Generic[_M, _F]):
         profile._model = model
         return profile
 
+    def _with(self, model: _M) -> Self:
+        """This profile, changed."""
+        return self._of(model)
+
+    def _models(self) -> list[Model]:
+        """All that it holds, as the pipeline takes it."""
+        return [self._model]
+
     @property
     @abstractmethod
     def functions(self) -> Sequence[_F]: ...
@@ -94,12 +104,12 @@ class Profile(ABC, Generic[_M, _F]):
     def with_labels(self, labels: Mapping[str, str | Iterable[str] | None]) -> Self:
         """A profile in which each given key has the given values. None removes a key."""
         changed = replaced(self._model.labels, label_values(labels, "labels"))
-        return self._of(self._model._replace(labels=changed))
+        return self._with(self._model._replace(labels=changed))
 
     def filter(self, keep: Callable[[_F], object]) -> Self:
         """A profile with only the functions for which `keep` is true."""
         kept = [index for index, function in enumerate(self.functions) if keep(function)]
-        return self._of(self._selected(kept))
+        return self._with(self._selected(kept))
 
     def __len__(self) -> int:
         return len(self.functions)

@@ -20,6 +20,7 @@ from profdata._api.arguments import (
 )
 from profdata._api.instr_profile import InstrProfile
 from profdata._api.loading import load
+from profdata._api.memory_profile import MemoryProfile
 from profdata._api.sample_profile import SampleProfile
 from profdata._api.sources import (
     AnyProfile,
@@ -33,7 +34,7 @@ from profdata._api.sources import (
     write_to,
 )
 from profdata._api.warning import OnWarning, noted_on_failure, python_caller
-from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.diagnostics import Diagnostic, InFile, Warn, error
 from profdata._base.workers import Workers
 from profdata._core.family import WriteRequest
 from profdata._core.releases import Release, Target, parse_release
@@ -45,11 +46,15 @@ from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.choice import NameChoice
 from profdata._io.inputs import expand
+from profdata._io.names import without_secrets
 from profdata._labels.model import check_label
 from profdata._labels.rules import LabelRules
+from profdata._memprof.formats.binaries import ProfiledBinaries
+from profdata._memprof.model.versions import SECTION_VERSIONS
+from profdata._memprof.settings import MemoryReading, MemoryWriting
 from profdata._pipeline.cluster import fold_on_cluster
 from profdata._pipeline.compilers import release_of
-from profdata._pipeline.families import FAMILIES
+from profdata._pipeline.families import FAMILIES, noun_of
 from profdata._pipeline.fold import FAILURE_MODES, FoldOptions
 from profdata._pipeline.left_out import SkipLimit, skip_limit
 from profdata._pipeline.merging import MergeOptions, merge_inputs
@@ -57,7 +62,7 @@ from profdata._pipeline.threads import fold_on_threads
 from profdata._pipeline.writing import encode
 from profdata._sample.settings import SampleWriting
 
-Family: TypeAlias = Literal["instr", "sample"]
+Family: TypeAlias = Literal["instr", "sample", "memory"]
 FailureMode: TypeAlias = Literal["any", "all", "warn"]
 Encoding: TypeAlias = Literal["text", "indexed", "binary", "extbinary", "compbinary", "gcc"]
 
@@ -65,6 +70,7 @@ _FAMILIES = (None, *FAMILIES)
 _ENCODINGS = {
     "instr": (None, "indexed", "binary", "text"),
     "sample": (None, "extbinary", "binary", "compbinary", "gcc", "text"),
+    "memory": (None, "indexed", "binary", "text"),
 }
 
 
@@ -74,6 +80,7 @@ def read(
     *,
     family: Literal["instr"],
     functions: Iterable[str] | None = None,
+    profiled_binaries: Iterable[Path] = (),
     on_warning: OnWarning = None,
 ) -> InstrProfile: ...
 @overload
@@ -82,14 +89,25 @@ def read(
     *,
     family: Literal["sample"],
     functions: Iterable[str] | None = None,
+    profiled_binaries: Iterable[Path] = (),
     on_warning: OnWarning = None,
 ) -> SampleProfile: ...
 @overload
 def read(
     source: Source,
     *,
+    family: Literal["memory"],
+    functions: Iterable[str] | None = None,
+    profiled_binaries: Iterable[Path] = (),
+    on_warning: OnWarning = None,
+) -> MemoryProfile: ...
+@overload
+def read(
+    source: Source,
+    *,
     family: Family | None = None,
     functions: Iterable[str] | None = None,
+    profiled_binaries: Iterable[Path] = (),
     on_warning: OnWarning = None,
 ) -> AnyProfile: ...
 def read(
@@ -97,18 +115,23 @@ def read(
     *,
     family: Family | None = None,
     functions: Iterable[str] | None = None,
+    profiled_binaries: Iterable[Path] = (),
     on_warning: OnWarning = None,
 ) -> AnyProfile:
     """Read a profile of any encoding and version from a path, bytes or a binary file.
 
     A folder, or an archive of several files, is merged first.
     With `functions`, only those names are kept, and a file with an index decodes no others.
+    A raw memory profile needs `profiled_binaries`: its program, and any shared libraries.
     Raises ProfileError if it cannot be read, or is not of the given `family`.
     """
     choice(family, _FAMILIES, "family")
     wanted = None if functions is None else [*map(stored_name, several(functions, "functions"))]
     with python_caller(on_warning) as warn:
-        return profile_of(load(file_input(source, "<bytes>"), warn, family, wanted))
+        given, settings = file_input(source, "<bytes>"), Settings(_binaries(profiled_binaries))
+        models = load(given, warn, family, wanted, settings)
+        with InFile(without_secrets(given.name), warn) as warn_of_file:
+            return profile_of(models, family, warn_of_file)
 
 
 class _MergeKeywords(TypedDict, total=False):
@@ -124,6 +147,7 @@ class _MergeKeywords(TypedDict, total=False):
     max_trace_length: int
     debug_info: Iterable[Path]
     binary_files: Iterable[Path]
+    profiled_binaries: Iterable[Path]
     threads: int
     client: object
     on_warning: OnWarning
@@ -137,6 +161,10 @@ def merge(
 def merge(
     inputs: Iterable[Weighted], *, family: Literal["sample"], **options: Unpack[_MergeKeywords]
 ) -> SampleProfile: ...
+@overload
+def merge(
+    inputs: Iterable[Weighted], *, family: Literal["memory"], **options: Unpack[_MergeKeywords]
+) -> MemoryProfile: ...
 @overload
 def merge(
     inputs: Iterable[Weighted], *, family: Family | None = None, **options: Unpack[_MergeKeywords]
@@ -157,6 +185,7 @@ def merge(
     max_trace_length: int = 10_000,
     debug_info: Iterable[Path] = (),
     binary_files: Iterable[Path] = (),
+    profiled_binaries: Iterable[Path] = (),
     threads: int = 0,
     client: object = None,
     on_warning: OnWarning = None,
@@ -178,7 +207,7 @@ def merge(
             family=choice(family, _FAMILIES, "family"),
             failure_mode=choice(failure_mode, FAILURE_MODES, "failure_mode"),
             labels=_label_rules(select, require_same),
-            settings=Settings(merging),
+            settings=Settings(merging, _binaries(profiled_binaries)),
             max_skipped=_skip_limit(max_skipped),
         )
         options = MergeOptions(
@@ -196,9 +225,10 @@ def merge(
         if not found:
             raise error("no-inputs", "no input files specified")
         with noted_on_failure(warn) as noting:
-            merged = profile_of(merge_inputs(found, options, noting)[0])
-        if sparse and isinstance(merged, SampleProfile):
-            warn(Diagnostic("idle-option", "sparse has no effect on a sample profile"))
+            merged = profile_of(merge_inputs(found, options, noting), family, noting)
+        if sparse and not isinstance(merged, InstrProfile):
+            noun = noun_of(merged._model.family)
+            warn(Diagnostic("idle-option", f"sparse has no effect on {noun}"))
         return merged
 
 
@@ -227,6 +257,10 @@ def _name_choice(include: Iterable[str], exclude: Iterable[str]) -> NameChoice |
     return NameChoice(taken, passed_over) if taken or passed_over else None
 
 
+def _binaries(paths: Iterable[Path]) -> MemoryReading:
+    return MemoryReading(ProfiledBinaries(map(path_of, several(paths, "profiled_binaries"))))
+
+
 def _label_rules(select: LabelValues | None, require_same: Iterable[str]) -> LabelRules:
     wanted = label_values(select, "select")
     if not all(wanted.values()):
@@ -247,6 +281,8 @@ def write(
     indexed_version: int | None = None,
     use_md5: bool = False,
     compress: bool = False,
+    memprof_version: int | None = None,
+    memprof_full_schema: bool | None = None,
     for_compiler: Path | None = None,
     size_limit: int = 0,
     split_layout: bool = False,
@@ -258,8 +294,10 @@ def write(
 
     `llvm` is the release that must read it. What that release or the encoding cannot hold
     raises ProfileError, unless `allow_loss` lets it be dropped with a warning.
+    By default and without `llvm`, a memory profile read from YAML or an indexed file keeps
+    all its fields; otherwise the schema is that of `profdata merge`.
     """
-    if not isinstance(profile, InstrProfile | SampleProfile):
+    if not isinstance(profile, AnyProfile):
         raise wrong_type("the first argument", "a profile", profile)
     check_destination(destination)
     if llvm is not None and for_compiler is not None:
@@ -280,6 +318,7 @@ def write(
         split_layout=instance(split_layout, bool, "split_layout"),
         size_limit=number(size_limit, "size_limit"),
     )
+    memory = _memory_writing(profile, encoding, release, memprof_version, memprof_full_schema)
     _refuse_idle_options(profile, encoding, counters, samples)
     with python_caller(on_warning) as warn:
         if for_compiler is not None:
@@ -287,10 +326,31 @@ def write(
         request = WriteRequest(
             Target(release, allow_loss, warn),
             "binary" if encoding == "indexed" else encoding,
-            Settings(counters, samples),
+            Settings(counters, samples, memory),
             Workers(),
         )
-        write_to(destination, encode([profile._model], request))
+        write_to(destination, encode(profile._models(), request))
+
+
+def _memory_writing(
+    profile: AnyProfile,
+    encoding: str | None,
+    release: Release | None,
+    version: int | None,
+    full_schema: bool | None,
+) -> MemoryWriting:
+    """Reading a file and writing it back must lose no field, so the content chooses the schema."""
+    memory = profile.memory if isinstance(profile, InstrProfile) else profile
+    if not isinstance(memory, MemoryProfile) or encoding == "text":
+        if (version, full_schema) != (None, None):
+            raise ValueError("the memprof options are for the indexed encoding of a memory profile")
+        return MemoryWriting()
+    if version is not None:
+        version = number(version, "memprof_version", most=max(SECTION_VERSIONS))
+    if full_schema is None:
+        is_rewritten = release is None and memory.encoding in ("indexed", "text")
+        full_schema = is_rewritten and memory._model.has_optional_fields
+    return MemoryWriting(version, instance(full_schema, bool, "memprof_full_schema"))
 
 
 def _release(llvm: str | int | None) -> Release | None:
@@ -305,7 +365,7 @@ def _refuse_idle_options(
     """Those that mean nothing for this profile."""
     family = profile._model.family
     choice(encoding, _ENCODINGS[family], f"the encoding of {type(profile).__name__}")
-    if counters.indexed_version is not None and (family != "instr" or encoding == "text"):
+    if counters.indexed_version is not None and (family == "sample" or encoding == "text"):
         raise ValueError("indexed_version is for the indexed encoding of an InstrProfile")
     if samples != SampleWriting() and family != "sample":
         names = "use_md5, compress, size_limit, split_layout, partial and symbols"

@@ -20,15 +20,17 @@ from profdata._api.wording import in_python_terms
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import to_text
 from profdata._base.workers import Workers
-from profdata._compare.exporting import FORMATS, ExportOptions, exported
-from profdata._compare.families import with_counts
+from profdata._compare.exporting import FORMATS, ExportOptions, exported, with_stacks
 from profdata._compare.inspection import Inspection
 from profdata._core.demangle import demangle as demangled
 from profdata._core.family import Model
 from profdata._core.origin import Origin
 from profdata._core.releases import Releases
+from profdata._core.settings import Settings
 from profdata._io.inputs import expand, refuse_to_overwrite
 from profdata._io.names import without_secrets
+from profdata._memprof.formats.binaries import ProfiledBinaries
+from profdata._memprof.settings import MemoryReading
 from profdata._pipeline.inspecting import Inspector
 from profdata._pipeline.reading import Operand, ReadOptions, read_pair
 from profdata._sample.formats.name_sources import strings_in
@@ -104,17 +106,22 @@ def export(
     context_sensitive: bool = False,
     names_from: Iterable[Path] = (),
     allow_loss: bool = False,
+    by: Literal["bytes", "allocations"] = "bytes",
+    profiled_binaries: Iterable[Path] = (),
     on_warning: OnWarning = None,
 ) -> None:
     """Write a profile for a viewer, as `profdata export` does, to a path or a binary file.
 
     With a `base`, the flame graph of the format "svg" shows what grew and shrank since that.
     """
+    binaries = list(map(path_of, several(profiled_binaries, "profiled_binaries")))
     options = ExportOptions(
         choice(format, FORMATS, "format"),
         demangled if instance(demangle, bool, "demangle") else None,
         instance(context_sensitive, bool, "context_sensitive"),
         instance(allow_loss, bool, "allow_loss"),
+        choice(by, ("bytes", "allocations"), "by"),
+        binaries,
     )
     if base is not None and format != "svg":
         raise ValueError('base is for the format "svg"')
@@ -124,14 +131,14 @@ def export(
         given.append(given_input(profile, "<profile>", None))
         if output:
             refuse_to_overwrite([each.name for each in given if each.loaded is None], output)
-        reading = ReadOptions(workers=Workers())
+        reading = ReadOptions(None, Settings(MemoryReading(ProfiledBinaries(binaries))), Workers())
         if base is None:
-            found = Operand(given[0], reading, warn).models()[:1]
+            found: Sequence[Model] = [Operand(given[0], reading, warn).model_of_family(None)]
         else:
             found = read_pair(given[0], given[1], reading, warn)
         files = [without_secrets(each.name) for each in given]
-        models = list(map(with_counts, with_names(found, names_from, warn), files))
-        if context_sensitive and isinstance(models[0], SampleModel):
+        models = list(map(with_stacks, with_names(found, names_from, warn), files))
+        if context_sensitive and models[0].family != "instr":
             raise ValueError("context_sensitive is for instrumentation profiles")
         write_to(destination, exported(models, files, options, warn))
 

@@ -5,17 +5,20 @@ from __future__ import annotations
 import errno
 import io
 import os
+from collections.abc import Sequence
 from typing import Protocol, SupportsFloat, TypeAlias, runtime_checkable
 
 from profdata._api.arguments import Path, pair, path_of, ratio, wrong_type
 from profdata._api.instr_profile import InstrProfile
+from profdata._api.memory_profile import MemoryProfile
 from profdata._api.sample_profile import SampleProfile
-from profdata._base.diagnostics import error
+from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._core.family import Model, Parts
 from profdata._instr.model.profile import InstrModel
 from profdata._io.inputs import Input
 from profdata._io.output import write_file
-from profdata._pipeline.families import noun_of
+from profdata._memprof.model.profile import MemoryModel
+from profdata._pipeline.families import noun_of, share_a_file
 from profdata._sample.model.profile import SampleModel
 
 
@@ -29,19 +32,29 @@ class Writable(Protocol):
     def write(self, content: bytes, /) -> object: ...
 
 
-AnyProfile: TypeAlias = InstrProfile | SampleProfile
+AnyProfile: TypeAlias = InstrProfile | SampleProfile | MemoryProfile
 Source: TypeAlias = Path | bytes | bytearray | memoryview | Readable
 Given: TypeAlias = Source | AnyProfile
 Weighted: TypeAlias = Given | tuple[Given, SupportsFloat]
 
 
-def profile_of(model: Model) -> AnyProfile:
-    """The public view of a model."""
-    if isinstance(model, InstrModel):
-        return InstrProfile._of(model)
-    if isinstance(model, SampleModel):
-        return SampleProfile._of(model)
-    raise error("wrong-family", f"the library has no class for {noun_of(model.family)}")
+def profile_of(models: Sequence[Model], family: str | None, warn: Warn) -> AnyProfile:
+    """The public view of what one file holds. With `family`, that must be among it."""
+    if family and all(model.family != family for model in models):
+        raise error("wrong-family", f"this is {noun_of(models[0].family)}, not {noun_of(family)}")
+    first, last = models[0], models[-1]
+    memory = MemoryProfile._of(last) if isinstance(last, MemoryModel) else None
+    if memory is not None and (first is last or family == last.family):
+        if first is not last:
+            message = "there are counts too, which are left out"
+            hint = "without `family`, the result is an InstrProfile whose `memory` is this one"
+            warn(Diagnostic("profile-left-out", message, hint=hint))
+        return memory
+    if isinstance(first, InstrModel):
+        return InstrProfile._of(first).with_memory(memory)
+    if isinstance(first, SampleModel):
+        return SampleProfile._of(first)
+    raise error("wrong-family", f"the library has no class for {noun_of(first.family)}")
 
 
 def refuse_text_mode(file: object) -> None:
@@ -93,12 +106,12 @@ def file_input(source: Source, unnamed: str) -> Input:
 
 
 def given_input(given: Given, unnamed: str, family: str | None) -> Input:
-    if not isinstance(given, InstrProfile | SampleProfile):
+    if not isinstance(given, AnyProfile):
         return file_input(given, unnamed)
-    if family and family != given._model.family:
+    if family and not share_a_file(family, given._model.family):
         message = f"this is {noun_of(given._model.family)}, not {noun_of(family)}"
         raise error("wrong-family", message, file=unnamed)
-    return Input(unnamed, loaded=[given._model])
+    return Input(unnamed, loaded=given._models())
 
 
 def weighted_input(item: Weighted, position: int, family: str | None) -> Input:

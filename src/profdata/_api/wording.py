@@ -33,6 +33,8 @@ _ARGUMENTS = {
     "omit": "omit",
     "output-size-limit": "size_limit={}",
     "prof-sym-list": "symbols=[...]",
+    "memprof-full-schema": "memprof_full_schema=True",
+    "profiled-binary": "profiled_binaries=[...]",
     "require-same": "require_same=[...]",
     "root": "root",
     "select": "select={{...}}",

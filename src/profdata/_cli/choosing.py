@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import Diagnostic
 from profdata._base.workers import Workers
 from profdata._cli import parts
 from profdata._cli.console import Console
@@ -10,8 +9,7 @@ from profdata._cli.options.common import MemoryArguments
 from profdata._core.settings import Settings
 from profdata._io.inputs import Input
 from profdata._pipeline.containers import families_in
-from profdata._pipeline.families import noun_of
-from profdata._pipeline.reading import Operand, ReadOptions
+from profdata._pipeline.reading import Operand, ReadOptions, left_out
 
 
 def chosen_profile(
@@ -22,6 +20,5 @@ def chosen_profile(
     operand = Operand(Input(name), options, console.warn)
     first, *others = families_in(operand)
     for other in () if asked else others:
-        message = f"this also holds {noun_of(other)}, which is left out here"
-        console.warn(Diagnostic("profile-left-out", message, file=operand.name))
+        console.warn(left_out(other, operand.name))
     return operand, asked or first

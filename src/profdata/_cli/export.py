@@ -6,27 +6,36 @@ from collections.abc import Sequence
 
 from profdata._base.diagnostics import error
 from profdata._cli import parts
+from profdata._cli.choosing import chosen_profile
 from profdata._cli.console import Console, is_terminal, write_report
-from profdata._cli.operands import read_base_and_test, read_operand, refuse_to_overwrite, speller
+from profdata._cli.operands import read_base_and_test, refuse_to_overwrite, speller
 from profdata._cli.options.export import ExportArguments
 from profdata._cli.stages import warn_of_missing_stage
 from profdata._cli.syntax import UsageError
-from profdata._compare.exporting import ExportOptions, exported
-from profdata._compare.families import with_counts
+from profdata._compare.exporting import ExportOptions, exported, with_stacks
 from profdata._core.family import Model
 from profdata._io.names import without_secrets
 from profdata._io.output import write_file
+from profdata._memprof.model.profile import MemoryModel
 
 
 def run(arguments: ExportArguments, console: Console) -> None:
     format = _checked_format(arguments)
     names = list(map(without_secrets, arguments.files))
     named = parts.with_names(arguments, _read(arguments, console), console)
-    models = list(map(with_counts, named, names))
+    models = list(map(with_stacks, named, names))
     console.warn_of_idle_options(arguments, models[0].family)
     for model, name in zip(models, names, strict=True) if arguments.cs else ():
-        warn_of_missing_stage(model, name, console)
-    options = ExportOptions(format, speller(arguments), arguments.cs, arguments.allow_loss)
+        if not isinstance(model, MemoryModel):
+            warn_of_missing_stage(model, name, console)
+    options = ExportOptions(
+        format,
+        speller(arguments),
+        arguments.cs,
+        arguments.allow_loss,
+        arguments.by,
+        arguments.profiled_binary,
+    )
     content = exported(models, names, options, console.warn)
     (write_report if format == "csv" else write_file)(arguments.output, *content)
 
@@ -35,7 +44,8 @@ def _read(arguments: ExportArguments, console: Console) -> Sequence[Model]:
     if len(arguments.files) == 2:
         return read_base_and_test("export", arguments, console)
     refuse_to_overwrite(arguments)
-    return read_operand(arguments.files[0], arguments.family, console).models()[:1]
+    operand, family = chosen_profile(arguments.files[0], arguments.family, arguments, console)
+    return [operand.model_of_family(family)]
 
 
 def _checked_format(arguments: ExportArguments) -> str:

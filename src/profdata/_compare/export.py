@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Sequence
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import NamedTuple
 from profdata._base.text import printable, to_text
 from profdata._compare.families import Model
 from profdata._compare.function_table import MARKS, hottest_first
 from profdata._compare.kernels.function_table import FunctionTable
 from profdata._compare.kernels.stacks import Folded, Pprof
+from profdata._core import family
 from profdata._core.spelling import NOT_PLAIN_ASCII, Respell
-from profdata._native.column import counting
+from profdata._native.column import Column, counting
 from profdata._native.names import Names
 from profdata._native.rows import Field, Hexadecimal, Share, Text, Word, escaped, write_rows
 from profdata._sample.model.profile import SampleModel
@@ -38,6 +41,15 @@ def as_unicode(names: Names) -> Names:
     """The names under the same numbers, with `\\xNN` for each byte that is not UTF-8."""
     valid: Names = escaped(names, bytes(range(0x80, 0x100)), _unicode, b"")
     return valid
+
+
+class Measure(NamedTuple):
+    """One of the sample types of a pprof file."""
+
+    name: bytes
+    unit: bytes
+    counts: Column
+    """For each line of the table."""
 
 
 def _unicode(name: bytes) -> bytes:
@@ -112,10 +124,17 @@ def _looks_numeric(text: str) -> bool:
 
 
 def pprof(
-    table: FunctionTable, model: Model, respell: Respell, warn: Warn, *, allow_loss: bool
+    table: FunctionTable,
+    model: family.Model,
+    respell: Respell,
+    warn: Warn,
+    *,
+    allow_loss: bool,
+    measures: Sequence[Measure] = (),
 ) -> Parts:
+    """Without `measures`, the file has the table's own counts."""
     comments = [f"{key}={value}" for key, values in model.labels.items() for value in values]
-    shift = _excess_bits(table)
+    shift = max([_bits_too_many(each.counts) for each in measures] or [_excess_bits(table)])
     if shift:
         problem = "the counts add up to more than pprof's signed 64 bits hold"
         if not allow_loss:
@@ -124,9 +143,10 @@ def pprof(
         warn(Diagnostic("data-dropped", f"{problem}, so each is divided by {2**shift}"))
         comments.append(f"Each count is divided by {2**shift}.")
     names = as_unicode(table.tree.names)
-    measure = b"samples" if isinstance(model, SampleModel) else b"counts"
+    own = b"samples" if isinstance(model, SampleModel) else b"counts"
+    measures = measures or [Measure(own, b"count", table.line_count)]
     writer = Pprof(table.tree, names, escaped(names, b";:", _file_or_name, b""), respell)
-    parts = writer.write(table, measure, [comment.encode() for comment in comments], shift)
+    parts = writer.write(table, measures, [comment.encode() for comment in comments], shift)
     packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=_GZIP)
     packed = b"".join([*map(packer.compress, parts), packer.flush()])
     return [packed[:_GZIP_SYSTEM_OFFSET], _GZIP_UNIX, packed[_GZIP_SYSTEM_OFFSET + 1 :]]
@@ -134,7 +154,8 @@ def pprof(
 
 def _excess_bits(table: FunctionTable) -> int:
     """pprof adds all the samples up, so it is their sum that must fit."""
-    if table.total < 2 ** (_PPROF_BITS - 1):
-        return 0
-    total: int = sum(table.line_count)
-    return max(total.bit_length() - _PPROF_BITS, 0)
+    return 0 if table.total < 2 ** (_PPROF_BITS - 1) else _bits_too_many(table.line_count)
+
+
+def _bits_too_many(counts: Column) -> int:
+    return max(sum(counts).bit_length() - _PPROF_BITS, 0)

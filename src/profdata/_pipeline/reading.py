@@ -92,9 +92,27 @@ class Operand:
         for model in models:
             if isinstance(model, kind):
                 return model
+        raise self._wrong_family(models[0])
+
+    def model_of_family(self, family: str | None) -> Model:
+        """Its profile of this family; for None its first, with a warning if there is another."""
+        models = self.models()
+        for other in () if family else models[1:]:
+            self._warn(left_out(other.family, self.name))
+        for model in models:
+            if family in (None, model.family):
+                return model
+        raise self._wrong_family(models[0])
+
+    def _wrong_family(self, found: Model) -> ProfileError:
         start = FAMILIES[self._options.family or DEFAULT_FAMILY].unrecognized
-        message = f"{start}: this is {noun_of(models[0].family)}"
-        raise error("wrong-family", message, file=self.name)
+        return error("wrong-family", f"{start}: this is {noun_of(found.family)}", file=self.name)
+
+
+def left_out(family: str, file: str) -> Diagnostic:
+    """The warning of a report that is on another of the file's profiles than this family's."""
+    message = f"this also holds {noun_of(family)}, which is left out here"
+    return Diagnostic("profile-left-out", message, file=file)
 
 
 def _readable_twice(given: Input) -> Input:
@@ -118,7 +136,7 @@ def _only_file(given: Input, family: str | None) -> memoryview | None:
 
 def read_pair(base: Input, test: Input, options: ReadOptions, warn: Warn) -> tuple[Model, Model]:
     """Two profiles to compare. Unless the options name a family, the test must have the base's."""
-    first = Operand(base, options, warn).models()[0]
+    first = Operand(base, options, warn).model_of_family(options.family)
     try:
         second = Operand(test, options._replace(family=first.family), warn).model(type(first))
     except ProfileError as problem:

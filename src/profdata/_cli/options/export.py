@@ -1,11 +1,16 @@
 """The options of `export`."""
 
-from profdata._cli.options.common import DemangleArguments, FamilyArguments, NamesArguments
-from profdata._cli.options.records import flag, optional
+from profdata._cli.options.common import (
+    DemangleArguments,
+    MemoryArguments,
+    NamesArguments,
+    ReportArguments,
+)
+from profdata._cli.options.records import flag, optional, value
 from profdata._cli.options.values import one_of
 
 
-class ExportArguments(FamilyArguments, DemangleArguments, NamesArguments):
+class ExportArguments(ReportArguments, DemangleArguments, NamesArguments, MemoryArguments):
     """All the options of `export`."""
 
     format = optional(
@@ -15,3 +20,10 @@ class ExportArguments(FamilyArguments, DemangleArguments, NamesArguments):
     )
     allow_loss = flag("Scale down counts that are too large for pprof, with a warning")
     cs = flag("Export the context-sensitive records instead of the others", family="instr")
+    by = value(
+        "What weighs the stacks of a memory profile",
+        "bytes|allocations",
+        one_of("bytes", "allocations"),
+        "bytes",
+        family="memory",
+    )

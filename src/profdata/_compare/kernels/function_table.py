@@ -182,6 +182,26 @@ class FunctionTable:
             for index in range(table.functions.size):
                 self.add_function(table.function(index), frames)
 
+    def add_stacks(
+        self, callers: Column, hashes: Column, lines: Column, stacks: Column, counts: Column
+    ) -> None:
+        """Give each of `stacks` a line with its count, even if that is 0.
+
+        Stack n is a function and a line, inside the stack `callers[n]`. Stack 0 is empty.
+        """
+        nodes: Column = Column([0])
+        index: u64
+        with cython.nogil:
+            for index in range(1, callers.size):
+                caller: u64 = callers.at(index)
+                name: u64 = self.tree.name_of(hashes.at(index))
+                nodes.push(self.tree.child(nodes.at(caller), lines.at(caller) << 32, name))
+            for index in range(stacks.size):
+                self.line_node.push(nodes.at(stacks.at(index)))
+                self.line_location.push(lines.at(stacks.at(index)) << 32)
+                self.line_count.push(counts.at(index))
+                self.total += counts.at(index)
+
     def add_symbol(self, symbol: bytes) -> None:
         self.know(self.tree.names.intern(symbol, len(symbol)))
 

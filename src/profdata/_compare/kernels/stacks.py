@@ -22,6 +22,7 @@ LOCATION = cython.declare(u64, 4)
 FUNCTION = cython.declare(u64, 5)
 STRING = cython.declare(u64, 6)
 COMMENT = cython.declare(u64, 13)
+DEFAULT_SAMPLE_TYPE = cython.declare(u64, 14)
 
 
 @cython.final
@@ -154,27 +155,48 @@ class Pprof:
         self.add_string(b"", 0)
 
     def write(
-        self, table: Any, measure: bytes, comments: Sequence[bytes], shift: u64
+        self,
+        table: Any,
+        measures: Sequence[tuple[bytes, bytes, Column]],
+        comments: Sequence[bytes],
+        shift: u64,
     ) -> list[memoryview]:
-        """The parts of the message. Each count loses its last `shift` bits."""
+        """The parts of the message. Each count loses its last `shift` bits.
+
+        There are one or two measures: a name, a unit, and a count for each line of the table.
+        Of two, that with the table's own counts is the one that viewers open first.
+        """
         header: Buffer = Buffer()
-        put_number(self.message, 1, self.add_string(measure, len(measure)))
-        put_number(self.message, 2, self.add_string(b"count", 5))
-        move_message(header, SAMPLE_TYPE, self.message)
+        measure: bytes
+        unit: bytes
+        default: u64 = 0
+        for measure, unit, counts in measures:
+            name: u64 = self.add_string(measure, len(measure))
+            put_number(self.message, 1, name)
+            put_number(self.message, 2, self.add_string(unit, len(unit)))
+            move_message(header, SAMPLE_TYPE, self.message)
+            if len(measures) > 1 and counts == table.line_count:
+                default = name
+        if default:
+            put_number(header, DEFAULT_SAMPLE_TYPE, default)
         comment: bytes
         for comment in comments:
             put_number(header, COMMENT, self.add_string(comment, len(comment)))
-        samples = self.samples(table.line_node, table.line_location, table.line_count, shift)
+        second = measures[1][2] if len(measures) > 1 else Column()
+        samples = self.samples(table.line_node, table.line_location, measures[0][2], second, shift)
         parts = (header, samples, self.locations, self.functions, self.strings)
         return [part.view() for part in parts]
 
     @cython.cfunc
-    def samples(self, nodes: Column, locations: Column, counts: Column, shift: u64) -> Buffer:
+    def samples(
+        self, nodes: Column, locations: Column, counts: Column, second_counts: Column, shift: u64
+    ) -> Buffer:
         """Counts on one line that differ only in their discriminators are one sample."""
         out: Buffer = Buffer()
         callers: Buffer = Buffer()
         node: u64 = 0
         count: u64 = 0
+        second_count: u64 = 0
         index: u64
         for index in range(nodes.size):
             if nodes.at(index) != node:
@@ -182,6 +204,8 @@ class Pprof:
                 self.list_callers(node, callers)
             line: u64 = line_of(locations.at(index))
             count += counts.at(index) >> shift
+            if second_counts.size:
+                second_count += second_counts.at(index) >> shift
             if (
                 index + 1 < nodes.size
                 and nodes.at(index + 1) == node
@@ -193,8 +217,10 @@ class Pprof:
             self.inner.put_bytes(callers.data, callers.size)
             move_message(self.message, 1, self.inner)
             put_number(self.message, 2, count)
+            if second_counts.size:
+                put_number(self.message, 2, second_count)
             move_message(out, SAMPLE, self.message)
-            count = 0
+            count = second_count = 0
         return out
 
     @cython.cfunc
