@@ -10,7 +10,7 @@ from profdata._sample.formats.faults import HASHED_MARK
 from profdata._sample.formats.read_binary import read_binary, read_compact
 from profdata._sample.formats.read_extensible import read_extensible
 from profdata._sample.formats.read_text import read_text
-from profdata._sample.formats.reading import Memory
+from profdata._sample.formats.reading import ReaderCache
 from profdata._sample.formats.sections import SectionTable, read_section_table
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.model.selection import functions_named, leaf_hashes, spells_hash
@@ -23,7 +23,7 @@ class SampleDecoder:
     """For one thread. Its models share their names, and keep no view of the content."""
 
     def __init__(self) -> None:
-        self._memory = Memory()
+        self._reader_cache = ReaderCache()
 
     def decode(self, content: memoryview, warn: Warn) -> SampleModel:
         model = self._read(content, warn, None)
@@ -43,21 +43,21 @@ class SampleDecoder:
     def _read(self, content: memoryview, warn: Warn, wanted: Column | None) -> SampleModel:
         match recognise(content):
             case "extbinary":
-                return read_extensible(content, self._memory, warn, wanted)
+                return read_extensible(content, self._reader_cache, warn, wanted)
             case "compbinary":
-                return read_compact(content, self._memory, wanted)
+                return read_compact(content, self._reader_cache, wanted)
             case "binary":
-                return read_binary(content, self._memory)
+                return read_binary(content, self._reader_cache)
             case "text":
-                return read_text(content, self._memory)
+                return read_text(content, self._reader_cache)
             case "gcc":
                 from profdata._sample.formats.gcc import read_gcc
 
-                return read_gcc(content, self._memory)
+                return read_gcc(content, self._reader_cache)
         comments, lines = leading_lines(content, 1)
         # Text that we wrote without functions is as good an input as the empty file it would be.
         if not lines and any(comment.startswith(b"# profdata") for comment in comments):
-            return read_text(content, self._memory)
+            return read_text(content, self._reader_cache)
         cause = "its first line is not 'mangled_name:NUM:NUM'" if lines else "it has no function"
         raise error("unrecognized", f"Unrecognized sample profile encoding format: {cause}")
 

@@ -1,12 +1,12 @@
 """Tells a sample profile's encoding from its first bytes, without loading a reader."""
 
-# The ULEB128 of "SPROF42" and a byte for the kind.
 MAGICS = {
     "binary": b"\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53",
     "compbinary": b"\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53",
     "extbinary": b"\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53",
     "gcc": b"adcg",
 }
+"""The first bytes of each encoding. LLVM's are the ULEB128 of `SPMagic` in SampleProf.h."""
 _FIRST_LOOK = 1024
 # A .gcda file has GCC's magic too. The last byte of the first tag tells them apart, if it is there.
 _AUTOFDO_TAG_ENDS = (b"\xaa", b"\xa8", b"")

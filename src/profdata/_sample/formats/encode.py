@@ -19,6 +19,7 @@ from profdata._sample.model.profile import SampleModel, summarise
 
 
 def encode(model: SampleModel, encoding: str, style: Style) -> Buffer:
+    """The bytes of the file. Raises if a name or a count would not read back as it is."""
     check_writable(model, encoding, style)
     try:
         return _WRITERS[encoding](model, style)
@@ -30,7 +31,8 @@ def _write_text(model: SampleModel, style: Style) -> Buffer:
     try:
         return _text(model, style, hashed=model.hashed)
     except KernelFault:
-        # llvm-profdata turns hashes into names of digits. Only as hashes can they be read back.
+        # llvm-profdata writes hashes as names of digits, and text cannot hold an inlinee with such
+        # a name. If every name is one, mark the text as hashed, so that it reads back.
         names = map(model.table.names.__getitem__, used_names(model.table))
         if style.release is None and all(map(_is_hash, names)):
             return _text(model, style, hashed=True)

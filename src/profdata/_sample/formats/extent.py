@@ -1,4 +1,4 @@
-"""Where the parts of a file end, for those who add to it without decoding it."""
+"""Finds where the parts of a file end, so that labels can be added without decoding it."""
 
 from profdata._base.diagnostics import KernelFault
 from profdata._base.hints import NamedTuple
@@ -12,6 +12,8 @@ from profdata._sample.kernels.read_binary import read_numbers, skip_strings
 
 
 class CompactOffsets(NamedTuple):
+    """The table of function offsets that ends a Compact Binary file."""
+
     start: int
     end: int
     entries: Column

@@ -4,11 +4,16 @@ from profdata._base.diagnostics import KernelFault, ProfileError, error
 from profdata._sample.kernels.table import DEPTH_LIMIT, LINE_LIMIT
 
 TRUNCATED = "Truncated profile data"
+"""How LLVM's message about a file that ends early begins."""
 MALFORMED = "Malformed sample profile data"
+"""How LLVM's message about other damage begins."""
 HASHED_MARK = b"# profdata: names are MD5 hashes"
+"""The comment which says that a text profile's names are hashes. This is a stored format."""
 SUFFIX_MARK = b"# profdata: hashed names keep their .__uniq. suffixes"
+"""The comment that stands for `layouts.UNIQUE_SUFFIXES` in such a text. It is stored too."""
 
-# Reason: code, message. `{}` is the offending number.
+# For each reason that a kernel can give: the code and the message. `{value}` is the offending
+# number, and `{part}` is what was being read.
 _WORDS = {
     "truncated": ("truncated", f"{TRUNCATED}: {{part}} needs more bytes than there are"),
     "bad-compression": ("bad-compression", "Uncompress failure: {part} does not inflate"),
@@ -50,6 +55,7 @@ def binary_error(fault: KernelFault, part: str, offset: int | None = None) -> Pr
 
 
 def text_error(fault: KernelFault, found: str) -> ProfileError:
+    """A kernel's fault in a text profile, in words. `found` is the text of the line."""
     code, message = _WORDS[fault.reason]
     message = message.format(part="the line", value=fault.value)
     if message.startswith("Expected"):

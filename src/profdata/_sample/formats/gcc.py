@@ -9,7 +9,7 @@ from profdata._native.cursor import Cursor
 from profdata._sample.formats.detect import MAGICS
 from profdata._sample.formats.faults import MALFORMED, Reading
 from profdata._sample.formats.layouts import GCC_VERSIONS, GccVersion
-from profdata._sample.formats.reading import Memory, finished
+from profdata._sample.formats.reading import ReaderCache, finished
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.gcc import GccReader, write_functions, write_names
 from profdata._sample.kernels.write_binary import name_table
@@ -24,16 +24,21 @@ _WORKING_SET_TAG = struct.pack("<I", 0xAF000000)
 _WORKING_SET_BYTES = 12 * _WORKING_SETS
 
 
-def read_gcc(content: memoryview, memory: Memory) -> SampleModel:
-    builder, version, _ = _read_records(content, memory)
+def read_gcc(content: memoryview, reader_cache: ReaderCache) -> SampleModel:
+    """The profile in a file of any of `GCC_VERSIONS`."""
+    builder, version, _ = _read_records(content, reader_cache)
     return SampleModel(
         finished(builder), origin=Origin("gcc", version.number, None, version.read_by)
     )
 
 
 def gcc_end(content: memoryview) -> int:
-    """After the tail, as far as the file has one. Its lengths cannot be trusted."""
-    _, _, end = _read_records(content, Memory())
+    """The offset at which the profile ends.
+
+    Module groups and working sets may follow the functions. Their stated lengths cannot be trusted,
+    so their usual sizes are taken.
+    """
+    _, _, end = _read_records(content, ReaderCache())
     if content[end : end + 4] == _NO_MODULES[:4]:
         end += len(_NO_MODULES)
     if content[end : end + 4] == _WORKING_SET_TAG:
@@ -41,9 +46,11 @@ def gcc_end(content: memoryview) -> int:
     return min(end, len(content))
 
 
-def _read_records(content: memoryview, memory: Memory) -> tuple[SampleBuilder, GccVersion, int]:
+def _read_records(
+    content: memoryview, reader_cache: ReaderCache
+) -> tuple[SampleBuilder, GccVersion, int]:
     cursor = Cursor(content)
-    cache = memory.names(hashed=False)
+    cache = reader_cache.names(hashed=False)
     builder = SampleBuilder(cache.names)
     reader = GccReader(builder, cache)
     with Reading("the header"):
@@ -79,6 +86,7 @@ def _expect_tag(cursor: Cursor, tag: int) -> None:
 
 
 def write_gcc(model: SampleModel, version: GccVersion) -> Buffer:
+    """The bytes of the file. It stores no totals, since a reader adds up the lines."""
     used, index_of = name_table(model.table)
     out = Buffer(MAGICS["gcc"] + struct.pack("<2I", version.word, 0))
     start = _begin(out, _NAMES_TAG)

@@ -6,7 +6,7 @@ from profdata._sample.formats.extent import content_end, name_table_span
 
 
 def label_place(content: memoryview, encoding: str) -> LabelPlace | None:
-    """None for the layouts whose readers would stumble over a block anywhere."""
+    """None for the two old layouts that have no place which their readers would skip."""
     if encoding == "text":
         return Comments(content)
     if encoding == "binary":

@@ -10,6 +10,7 @@ from profdata._sample.formats.layouts import REFUSED_VERSIONS, VERSIONS_OF
 
 
 def read_version(cursor: Cursor, encoding: str) -> int:
+    """Skip the magic and read the version. Raises if the encoding has no such version."""
     cursor.skip(len(MAGICS[encoding]))
     version = cursor.uleb()
     if version not in VERSIONS_OF[encoding]:
@@ -24,10 +25,12 @@ def read_version(cursor: Cursor, encoding: str) -> int:
 
 
 def write_prefix(out: Buffer, encoding: str, version: int) -> None:
+    """Write the magic and the version."""
     out.write(MAGICS[encoding] + encode_numbers(version))
 
 
 def read_summary(cursor: Cursor) -> Summary:
+    """The stored summary. Sample profiles do not store `max_internal_count`, so that is 0."""
     total, max_count, max_head, counters, functions, cutoffs = (cursor.uleb() for _ in range(6))
     percentiles = tuple(
         Percentile(cursor.uleb(), cursor.uleb(), cursor.uleb()) for _ in range(cutoffs)
@@ -36,6 +39,7 @@ def read_summary(cursor: Cursor) -> Summary:
 
 
 def write_summary(out: Buffer, summary: Summary) -> None:
+    """Write the summary as `read_summary` reads it."""
     out.write(encode_numbers(summary.total, summary.max_count, summary.max_function_count))
     out.write(encode_numbers(summary.counters, summary.functions, len(summary.percentiles)))
     for percentile in summary.percentiles:

@@ -10,17 +10,21 @@ from profdata._sample.formats.extent import compact_offsets
 from profdata._sample.formats.faults import MALFORMED, TRUNCATED, Reading
 from profdata._sample.formats.layouts import COMPACT_WITH_OFFSETS, COMPACT_WITHOUT_OFFSETS, VERSIONS
 from profdata._sample.formats.prefix import read_summary, read_version
-from profdata._sample.formats.reading import Memory, table_of, with_named_contexts
+from profdata._sample.formats.reading import ReaderCache, table_of, with_named_contexts
 from profdata._sample.kernels.read_binary import BinaryReader, check_offsets
 from profdata._sample.model.profile import SampleModel, summarise
 
-# Eight bytes of a first function seldom read as a number this small; a file's size always does.
+# Compact Binary has two layouts with one version number. After the name table comes either the
+# first function, or the 8-byte position of the offset table. The bytes of a function nearly always
+# read as a number above this. So if a damaged file has a lower number there, it had the later
+# layout, and its offset table was cut off.
 _PLAUSIBLE_OFFSET = 2**36
 
 
-def read_binary(content: memoryview, memory: Memory) -> SampleModel:
+def read_binary(content: memoryview, reader_cache: ReaderCache) -> SampleModel:
+    """The profile in a Binary file of any version."""
     cursor = Cursor(content)
-    reader = BinaryReader(memory.names(hashed=False), False)
+    reader = BinaryReader(reader_cache.names(hashed=False), False)
     with Reading("the header"):
         number = read_version(cursor, "binary")
         version = VERSIONS[number]
@@ -35,13 +39,15 @@ def read_binary(content: memoryview, memory: Memory) -> SampleModel:
     reader.end_functions()
     origin = Origin("binary", number, version.releases, version.releases)
     model = SampleModel(table_of(reader), origin=origin, stored_summary=summary)
-    return with_named_contexts(model, memory)
+    return with_named_contexts(model, reader_cache)
 
 
-def read_compact(content: memoryview, memory: Memory, wanted: Column | None = None) -> SampleModel:
-    """With `wanted` hashes, other functions may be left out."""
+def read_compact(
+    content: memoryview, reader_cache: ReaderCache, wanted: Column | None = None
+) -> SampleModel:
+    """The profile in a Compact Binary file. With `wanted` hashes, it may lack other functions."""
     cursor = Cursor(content)
-    reader = BinaryReader(memory.names(hashed=True), True)
+    reader = BinaryReader(reader_cache.names(hashed=True), True)
     with Reading("the header"):
         version = read_version(cursor, "compbinary")
         summary = read_summary(cursor)
@@ -66,7 +72,11 @@ def read_compact(content: memoryview, memory: Memory, wanted: Column | None = No
 def _read_without_offsets(
     content: memoryview, cursor: Cursor, reader: BinaryReader, summary: Summary
 ) -> SampleModel:
-    """LLVM 7's layout. A damaged file of the later one gets here too, and must not pass."""
+    """Read the layout of LLVM 7, which has no offset table.
+
+    A file of the later layout that has lost its table comes here too. To refuse such a file, the
+    functions that were read are checked against the summary.
+    """
     start = cursor.offset
     try:
         with Reading("a function"):
@@ -91,7 +101,8 @@ def _read_without_offsets(
 def _as_compact(
     model: SampleModel, version: int, releases: Releases, summary: Summary
 ) -> SampleModel:
-    # Compilers keep the suffixes when they match a compact profile, whatever its names were.
+    # Compilers keep `.__uniq.` suffixes when they look a function up in a compact profile. The flag
+    # makes them go on doing so once the profile is converted to Extensible Binary.
     origin = Origin("compbinary", version, releases, releases)
     return model._replace(unique_suffixes=True, origin=origin, stored_summary=summary)
 

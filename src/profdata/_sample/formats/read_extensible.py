@@ -10,7 +10,7 @@ from profdata._native.cursor import Cursor
 from profdata._sample.formats import layouts
 from profdata._sample.formats.faults import MALFORMED, Reading
 from profdata._sample.formats.prefix import read_summary
-from profdata._sample.formats.reading import Memory, table_of, with_named_contexts
+from profdata._sample.formats.reading import ReaderCache, table_of, with_named_contexts
 from profdata._sample.formats.sections import (
     Section,
     SectionTable,
@@ -25,7 +25,7 @@ INFLATED_LIMIT = 2**30
 
 
 def read_extensible(
-    content: memoryview, memory: Memory, warn: Warn, wanted: Column | None = None
+    content: memoryview, reader_cache: ReaderCache, warn: Warn, wanted: Column | None = None
 ) -> SampleModel:
     """With `wanted` hashes, other functions may be left out."""
     table = read_section_table(content)
@@ -38,26 +38,30 @@ def read_extensible(
             f"{MALFORMED}: a context profile in the split layout has no table of contexts",
             hint="llvm-profdata loses them with -split-layout: make the file again without it",
         )
-    model = _Sections(content, table, memory, wanted).read()
+    model = _Sections(content, table, reader_cache, wanted).read()
     if named_contexts and contexts and model.hashed:
         message = "each context was hashed as a whole, so it is read as a function's name"
         warn(Diagnostic("hashed-contexts", message, hint="no compiler can match these names"))
         return model._replace(contexts=False)
-    return with_named_contexts(model, memory) if named_contexts else model
+    return with_named_contexts(model, reader_cache) if named_contexts else model
 
 
 class _Sections:
     """Reads the sections in the table's order. Metadata waits for all the functions."""
 
     def __init__(
-        self, content: memoryview, table: SectionTable, memory: Memory, wanted: Column | None
+        self,
+        content: memoryview,
+        table: SectionTable,
+        reader_cache: ReaderCache,
+        wanted: Column | None,
     ) -> None:
         self._content = content
         self._table = table
-        self._memory = memory
+        self._reader_cache = reader_cache
         self._wanted = wanted
         hashed = table.has(layouts.HASHED)
-        self._reader = BinaryReader(memory.names(hashed=hashed), hashed)
+        self._reader = BinaryReader(reader_cache.names(hashed=hashed), hashed)
         self._reader.keyed_by_context = table.has(layouts.CONTEXT) and table.lists(layouts.CONTEXTS)
         self._reader.has_vtables = table.has(layouts.VTABLES)
         self._summary: Summary | None = None
@@ -86,7 +90,7 @@ class _Sections:
             preinlined=self._table.has(layouts.PREINLINED),
             partial=self._table.has(layouts.PARTIAL),
             unique_suffixes=self._table.has(layouts.UNIQUE_SUFFIXES),
-            symbols=self._memory.symbols(self._symbols),
+            symbols=self._reader_cache.symbols(self._symbols),
             origin=_origin(self._table),
             stored_summary=self._summary,
         )
@@ -145,7 +149,11 @@ class _Sections:
             cursor.skip(cursor.remaining)
 
     def _may_spell_contexts(self) -> bool:
-        """Then a function cannot be found by the hash of its leaf. LLVM 12 sets no flag."""
+        """Whether some name may be a whole context in brackets, as in LLVM 12 and 13.
+
+        The offset table then cannot find a function by the name of its last frame. LLVM 12 sets no
+        flag for contexts, so the names themselves are searched.
+        """
         if self._table.lists(layouts.CONTEXTS) or self._table.has(layouts.HASHED):
             return False
         names = (each for each in self._table.sections if each.kind == layouts.NAMES and each.size)
@@ -155,7 +163,8 @@ class _Sections:
         fields = (section.has(layouts.CHECKSUMS), section.has(layouts.ATTRIBUTES))
         nested = self._table.lists(layouts.CONTEXTS) and not self._table.has(layouts.CONTEXT)
         if self._table.has(layouts.FLAT):
-            # The split layout looks the same in every release, so only a trial tells.
+            # The split layout has the same sections in every release, so nothing says whether
+            # inlinees have metadata. Try reading it as if they do.
             try:
                 self._reader.read_metadata(self._open(section), *fields, True, False)
                 nested = True

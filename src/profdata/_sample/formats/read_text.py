@@ -6,7 +6,7 @@ from profdata._core.origin import Origin
 from profdata._native.cursor import Cursor
 from profdata._sample.formats.detect import leading_lines
 from profdata._sample.formats.faults import HASHED_MARK, SUFFIX_MARK, text_error
-from profdata._sample.formats.reading import Memory, finished
+from profdata._sample.formats.reading import ReaderCache, finished
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.read_text import TextReader
 from profdata._sample.model.profile import SampleModel
@@ -14,10 +14,11 @@ from profdata._sample.model.profile import SampleModel
 _LONGEST_QUOTE = 200
 
 
-def read_text(content: memoryview, memory: Memory) -> SampleModel:
+def read_text(content: memoryview, reader_cache: ReaderCache) -> SampleModel:
+    """The profile in a text file. If the file repeats a function, the repeats are added up."""
     comments, _ = leading_lines(content, 1)
     hashed = HASHED_MARK in comments
-    cache = memory.names(hashed=hashed)
+    cache = reader_cache.names(hashed=hashed)
     builder = SampleBuilder(cache.names, hashed)
     reader = TextReader(builder, cache)
     try:

@@ -11,7 +11,7 @@ from profdata._sample.kernels.table import SampleTable
 from profdata._sample.model.profile import SampleModel
 
 
-class Memory:
+class ReaderCache:
     """What one reader keeps from file to file, since files of one program repeat their names."""
 
     def __init__(self) -> None:
@@ -20,9 +20,11 @@ class Memory:
         self._symbols: tuple[bytes, ...] = ()
 
     def names(self, *, hashed: bool) -> NameCache:
+        """The names met so far, or else the hashes. The two are numbered apart."""
         return self._caches[hashed]
 
     def symbols(self, section: bytes) -> tuple[bytes, ...]:
+        """The sorted names in a symbol list. A list that equals the last one is not split again."""
         if section != self._symbol_section:
             self._symbols = tuple(sorted(set(section.split(b"\0")) - {b""}))
             self._symbol_section = section
@@ -39,13 +41,13 @@ def table_of(reader: BinaryReader) -> SampleTable:
     return finished(builder)
 
 
-def with_named_contexts(model: SampleModel, memory: Memory) -> SampleModel:
+def with_named_contexts(model: SampleModel, reader_cache: ReaderCache) -> SampleModel:
     """Up to LLVM 13, a binary file spells each context as one name, in brackets."""
     if model.hashed or not any_bracketed(model.table):
         return model
     builder = SampleBuilder(model.table.names)
     with Reading("a context"):
-        TextReader(builder, memory.names(hashed=False)).add_as_contexts(model.table)
+        TextReader(builder, reader_cache.names(hashed=False)).add_as_contexts(model.table)
     return model._replace(table=finished(builder), contexts=True)
 
 

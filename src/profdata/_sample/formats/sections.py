@@ -13,9 +13,12 @@ from profdata._sample.formats.layouts import Flag
 from profdata._sample.formats.prefix import read_version
 
 ENTRY = struct.Struct("<4Q")
+"""One entry of the table, LLVM's `SecHdrTableEntry`: type, flags, offset and size."""
 
 
 class Section(NamedTuple):
+    """One entry of the table. `kind` is a section type from `layouts`."""
+
     kind: int
     flags: int
     offset: int
@@ -27,10 +30,13 @@ class Section(NamedTuple):
         return layouts.SECTION_NAMES.get(self.kind, "UnknownSection")
 
     def has(self, flag: Flag) -> bool:
+        """Whether the flag is set, and is one for this type of section."""
         return flag.section in (None, self.kind) and bool(self.flags & flag.mask)
 
 
 class SectionTable(NamedTuple):
+    """The header of a file: its version, and where its sections are."""
+
     version: int
     sections: tuple[Section, ...]
     """In the table's order, which is not the file's."""
@@ -38,13 +44,16 @@ class SectionTable(NamedTuple):
 
     @property
     def end(self) -> int:
+        """The offset at which the last section ends. Labels may follow it."""
         ends = (section.offset + section.size for section in self.sections)
         return max([self.header_size, *ends])
 
     def has(self, flag: Flag) -> bool:
+        """Whether any section has the flag."""
         return any(section.has(flag) for section in self.sections)
 
     def lists(self, kind: int) -> bool:
+        """Whether the table has a section of this type, even an empty one."""
         return any(section.kind == kind for section in self.sections)
 
 

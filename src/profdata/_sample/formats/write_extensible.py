@@ -37,6 +37,7 @@ class _Part:
 
 
 def write_extensible(model: SampleModel, style: Style) -> Buffer:
+    """The bytes of the file, with the sections in the order that the style's release has them."""
     layout = layouts.layout_for(style.release)
     features = Features(model.table)
     vtables = features.vtables or style.vtable_flag

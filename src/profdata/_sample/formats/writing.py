@@ -15,7 +15,7 @@ from profdata._sample.model.profile import SampleModel, summarise
 
 
 class Style(NamedTuple):
-    """The choices that leave the content as it is."""
+    """The options that change how a file is laid out, and not what it holds."""
 
     release: Release | None = None
     hash_names: bool = False

@@ -20,6 +20,7 @@ class Shares(NamedTuple):
 
     @property
     def either(self) -> int:
+        """How many at least one of the two profiles has."""
         return self.base + self.test - self.both
 
 
@@ -63,7 +64,7 @@ class SampleOverlap(NamedTuple):
     hot_lines: Shares
 
     def home_of(self, function: FunctionOverlap) -> tuple[SampleModel, int]:
-        """A profile that has the function, with its name if either has that, and its index."""
+        """A profile that has the function, and its index there. One with names is preferred."""
         if function.base is not None and (function.test is None or self.test.hashed):
             return self.base, function.base
         assert function.test is not None
@@ -77,7 +78,7 @@ class SampleOverlap(NamedTuple):
         )
 
     def similarity_of(self, function: FunctionOverlap) -> float:
-        """From 0 to 1: the likeness of its lines, less for any difference in its weights."""
+        """From 0 to 1: how alike its lines are, times 1 minus the difference of its two weights."""
         if function.base is None or function.test is None:
             return 0.0
         base_weight, test_weight = self.weights_of(function)

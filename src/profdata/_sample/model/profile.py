@@ -15,15 +15,19 @@ from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.queries import line_counts, same_samples
 from profdata._sample.kernels.table import SampleTable
 
-# Bits of a record's attributes.
 SHOULD_BE_INLINED = 2
+"""`ContextShouldBeInlined`, a bit of a record's attributes in LLVM's SampleProf.h."""
 DUPLICATED_INTO_BASE = 4
+"""`ContextDuplicatedIntoBase`: the inlinee's counts are also in the function of its name."""
 
+# What `SampleProfileSummaryBuilder::addRecord` counts has changed twice.
 _SUMMARY_COUNTS_INLINEES = Releases(9)
 _SUMMARY_SKIPS_DUPLICATES = Releases(15)
 
 
 class SampleModel(NamedTuple):
+    """One sample profile in memory: a table of its records, and the marks of the whole."""
+
     table: SampleTable
     probes: bool = False
     """Locations are pseudo-probes, and records have checksums."""
@@ -31,10 +35,10 @@ class SampleModel(NamedTuple):
     """Each function is a calling context, even one without callers."""
     flow_sensitive: bool = False
     preinlined: bool = False
-    """An input was marked so. A record that should be inlined makes an output so as well."""
+    """An input had this mark. The output also gets it if any record should be inlined."""
     partial: bool = False
     unique_suffixes: bool = False
-    """The compiler must keep `.__uniq.` suffixes. Names that have one say so without this."""
+    """The compiler must keep `.__uniq.` suffixes. Only hashed names need this to say so."""
     symbols: tuple[bytes, ...] = ()
     """The functions in the binary, sampled or not; sorted and distinct."""
     labels: Labels = {}
@@ -42,7 +46,7 @@ class SampleModel(NamedTuple):
     stored_summary: Summary | None = None
     """What the file says, which `show` prints. Writers never use it."""
     oldest_input: Releases | None = None
-    """After a merge, the `writers` of the input that they show to be the oldest."""
+    """After a merge, the releases that can have written its oldest input."""
     summary_by_context: bool = False
     """A summary counts each context apart, where by default it adds up a function's contexts."""
 
@@ -85,6 +89,7 @@ class SampleModel(NamedTuple):
 
     @property
     def hashed(self) -> bool:
+        """Whether it has only the hashes of its names."""
         return self.table.hashed
 
     def title(self, function: int) -> bytes:
@@ -93,6 +98,7 @@ class SampleModel(NamedTuple):
         return b"[%b]" % title if self.contexts else title
 
     def with_table(self, table: SampleTable) -> SampleModel:
+        """The profile with other records, and so without the summary that its file stored."""
         return self._replace(table=table, stored_summary=None)
 
     def select(self, functions: Iterable[int]) -> SampleModel:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
+from profdata._base.hints import NamedTuple
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.table import DEPTH_LIMIT, LINE_LIMIT, SampleTable
 from profdata._sample.model.profile import SampleModel
@@ -24,6 +24,8 @@ class Location(NamedTuple):
 
 
 class SampleLine(NamedTuple):
+    """The count at one location, and the counts of the functions that are called there."""
+
     samples: int
     targets: Mapping[Name, int] = {}
 

@@ -6,18 +6,19 @@ from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._sample.kernels.compatibility import Reduction
 from profdata._sample.model.profile import SampleModel
 
-# A flow-sensitive discriminator gains bits in each pass of the compiler.
 BITS_OF_PASSES = {"Base": 8, "Pass1": 14, "Pass2": 20, "Pass3": 26, "PassLast": 32}
+"""How many bits a flow-sensitive discriminator has by each pass of the compiler."""
 
 
 def narrowed(model: SampleModel, bits: int) -> SampleModel:
+    """The profile with only the low `bits` of each discriminator. Counts that meet are added up."""
     reduction = Reduction()
     reduction.discriminator_bits = 2**32 - 2**bits
     return model.with_table(reduction.apply(model.table))
 
 
 def as_of_pass(model: SampleModel, last_pass: str | None, marked: bool, warn: Warn) -> SampleModel:
-    """As a compiler sees it in that pass. `marked` makes any profile flow-sensitive."""
+    """The profile as a compiler sees it in that pass. `marked` is `--profile-isfs`."""
     if last_pass is None:
         return model
     if model.flow_sensitive or marked:

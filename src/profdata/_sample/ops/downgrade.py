@@ -32,6 +32,8 @@ _GCC_DISCRIMINATOR_BITS = 16
 
 
 class Feature(NamedTuple):
+    """Content that a profile may have, with the first release and the encodings that hold it."""
+
     name: str
     since: Release
     encodings: tuple[str, ...] = ("extbinary", "text")
@@ -111,7 +113,7 @@ def check_layout(
 
 
 def warn_of_older_writer(model: SampleModel, encoding: str, target: Target, *, split: bool) -> None:
-    """Without a target, warn if the output is too new for every release that can be behind it."""
+    """Warn if no release is named, and the one that wrote an input cannot read the output."""
     writers = model.writers
     if target.release is not None or writers is None:
         return
@@ -133,28 +135,33 @@ def warn_of_older_writer(model: SampleModel, encoding: str, target: Target, *, s
 
 
 def downgrade(model: SampleModel, encoding: str, target: Target) -> SampleModel:
-    """Raises unless every loss is allowed."""
-    room = _Room(encoding, target)
-    if model.probes and (reason := room.lacks(_PROBES)):
+    """The profile without what the encoding or the release cannot hold.
+
+    Raises unless every such loss is allowed.
+    """
+    destination = _Destination(encoding, target)
+    if model.probes and (reason := destination.lacks(_PROBES)):
         raise error(
             "would-miscount",
             f"cannot write {_PROBES.name}: {reason}",
             hint="a compiler would take the probes' numbers for lines, so this is never allowed",
         )
-    if model.contexts and not room.keeps(_CONTEXTS):
+    if model.contexts and not destination.keeps(_CONTEXTS):
         builder = SampleBuilder(model.table.names, model.hashed)
         builder.add_table(model.table, by_leaf=True)
         model = model.with_table(builder.finish())._replace(contexts=False)
-    model = _fit_records(_fit_discriminators(model, room), room)
+    model = _fit_records(_fit_discriminators(model, destination), destination)
     return model._replace(
-        symbols=model.symbols if model.symbols and room.keeps_mark(_SYMBOLS) else (),
-        partial=model.partial and room.keeps_mark(_PARTIAL),
-        flow_sensitive=model.flow_sensitive and room.keeps_mark(_FLOW_SENSITIVE),
-        preinlined=model.preinlined and not room.lacks(_INLINEE_METADATA),
+        symbols=model.symbols if model.symbols and destination.keeps_mark(_SYMBOLS) else (),
+        partial=model.partial and destination.keeps_mark(_PARTIAL),
+        flow_sensitive=model.flow_sensitive and destination.keeps_mark(_FLOW_SENSITIVE),
+        preinlined=model.preinlined and not destination.lacks(_INLINEE_METADATA),
     )
 
 
-class _Room(NamedTuple):
+class _Destination(NamedTuple):
+    """The encoding and the release that are being written."""
+
     encoding: str
     target: Target
 
@@ -167,12 +174,17 @@ class _Room(NamedTuple):
         return None
 
     def keeps(self, feature: Feature) -> bool:
+        """Whether the feature can be written. If not, `Target.lose` raises or warns."""
         if reason := self.lacks(feature):
             self.target.lose(feature.name, reason)
         return not reason
 
     def keeps_mark(self, feature: Feature) -> bool:
-        """For what lies outside the records. Who asks for an encoding without it gets a warning."""
+        """As `keeps`, for the symbol list and the flags of the whole profile.
+
+        A user who asks for an encoding that has no place for these gets only a warning. If the
+        encoding was forced by an old release, dropping them needs `--allow-loss`.
+        """
         if self.encoding in feature.encodings:
             return self.keeps(feature)
         chosen_for_release = self.encoding != "text" and not self.target.reaches(feature.since)
@@ -184,34 +196,38 @@ class _Room(NamedTuple):
         return False
 
 
-def _fit_discriminators(model: SampleModel, room: _Room) -> SampleModel:
-    for_gcc = room.encoding == "gcc"
+def _fit_discriminators(model: SampleModel, destination: _Destination) -> SampleModel:
+    for_gcc = destination.encoding == "gcc"
     if model.flow_sensitive and (
-        for_gcc or not room.target.reaches(_FLOW_SENSITIVE_COMPILERS.first)
+        for_gcc or not destination.target.reaches(_FLOW_SENSITIVE_COMPILERS.first)
     ):
-        room.keeps(_FLOW_SENSITIVE._replace(name="flow-sensitive discriminators"))
+        destination.keeps(_FLOW_SENSITIVE._replace(name="flow-sensitive discriminators"))
         return narrowed(model, BITS_OF_PASSES["Base"])._replace(flow_sensitive=False)
     if for_gcc and discriminator_width(model.table) > _GCC_DISCRIMINATOR_BITS:
         reason = f"{_ENCODING_NAMES['gcc']} has {_GCC_DISCRIMINATOR_BITS} bits for one"
-        room.target.lose("the upper bits of discriminators", reason)
+        destination.target.lose("the upper bits of discriminators", reason)
         return narrowed(model, _GCC_DISCRIMINATOR_BITS)
     return model
 
 
-def _fit_records(model: SampleModel, room: _Room) -> SampleModel:
-    features = (_VTABLES, _ATTRIBUTES, _INLINEE_METADATA, _SHARED_SITES)
-    if not model.contexts and not any(map(room.lacks, features)):
+def _fit_records(model: SampleModel, destination: _Destination) -> SampleModel:
+    of_records = (_VTABLES, _ATTRIBUTES, _INLINEE_METADATA, _SHARED_SITES)
+    if not model.contexts and not any(map(destination.lacks, of_records)):
         return model
     features = Features(model.table)
     reduction = Reduction()
-    reduction.vtables = features.vtables and not room.keeps(_VTABLES)
-    reduction.attributes = bool(features.attributes) and not room.keeps(_ATTRIBUTES)
-    reduction.colder_inlinees = features.shared_sites and not room.keeps(_SHARED_SITES)
+    reduction.vtables = features.vtables and not destination.keeps(_VTABLES)
+    reduction.attributes = bool(features.attributes) and not destination.keeps(_ATTRIBUTES)
+    reduction.colder_inlinees = features.shared_sites and not destination.keeps(_SHARED_SITES)
     inlinee_attributes = features.inlinee_attributes and not reduction.attributes
     if inlinee_attributes or (model.probes and features.inlinee_checksums):
-        reduction.inlinee_metadata = not room.keeps(_INLINEE_METADATA)
-        if model.contexts and room.encoding == "extbinary" and not reduction.inlinee_metadata:
+        reduction.inlinee_metadata = not destination.keeps(_INLINEE_METADATA)
+        if (
+            model.contexts
+            and destination.encoding == "extbinary"
+            and not reduction.inlinee_metadata
+        ):
             reason = "Extensible Binary has no place for them in a context profile"
-            room.target.lose(_INLINEE_METADATA.name, reason)
+            destination.target.lose(_INLINEE_METADATA.name, reason)
             reduction.inlinee_metadata = True
     return model.with_table(reduction.apply(model.table)) if reduction else model

@@ -25,10 +25,11 @@ _SIZE_RATIO = 3
 
 
 class SampleSum:
-    """An input's position is its place among all inputs; the lowest wins where one must."""
+    """A merge of sample profiles in progress. Where inputs clash, the lowest position wins."""
 
     def __init__(self) -> None:
-        # Holds the names and the frames of all the sums, each of which is smaller than the last.
+        # The builder holds the names and the frames of all the partial sums. Those form a stack,
+        # with the largest at the bottom.
         self._builder = SampleBuilder()
         self._sums: list[PartialSum] = []
         self._adder = Adder(self._builder)
@@ -72,7 +73,7 @@ class SampleSum:
             return self._waiting[0]
         self._stop_waiting()
         table = _finished(self._total(), hashed, name_of, warn)
-        # Once the names are gone, only the flag can say so.
+        # A hash does not show that its name had a `.__uniq.` suffix, so the flag must say it.
         suffixed = set(self._builder.suffixed) if hashed else None
         if suffixed and not suffixed.isdisjoint(used_names(table)):
             self._marks.add("unique_suffixes")
@@ -107,7 +108,7 @@ class SampleSum:
         self._first[key] = min(position, self._first.get(key, position))
 
     def _is(self, kind: str) -> bool:
-        """Inputs without functions have a say only when there are no others."""
+        """Whether the merge is of this kind. Empty inputs count only if all inputs are empty."""
         return (kind, True) in self._first if self._first else kind in self._marks
 
     def _add_table(self, table: SampleTable, weight: int, position: int, probes: bool) -> None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, Warn, error
+from profdata._base.hints import NamedTuple
 from profdata._base.text import to_text
 from profdata._core.summary import DEFAULT_CUTOFFS
 from profdata._native.column import Column, counting
@@ -35,14 +35,14 @@ class ColdContexts(NamedTuple):
 
 
 def marked_preinlined(model: SampleModel) -> SampleModel:
-    """The mark must outlast the attributes that imply it, which a later step may drop."""
+    """Set `preinlined` if any record should be inlined, before a later step drops that record."""
     if model.preinlined or not Features(model.table).attributes & SHOULD_BE_INLINED:
         return model
     return model._replace(preinlined=True)
 
 
 def renamed(model: SampleModel, new_names: Mapping[bytes, bytes], warn: Warn) -> SampleModel:
-    """In every place where a name stands. Records that end up with one name are added up.
+    """Rename functions, inlinees, call targets and symbols. Records that meet are added up.
 
     In a hashed profile, an old name may also be given as its hash in decimal.
     """

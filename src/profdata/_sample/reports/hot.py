@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from profdata._base.diagnostics import Warn
+from profdata._core.spelling import Respell
 from profdata._sample.kernels.listing import Speller
 from profdata._sample.kernels.overlap import peaks_and_entries
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.model.sums import hot_threshold, wrapped_sum
-from profdata._sample.reports.listing import Respell
 from profdata._sample.reports.tables import percent, table_row
 
 _COLUMNS = (1, 24, 42, 58)

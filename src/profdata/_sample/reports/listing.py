@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from profdata._base.hints import NamedTuple
+from profdata._core.spelling import Respell
 from profdata._sample.kernels.listing import JsonListing, Listing, Sink, Speller
 from profdata._sample.model.profile import SampleModel
-
-Respell = Callable[[bytes], bytes] | None
-"""What to print for a name, such as its demangled form."""
 
 
 class _Wording(NamedTuple):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from profdata._base.text import to_bytes
+from profdata._core.spelling import Respell
 from profdata._sample.kernels.listing import Speller
 from profdata._sample.model.overlap import FunctionOverlap, SampleOverlap, Shares
-from profdata._sample.reports.listing import Respell
 from profdata._sample.reports.tables import percent, table_row
 
 _COLUMNS = (0, 15, 30, 43, 53, 67, 81, 96, 111)
@@ -25,6 +25,7 @@ def empty_profiles(overlap: SampleOverlap, base_name: str, test_name: str) -> by
 
 
 def program_level(overlap: SampleOverlap, base_name: str, test_name: str) -> bytes:
+    """The figures of the two profiles as wholes."""
     return to_bytes(
         f"Profile overlap information for base_profile: {base_name} and test_profile: {test_name}\n"
         "Program level:\n"

@@ -14,6 +14,7 @@ def table_row(starts: Sequence[int], cells: Sequence[str], name: bytes) -> bytes
 
 
 def percent(part: int, whole: int, digits: int, *, of_nothing: str | None = None) -> str:
+    """The share as text, such as `12.50%`. `of_nothing` replaces the number if `whole` is 0."""
     if not whole and of_nothing:
         return f"{of_nothing}%"
     return f"{float(part) / whole if whole else 0:.{digits}%}"
