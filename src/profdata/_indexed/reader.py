@@ -145,7 +145,7 @@ def _read_trace(walker: _Walker) -> Trace:
 
 
 class Contents(NamedTuple):
-    """Which profiles an indexed file holds. One that holds nothing counts as one of counts."""
+    """Which profiles an indexed file holds. An empty file is taken to hold counts."""
 
     has_counts: bool
     memory_offset: int
@@ -153,7 +153,7 @@ class Contents(NamedTuple):
 
 
 def contents_of(content: memoryview) -> Contents:
-    """Found without reading any record."""
+    """What the file holds, found without reading any record."""
     try:
         file = _open(content)
     except KernelFault as fault:

@@ -1,4 +1,8 @@
-"""Chooses the indexed version. For a front-end profile the number is part of the meaning."""
+"""Chooses the indexed version to write.
+
+Clang hashes a front-end function, and numbers its counters, by the version of the profile that it
+is given. So a profile with the wrong version can silently fail to match.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +18,8 @@ from profdata._instr.model.versions import INDEXED_WRITERS, NARROW_HASHES_SINCE,
 _OLDEST = INDEXED_WRITERS[1].first
 
 
-class Maker(NamedTuple):
-    """Our best guess at the compiler behind some of the inputs."""
+class Guess(NamedTuple):
+    """Our best guess at the compiler that made some of the inputs."""
 
     release: Release
     hashes: Hashes | None
@@ -24,7 +28,7 @@ class Maker(NamedTuple):
     """The releases that it might be instead, where that would change the version to write."""
 
 
-def makers_of(producers: frozenset[Producer], target: Release | None) -> list[Maker]:
+def guesses_for(producers: frozenset[Producer], target: Release | None) -> list[Guess]:
     """A guess for each producer.
 
     Raw version 5, for example, comes from LLVM 10, 11 or 12. The guess is the oldest of them,
@@ -32,21 +36,21 @@ def makers_of(producers: frozenset[Producer], target: Release | None) -> list[Ma
     """
     undecided = [producer for producer in producers if _spans(producer, NARROW_HASHES_SINCE)]
     wide_seen = any(producer.hashes and producer.hashes.wide for producer in undecided)
-    makers = [_maker(producer, target, wide_seen) for producer in producers]
-    if any(maker.release == NARROW_HASHES_SINCE and not maker.doubt for maker in makers):
-        # A program with enough long functions to prove clang 22 speaks for the small ones too.
-        makers = [
-            maker._replace(doubt=None) if maker.release == NARROW_HASHES_SINCE else maker
-            for maker in makers
+    guesses = [_guess(producer, target, wide_seen) for producer in producers]
+    if any(guess.release == NARROW_HASHES_SINCE and not guess.doubt for guess in guesses):
+        # If one input proves clang 22, assume the same of those that are too small to tell.
+        guesses = [
+            guess._replace(doubt=None) if guess.release == NARROW_HASHES_SINCE else guess
+            for guess in guesses
         ]
-    return sorted(makers, key=repr)
+    return sorted(guesses, key=repr)
 
 
 def _spans(producer: Producer, change: Release) -> bool:
     return producer.releases.first < change <= producer.releases.last
 
 
-def _maker(producer: Producer, target: Release | None, wide_seen: bool) -> Maker:
+def _guess(producer: Producer, target: Release | None, wide_seen: bool) -> Guess:
     releases, assumed, hashes, encoding = producer
     doubt = None
     if hashes and _spans(producer, NARROW_HASHES_SINCE):
@@ -55,17 +59,17 @@ def _maker(producer: Producer, target: Release | None, wide_seen: bool) -> Maker
         elif hashes.narrow:
             conclusive = hashes.narrow >= CONCLUSIVE
             if encoding == "text":
-                return Maker(
+                return Guess(
                     target or assumed, hashes, releases if conclusive and not target else None
                 )
             doubt = None if conclusive or target else releases
             if conclusive or not wide_seen:
-                return Maker(NARROW_HASHES_SINCE, hashes, doubt)
+                return Guess(NARROW_HASHES_SINCE, hashes, doubt)
     elif hashes and encoding == "raw" and _changes_between(*releases):
         doubt = releases
     if target and releases.include(target):
-        return Maker(target, hashes)
-    return Maker(assumed, hashes, doubt)
+        return Guess(target, hashes)
+    return Guess(assumed, hashes, doubt)
 
 
 def _changes_between(older: Release, newer: Release) -> bool:
@@ -90,45 +94,49 @@ def _mismatch(hashes: Hashes, made_by: Release, read_as: Release) -> str | None:
     return None
 
 
-def _mismatches(makers: Iterable[Maker], version: int) -> list[tuple[Maker, str]]:
-    """The front-end makers whose profiles clang would misread at this version, and how."""
+def _mismatches(guesses: Iterable[Guess], version: int) -> list[tuple[Guess, str]]:
+    """The guessed compilers whose front-end profiles clang misreads at this version, and how."""
     read_as = INDEXED_WRITERS[version].first
     return [
-        (maker, problem)
-        for maker in makers
-        if maker.hashes and (problem := _mismatch(maker.hashes, maker.release, read_as))
+        (guess, problem)
+        for guess in guesses
+        if guess.hashes and (problem := _mismatch(guess.hashes, guess.release, read_as))
     ]
 
 
-def oldest_release(makers: list[Maker], needed: Release) -> Release:
-    """The oldest that can have made the newest input, or a later one if the content needs it."""
-    return max(needed, max((maker.release for maker in makers), default=UNKNOWN_RELEASE))
+def oldest_release(guesses: list[Guess], needed: Release) -> Release:
+    """The release to write for when the user names none.
+
+    It is the oldest that can have made the newest input, or `needed` if the content needs a later
+    one.
+    """
+    return max(needed, max((guess.release for guess in guesses), default=UNKNOWN_RELEASE))
 
 
-def highest_version(makers: list[Maker], target: Release, needed: Release) -> int:
-    """The highest that the target reads and that keeps the meaning of the newest input."""
+def highest_version(guesses: list[Guess], target: Release, needed: Release) -> int:
+    """The highest version that the target reads, among those that clang misreads least."""
     highest = version_of(target)
-    front_end = [maker for maker in makers if maker.hashes]
-    newest = max((maker.release for maker in front_end), default=_OLDEST)
+    front_end = [guess for guess in guesses if guess.hashes]
+    newest = max((guess.release for guess in front_end), default=_OLDEST)
     lowest = version_of(max(needed, newest))
     candidates = range(highest, min(lowest, highest) - 1, -1)
     return min(candidates, key=lambda version: len(_mismatches(front_end, version)))
 
 
-def warn_of_front_end_hashes(makers: list[Maker], version: int, warn: Warn) -> None:
-    """At most one line: what clang will get wrong, or else what the inputs leave open."""
-    for maker, problem in _mismatches(makers, version):
+def warn_of_front_end_hashes(guesses: list[Guess], version: int, warn: Warn) -> None:
+    """Warn once if clang will misread this version, or else if the compiler is in doubt."""
+    for guess, problem in _mismatches(guesses, version):
         message = (
             f"given indexed version {version}, clang {problem} in the front-end profiles that "
-            f"appear to come from LLVM {maker.release}; this concerns -fprofile-instr-use "
+            f"appear to come from LLVM {guess.release}; this concerns -fprofile-instr-use "
             "(--llvm RELEASE chooses the version)"
         )
         return warn(Diagnostic("hashes-unusable", message))
-    for maker in makers:
-        if maker.doubt and version <= version_of(maker.doubt.last):
+    for guess in guesses:
+        if guess.doubt and version <= version_of(guess.doubt.last):
             message = (
                 f"wrote indexed version {version}, but the input does not say which of LLVM "
-                f"{maker.doubt} made it; for -fprofile-instr-use, name that release with --llvm"
+                f"{guess.doubt} made it; for -fprofile-instr-use, name that release with --llvm"
             )
             return warn(Diagnostic("release-unknown", message))
     return None

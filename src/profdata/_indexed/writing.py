@@ -43,30 +43,33 @@ def encode_instr_indexed(
     is_for_other = consumers.warn_of_other_compiler(model, target.release, target.warn)
     model = downgrade.in_conventions_of(model, limit if model.joined_statics else target)
     needed = max(downgrade.oldest_reader(model), memory.oldest_release if memory else 0)
-    makers = versioning.makers_of(model.producers, target.release)
+    guesses = versioning.guesses_for(model.producers, target.release)
     if version is None and CLANG_18 in model.bitmap_layouts:
         # A memory profile has a version of its own, which may be for a later release.
         release = target.release or max(needed, CLANG_18.compilers.last)
         version = version_of(CLANG_18.compilers.last)
-        makers = [maker._replace(doubt=None) for maker in makers]
+        guesses = [guess._replace(doubt=None) for guess in guesses]
     elif version is not None:
         release = target.release or INDEXED_WRITERS[version].last
-        makers = [maker._replace(doubt=None) for maker in makers]
+        guesses = [guess._replace(doubt=None) for guess in guesses]
     elif target.release is not None:
         release = target.release
-        version = versioning.highest_version(makers, release, needed)
+        version = versioning.highest_version(guesses, release, needed)
     else:
-        release = versioning.oldest_release(makers, needed)
+        release = versioning.oldest_release(guesses, needed)
         version = version_of(release)
         consumers.warn_of_older_compilers(model, target.warn)
     consumers.warn_of_several_hashes(model, target.warn)
     if not is_for_other:
-        versioning.warn_of_front_end_hashes(makers, version, target.warn)
+        versioning.warn_of_front_end_hashes(guesses, version, target.warn)
     return encode_indexed(model, version, release, workers, memory).view()
 
 
 def _with_readable_bitmaps(model: InstrModel, limit: Target, version: int | None) -> InstrModel:
-    """Afterwards, clang 18's layout is there only if version 11 holds all of the profile."""
+    """The profile without the bitmaps that llvm-cov would misread in the version to be written.
+
+    Clang 18's layout stays only if version 11 can hold all of the profile.
+    """
     if not model.bitmap_layouts:
         return model
     if version is not None:

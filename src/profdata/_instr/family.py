@@ -33,7 +33,10 @@ _RAW_STARTS = frozenset(
 
 
 class InstrFamily:
-    """Text has no magic number, so the pipeline takes for ours what no other format claims."""
+    """The raw and text encodings, and how instrumentation profiles add up.
+
+    Text has no magic number, so the pipeline gives this family the text that no format recognises.
+    """
 
     def recognise(self, content: memoryview) -> str | None:
         start = bytes(content[:8])
@@ -102,7 +105,7 @@ class _Decoder:
 
 
 def recovery_planner(names: NameReader, correlator: RecordSource | None) -> RecoveryPlanner:
-    """Few raw files need it, and importing it would slow every small merge."""
+    """The planner of irregular raw files, which is imported only when one of them is met."""
     from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
 
     return RecoveryPlanner(names, correlator)

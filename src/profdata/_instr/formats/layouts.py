@@ -12,10 +12,8 @@ RAW_MAGICS = {0xFF6C70726F667281: 8, 0xFF6C70726F665281: 4}
 """The first word of a raw profile, and the size of a pointer that it stands for."""
 INDEXED_MAGIC = 0x8169666F72706CFF
 """The first word of an indexed file, which is always little-endian."""
-
-"""The first word of a raw memory profile."""
 CORRELATED_FLAG = 1 << 59
-"""`VARIANT_MASK_DBG_CORRELATE`. Not every correlated profile has it, so it decides nothing."""
+"""`VARIANT_MASK_DBG_CORRELATE`. Only some correlated profiles have it, so it is ignored."""
 MEMPROF_FLAG = 1 << 62
 """`VARIANT_MASK_MEMPROF`: the indexed file holds a memory profile."""
 
@@ -55,11 +53,11 @@ class RawVersion(NamedTuple):
     relative_pointers: bool = False
     """A record's pointers count from the record itself."""
     may_be_relative: bool = False
-    """Trunk switched to relative pointers some weeks before it raised the version."""
+    """Some files of this version have relative pointers: trunk changed them before the number."""
     names_by_pointer: bool = False
     """A record points at its name, where later versions hold the name's hash."""
     names_padded: bool = True
-    """If not, any zeros after them are skipped as those between two profiles are."""
+    """The names are padded to 8 bytes. If not, zeros after them are skipped all the same."""
     released: bool = True
     """If not, only LLVM's trunk wrote it, between two releases."""
 
@@ -201,4 +199,7 @@ SUMMARY_RULES = (
     SummaryRule(9),
     SummaryRule(0, splits_contexts=False),
 )
-"""Newest first, as the output of each release's llvm-profdata shows."""
+"""Newest first. LLVM's rule is `InstrProfSummaryBuilder::addRecord`.
+
+The releases at which it changed were found from the output of each llvm-profdata.
+"""

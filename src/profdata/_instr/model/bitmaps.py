@@ -21,11 +21,18 @@ class BitmapLayout(NamedTuple):
 
 
 MARK_START = b"# profdata: MC/DC layout "
+"""How the comment begins that states the layout of a text profile."""
 CLANG_18 = BitmapLayout(Releases(18, 18), "clang 18", MARK_START + b"18")
+"""The layout of the first release with MC/DC. llvm-cov expects it in indexed version 11."""
 CLANG_19 = BitmapLayout(Releases(19), "clang 19 and later", MARK_START + b"19")
+"""The layout that llvm-cov expects in indexed version 12 and later."""
 KNOWN_LAYOUTS = (CLANG_18, CLANG_19)
+"""The layouts that a mark can state."""
 UNMARKED = BitmapLayout(Releases(18), "an unknown clang", None)
-"""Of text without a mark, and of a profile built in memory. The writer has to assume one."""
+"""Stands for the layout of text without a mark, or of a profile built in memory.
+
+The writer then has to assume one of the known layouts.
+"""
 
 
 def layout_written_by(releases: Releases) -> BitmapLayout:

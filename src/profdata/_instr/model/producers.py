@@ -46,8 +46,9 @@ CONCLUSIVE = 6
 An earlier clang's hash is narrow by chance one time in 16, so six are one time in 17 million.
 """
 UNKNOWN_RELEASE = 14
-"""Assumed where nothing names a release. All from 12 on read its version."""
-# From the first release of an indexed version, to the last whose raw files we index at it.
+"""The release assumed when no input names one. Every release from 12 on reads its version."""
+# One raw version can span several indexed versions, and we write the oldest of them. The key is the
+# first release of such an indexed version. The value is the last release whose raw files get it.
 _LAST_OF_SHARED_RAW_VERSION: dict[Release, Release] = {3.9: 9, 6: 12, 12: 17, 19: 22}
 
 

@@ -24,7 +24,10 @@ class Trace(NamedTuple):
 
 
 class InstrModel(NamedTuple):
-    """As read, records are in file order and may repeat. A merge leaves one sorted table."""
+    """One instrumentation profile in memory.
+
+    As read, its records are in the file's order and may repeat. A merge leaves one sorted table.
+    """
 
     tables: tuple[Records, ...]
     """A raw file has one for each module. Runs of one module share all but their counts."""
@@ -36,6 +39,7 @@ class InstrModel(NamedTuple):
     trace_stream_size: int = 0
     """How many traces `traces` is a sample of."""
     declares_front_end: bool = False
+    """It is text with the directive `:fe`, which must not be merged with IR profiles."""
     labels: Labels = {}
     origin: Origin | None = None
     stated_layouts: Mapping[BitmapLayout, str] = {}
@@ -63,6 +67,7 @@ class InstrModel(NamedTuple):
         return self._replace(labels=labels)
 
     def has(self, flag: Flag) -> bool:
+        """Whether the flag is set."""
         return bool(self.flags & flag.mask)
 
     def made_before(self, release: Release) -> bool:
@@ -71,6 +76,7 @@ class InstrModel(NamedTuple):
 
     @property
     def flag_names(self) -> tuple[str, ...]:
+        """The names of the flags that are set."""
         return flag_names(self.flags)
 
     @property
@@ -99,6 +105,7 @@ class InstrModel(NamedTuple):
         return joined
 
     def with_records(self, records: Records) -> InstrModel:
+        """The profile with this one table in place of its own."""
         return self._replace(tables=(records,))
 
     def symbols(self) -> Names:

@@ -7,10 +7,15 @@ from profdata._instr.model.kinds import COUNT_LIMIT, IR
 from profdata._native.column import Column, counting
 
 PSEUDO_COUNTS = {COUNT_LIMIT + 1: "warm", COUNT_LIMIT + 2: "hot"}
+"""The first counters that are no counts, but mark a function as warm or hot."""
 
 
 def rows_of_stage(records: Records, flags: int, *, context_sensitive: bool) -> Column:
-    """Only IR instrumentation has two stages; in other hashes, the mark's bit means nothing."""
+    """The rows of the context-sensitive records, or else of the others.
+
+    Bit 60 of a hash marks a context-sensitive record. In a front-end hash that bit means nothing,
+    so a front-end profile gives all its rows.
+    """
     if not flags & IR.mask:
         return counting(len(records))
     rows: Column = rows_by_context_mark(records, marked=context_sensitive)

@@ -22,10 +22,10 @@ def without_bitmaps(model: InstrModel) -> InstrModel:
 
 
 def with_one_layout(model: InstrModel, target: Target) -> InstrModel:
-    """The profile with one known layout or none. Bitmaps of two layouts are lost by the rule.
+    """The profile with one known layout or none. Bitmaps of two layouts go to `Target.lose`.
 
-    Clang 18's layout stays when its bitmaps are gone: given indexed version 12 or later,
-    llvm-cov crashes on a program that clang 18 built with MC/DC, whatever the profile holds.
+    Clang 18's layout stays when its bitmaps are gone: given indexed version 12 or later, llvm-cov
+    crashes on a program that clang 18 built with MC/DC, whatever the profile holds.
     """
     sources = dict(model.bitmap_layouts)
     only_older = {CLANG_18: sources[CLANG_18]} if CLANG_18 in sources else {}
@@ -79,7 +79,11 @@ def readable_by_target(model: InstrModel, target: Target) -> InstrModel:
 
 
 def fit_for_text(model: InstrModel, target: Target) -> InstrModel:
-    """Our mark keeps the layout, but llvm-profdata skips it and indexes for its own release."""
+    """The profile with the bitmaps that text for the target can hold.
+
+    A comment states the layout in our text. llvm-profdata skips comments, and would give the
+    bitmaps the indexed version of its own release.
+    """
     model = with_one_layout(model, target)
     release = target.release or CLANG_18.compilers.last
     if CLANG_18 not in model.bitmap_layouts or release <= CLANG_18.compilers.last:

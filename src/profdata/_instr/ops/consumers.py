@@ -76,9 +76,9 @@ def warn_of_older_compilers(model: InstrModel, warn: Warn) -> None:
 
 
 def _may_be_rewritten(producer: Producer, model: InstrModel, target: Release) -> bool:
-    """Whether the target's own profile may have been through a newer llvm-profdata.
+    """Whether this may be the target's own profile, after a merge by a newer llvm-profdata.
 
-    That raises the indexed version, but respells no name.
+    Such a merge raises the indexed version, but leaves the names as they are.
     """
     if producer.encoding != "indexed" or not versions.IR_HASHES_SINCE <= target < producer.assumed:
         return False

@@ -110,12 +110,19 @@ def _needs_colons(model: InstrModel, release: Release | None) -> bool:
 
 
 def _old_bucket(size: int) -> int:
-    """Sizes up to 8 are exact, 9 stands for 9 to 8191, and 8192 for the rest."""
+    """The value that stands for a size before LLVM 12.
+
+    Sizes up to 8 are exact, 9 stands for 9 to 8191, and 8192 for the rest.
+    """
     return min(size, 9) if size < 8192 else 8192
 
 
 def _new_bucket(size: int) -> int:
-    """513 stands for all above 512. 9 is a range in both schemes, so it is never specialised."""
+    """The value that stands for an old bucket from LLVM 12 on, by `InstrProfGetRangeRepValue`.
+
+    513 stands for all sizes above 512. 9 is a range in both schemes, so a compiler never takes it
+    for an exact size.
+    """
     return min(size, 513)
 
 

@@ -50,6 +50,7 @@ class HashesOfInputs:
         self._files.append(file)
 
     def several_hashes(self) -> list[SeveralHashes]:
+        """The names that have more than one hash among all the profiles, sorted."""
         records = self._records.records()
         by_name = sorted_by_key(counting(len(records)), records.name)
         found = []

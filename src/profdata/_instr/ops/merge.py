@@ -26,7 +26,10 @@ from profdata._native.sorting import sorted_by_name
 
 
 class InstrSum:
-    """Inputs are added in ascending position. Whatever loses information waits for `finish`."""
+    """A merge of instrumentation profiles in progress.
+
+    Inputs are added in ascending position. Whatever loses information waits for `finish`.
+    """
 
     def __init__(self, names: Names | None = None, limits: TraceLimits | None = None) -> None:
         self._records = RecordSum(Names() if names is None else names, KIND_IS_NAMED)
@@ -81,7 +84,10 @@ class InstrSum:
         self._vtable_names |= other._vtable_names
 
     def records_so_far(self) -> Records:
-        """With nothing lost yet: records that clash, and all values. Adding more changes them."""
+        """The sum with nothing dropped yet: clashing records and all values are still there.
+
+        Adding more inputs changes the table that is returned.
+        """
         return self._records.records(capped=False)
 
     def replace_counts(self, records: Records, changed: Callable[[Trace], Trace]) -> None:
@@ -124,7 +130,10 @@ class InstrSum:
         return records.select(_in_name_order(records, counting(len(records)), workers))
 
     def _checked_flags(self, name_of: NameOf, warn: Warn) -> int:
-        """Only inputs with records have a say: an empty one cannot change what counters mean."""
+        """The flags of the result. Raises if the inputs' counters mean different things.
+
+        Inputs without records are ignored, unless there are no others.
+        """
         kinds = sorted((position, *kind) for kind, position in self._first_of_kind.items())
         if not kinds:
             return self._flags
@@ -162,9 +171,10 @@ class InstrSum:
 
 
 def _may_have_twins(model: InstrModel) -> bool:
-    """Whether a static function can be there in both spellings. This spares most merges a look.
+    """Whether a static function may be there as both `FILE:NAME` and `FILE;NAME`.
 
-    Only a raw file's version tells the spelling: an indexed file of any version may have either.
+    If not, the names need no search. Only a raw file's version tells the spelling: an indexed file
+    of any version may have either.
     """
     producers = [each for each in model.producers if each.hashes is None]
     spellings = {each.releases.first >= SEMICOLON_NAMES_SINCE for each in producers}

@@ -1,7 +1,7 @@
 """The two spellings of a static function in IR profiles: `FILE:NAME`, and from LLVM 18 `FILE;NAME`.
 
-Front-end profiles have the colon in every release. See `getIRPGOFuncName` and `getPGOFuncName` in
-llvm/lib/ProfileData/InstrProf.cpp.
+Two names that differ only in this are *twins*. Front-end profiles have the colon in every release.
+See `getIRPGOFuncName` and `getPGOFuncName` in llvm/lib/ProfileData/InstrProf.cpp.
 """
 
 from __future__ import annotations

@@ -12,23 +12,31 @@ _LARGEST = 2**64 - 1
 
 
 class TraceLimits(NamedTuple):
+    """How many traces a merge keeps, and how many functions of each."""
+
     reservoir_size: int = 100
     max_length: int = 10_000
 
 
-class _Drawn(NamedTuple):
-    lot: float
+class _Ranked(NamedTuple):
+    """A trace with its rank, the position of its input, and its place in that input."""
+
+    rank: float
     position: int
     place: int
     trace: Trace
 
 
 class TraceSample:
-    """Each trace draws a lot from its position, and the lowest lots stay."""
+    """The traces with the lowest ranks, where a rank is a pseudo-random number.
+
+    The rank comes from a hash of where the trace is among the inputs. So it is the same on any
+    thread, and two samples are combined by keeping the lowest ranks of both.
+    """
 
     def __init__(self, limits: TraceLimits) -> None:
         self._limits = limits
-        self._drawn: list[_Drawn] = []
+        self._kept: list[_Ranked] = []
         self.stream_size = 0
 
     def add(self, model: InstrModel, weight: int, position: int) -> None:
@@ -36,10 +44,11 @@ class TraceSample:
         traces = [trace for trace in model.traces if trace.functions[:length]]
         if not traces:
             return
-        # An input that is itself a sample stands for more runs, so its traces get better lots.
+        # If an input is itself a sample, each of its traces stands for several runs. Raising the
+        # random number to the power 1/runs makes it as large as the best of that many.
         runs_per_trace = max(1, model.trace_stream_size / len(traces))
-        drawn = [
-            _Drawn(
+        ranked = [
+            _Ranked(
                 -((name_hash(b"%d %d" % (position, place)) / 2**64) ** (1 / runs_per_trace)),
                 position,
                 place,
@@ -47,20 +56,20 @@ class TraceSample:
             )
             for place, trace in enumerate(traces)
         ]
-        self._keep(drawn, model.trace_stream_size)
+        self._keep(ranked, model.trace_stream_size)
 
     def absorb(self, other: TraceSample) -> None:
-        self._keep(other._drawn, other.stream_size)
+        self._keep(other._kept, other.stream_size)
 
     def change(self, changed: Callable[[Trace], Trace]) -> None:
         """Replace each trace that has been kept so far."""
-        self._drawn = [each._replace(trace=changed(each.trace)) for each in self._drawn]
+        self._kept = [each._replace(trace=changed(each.trace)) for each in self._kept]
 
-    def _keep(self, drawn: list[_Drawn], stream_size: int) -> None:
-        self._drawn = sorted(self._drawn + drawn)[: self._limits.reservoir_size]
+    def _keep(self, ranked: list[_Ranked], stream_size: int) -> None:
+        self._kept = sorted(self._kept + ranked)[: self._limits.reservoir_size]
         self.stream_size = min(self.stream_size + stream_size, _LARGEST)
 
     def traces(self) -> tuple[Trace, ...]:
         """In input order."""
-        kept = sorted(self._drawn, key=lambda drawn: (drawn.position, drawn.place))
-        return tuple(drawn.trace for drawn in kept)
+        kept = sorted(self._kept, key=lambda each: (each.position, each.place))
+        return tuple(each.trace for each in kept)

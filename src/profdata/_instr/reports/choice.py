@@ -19,6 +19,7 @@ from profdata._native.names import Names
 from profdata._native.sorting import sorted_by_key
 
 Speller = Callable[[bytes], bytes]
+"""Gives what to print for a name, such as its demangled form."""
 
 
 class Query(NamedTuple):
@@ -47,7 +48,7 @@ class Query(NamedTuple):
 
 
 def rows_containing(records: Records, rows: Column, text: bytes, spell: Speller | None) -> Column:
-    """Those with `text` in the stored name or in the printed one. No name has the empty text."""
+    """The rows with `text` in their stored or printed name. Empty text chooses none."""
     if not text:
         return Column()
     found: Column = rows_naming(records, rows, text)
@@ -77,11 +78,13 @@ class Choice:
             self.named = rows_containing(records, self.rows, query.function, query.spell)
 
     def hottest_first(self, rows: Column) -> Column:
+        """The rows in descending order of their largest counts."""
         ranked: Column = sorted_by_key(rows, self.largest, descending=True)
         return ranked
 
     @cached_property
     def summary(self) -> Summary:
+        """The summary of the chosen stage, at the query's cutoffs."""
         return self._summarise(self.query.cutoffs)
 
     def _summarise(self, cutoffs: Sequence[int]) -> Summary:
@@ -93,7 +96,7 @@ class Choice:
 
     @cached_property
     def true_total(self) -> int:
-        """The summary's total wraps around at 64 bits, as the one stored in profiles does."""
+        """The sum of the counts. The summary's total wraps around at 64 bits, and this does not."""
         if self.summary.max_count * self.summary.counters < 2**64:
             return self.summary.total
         counters, starts = self.records.counters.view(), self.records.counter_starts
@@ -101,7 +104,7 @@ class Choice:
 
     @cached_property
     def hot_threshold(self) -> int:
-        """From the first of the query's percentiles that reaches the compiler's."""
+        """The least hot count: that of the first percentile at or above the query's hot cutoff."""
         if self.query.hot_count is not None:
             return self.query.hot_count
         cutoff = self.query.hot_cutoff
@@ -118,9 +121,11 @@ class Choice:
         return names
 
     def name(self, row: int) -> bytes:
+        """What to print for the function in this row."""
         return self._spelled(self.records.names[self.records.name[row]])
 
     def symbol(self, hashed: int) -> bytes | None:
+        """What to print for the name with this hash; None if the file lacks the name."""
         number = self.symbols.number_of(hashed)
         return None if number is None else self._spelled(self.symbols[number])
 

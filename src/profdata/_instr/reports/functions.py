@@ -26,9 +26,12 @@ from profdata._native.buffer import Buffer
 from profdata._native.column import Column
 
 Template = tuple[bytes | int, ...]
+"""The text of one row: bytes to copy, and the numbers of the fields to print between them."""
 
 NAME_LINE: Template = (NAME, b"\n")
+"""A line with only the function's name."""
 TOP_LINE: Template = (b"  ", NAME, b", max count = ", LARGEST, b"\n")
+"""A line of `--topn`."""
 _BELOW_LINE: Template = (b"  ", NAME, b": (Max = ", LARGEST, b" Sum = ", WRAPPED_SUM, b")\n")
 _HEAD: Template = (b"  ", NAME, b":\n    Hash: 0x", HEX_HASH, b"\n    Counters: ", LENGTH)
 _WORD = 2**64
@@ -41,6 +44,7 @@ def print_rows(
     template: Template,
     exceptions: dict[int, Template] | None = None,
 ) -> None:
+    """Print each row by the template, or by its own in `exceptions`."""
     RowPrinter(choice.records, out, b", ", choice.query.spell).write(
         rows, template, exceptions or {}
     )
@@ -70,6 +74,7 @@ class Listing:
         self.rows = rows_without(choice.named, hidden)
 
     def print(self, out: Buffer) -> None:
+        """Print the entry of each chosen function."""
         template = self._template({})
         exceptions = self._exceptions()
         if len(self.rows):

@@ -14,7 +14,6 @@ class KindWords(NamedTuple):
     """A function without such sites gets no lines for the kind."""
 
 
-# By the kind's number.
 KIND_WORDS = (
     KindWords(
         b"Indirect Call Site Count",
@@ -31,3 +30,4 @@ KIND_WORDS = (
     ),
     KindWords(b"Number of instrumented vtables", b"VTable Results", b"vtable", b"VTable"),
 )
+"""The headings for each kind of value, by the kind's number."""

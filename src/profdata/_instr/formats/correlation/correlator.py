@@ -48,7 +48,7 @@ class Correlator:
         self._looked_up: dict[bytes, Binary | Diagnostic] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        """Another process cannot reach the user: its `searches` are repeated for the warnings."""
+        """A copy in another process cannot warn the user, so the client repeats its `searches`."""
         return vars(self) | {"_warn": None}
 
     def searches(self) -> set[tuple[bytes, bool]]:

@@ -32,7 +32,8 @@ from profdata._objects.opening import architectures_of, linked_objects, open_obj
 
 # Before version 4, a record finds its name through a pointer that only the loader fills in.
 _VERSIONS = [each for each in reversed(RAW_VERSIONS.values()) if each.number >= 4 and each.released]
-# Where the version does not say, clang had two kinds of value site, or one and then padding.
+# Raw version 4 does not fix the number of value kinds: clang had one, and later two. A record with
+# one kind has zeros in place of the second, so it can be read as having two.
 _OLD_VALUE_KINDS = 2
 _VTABLE_SITES = 2
 

@@ -7,7 +7,9 @@ from profdata._base.hints import NamedTuple
 from profdata._objects.object_file import ObjectFile
 
 COUNTERS = "__llvm_prf_cnts"
+"""The section of the counters."""
 BITMAPS = "__llvm_prf_bits"
+"""The section of the MC/DC bitmaps."""
 ORDINARY_RECORDS = ("__llvm_prf_data", "__llvm_prf_names")
 """The sections of the records that the runtime copies into a profile, and of their names."""
 CORRELATED_RECORDS = ("__llvm_covdata", "__llvm_covnames")

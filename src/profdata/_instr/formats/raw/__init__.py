@@ -9,6 +9,6 @@ below imports only those above it:
 - `plan`: checks the records and works out where their counters lie. Done once for a module.
 - `run`: gathers one run's counters, bitmaps and values by that plan. Done for every profile.
 - `cache`: recognises a further run of a module, so that its plan is used again.
-- `recovery`: plans the modules whose records do not account for their counters.
+- `recovery`: plans the modules in which some counters belong to no record, or to several.
 - `decoder`: takes a file through these steps, and joins its modules into one model.
 """

@@ -71,8 +71,8 @@ class ModuleCache:
         self._latest = None
         header = read_header(content, start)
         key = _key(content, header)
-        # Many programs run only once. Copying their bytes would be wasted, so after the first
-        # module of all, a module is kept only when it comes for the second time.
+        # Many programs run only once, and copying their bytes would be wasted. So only the first
+        # module is kept at once. Any other is kept when it comes for the second time.
         is_worth_keeping = key in self._entries or not self._entries
         entry = self._entries.take(key)
         if entry and entry.matches(content, header):

@@ -21,8 +21,9 @@ from profdata._instr.model.producers import Hashes, classify_hashes
 from profdata._native.column import Column, filled
 from profdata._native.names import Names
 
-# Records may share counters, so a small damaged file could describe a huge table. The records may
-# have this many counters, bitmap bytes or sites, and so many more for each byte of the profile.
+# Records may share counters, so a small damaged file could describe a huge table. The limit on the
+# counters, bitmap bytes or sites of all records is a fixed allowance, plus a number for each byte
+# of the profile.
 _ITEMS_ALWAYS_ALLOWED = 1 << 20
 _MOST_ITEMS_PER_BYTE = 8
 

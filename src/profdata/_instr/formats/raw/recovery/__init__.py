@@ -1,4 +1,4 @@
-"""Plans the modules whose records, read as the header says, do not account for their counters.
+"""Plans the modules whose records, read as the header says, do not match their counters one to one.
 
 That happens when objects of several compilers share an executable, when records are kept in the
 binary (correlation), and when the linker drops records or overrides a weak function. Each file

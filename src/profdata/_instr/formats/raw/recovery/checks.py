@@ -24,9 +24,10 @@ _AIX_OBJECT_ALIGNMENT = 4
 
 
 class RunCheck(NamedTuple):
-    """A gap in which nothing ran loses nothing, and overridden weak functions leave such gaps.
+    """Checks whether a run has counts in the gaps, which are the counters of no record.
 
-    So whether there is anything to say depends on the run, not only on the module.
+    Overridden weak functions leave gaps in which nothing ever runs, and those lose no counts. So
+    each run is checked, and not only the module.
     """
 
     counter_gaps: Column

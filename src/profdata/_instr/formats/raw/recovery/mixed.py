@@ -60,9 +60,9 @@ class _Reading(NamedTuple):
     has_other_pointers: bool
     """Some pointers are addresses where the header's version has distances, or the reverse."""
     beyond_damage: bool
-    """More of it is foreign than damage could explain."""
+    """So many records differ from the header's version that damage cannot be the cause."""
     doubtful_row: int | None
-    """The only foreign record, if one damaged field could have made it so."""
+    """The only record that differs from that version, if one damaged field could explain it."""
 
 
 class _Layout(NamedTuple):

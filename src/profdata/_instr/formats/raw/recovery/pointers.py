@@ -117,7 +117,10 @@ class Pointers:
         return split_pointers(pointers, self._starts, lengths, landmark, reach, self._mask)
 
     def _bases(self, records: Descriptors, own: Column, other: Column, lowest: int) -> list[int]:
-        """Every start of the section that could suit the other rule: one, if no counter is idle."""
+        """The values to try as the start of the counters, for the records of the other rule.
+
+        There is one if the records use every counter, and one more for each unused counter.
+        """
         offsets = records.counter_offset
         free, unused = (
             find_gaps(offsets, lengths, records.name, 0, self._size, self._width)[0]
