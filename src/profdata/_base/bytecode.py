@@ -1,4 +1,4 @@
-"""Lets the command load the package's compiled modules with less ceremony than Python's own way.
+"""Loads the package's `.pyc` files faster than Python's own finders do, for the command only.
 
 A plain merge imports over a hundred small modules. For each, Python asks several finders, lists
 folders and works out paths, which in all takes a fifth of a small merge's time. This finder goes

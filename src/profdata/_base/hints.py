@@ -8,6 +8,7 @@ merge loads import any other hint only for the type checker.
 __all__ = ["TYPE_CHECKING", "Generic", "NamedTuple", "Protocol", "TypeVar", "public"]
 
 TYPE_CHECKING = False
+"""As `typing.TYPE_CHECKING`: true only for the type checker."""
 
 if TYPE_CHECKING:
     from typing import Generic, NamedTuple, Protocol, TypeVar

@@ -1,4 +1,4 @@
-"""The one door to libraries that an extra installs, or that are too slow to import at every start.
+"""Imports the libraries that an extra installs, or that are too slow to import at every start.
 
 Write `optional.json.dumps(...)`: the module is imported when that line first runs.
 """

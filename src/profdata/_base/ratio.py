@@ -1,4 +1,4 @@
-"""Exact fractions for weights. A plain merge imports this, and so not `fractions` or `math`."""
+"""Exact fractions for weights. Importing `fractions` or `math` would slow every small merge."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ class Ratio(NamedTuple):
     denominator: int = 1
 
     def times(self, numerator: int, denominator: int = 1) -> Ratio:
+        """This number times a fraction, in lowest terms."""
         numerator, denominator = self.numerator * numerator, self.denominator * denominator
         common, rest = numerator, denominator
         while rest:
@@ -23,7 +24,7 @@ class Ratio(NamedTuple):
         return Ratio(numerator // common, denominator // common)
 
     def of(self, count: int) -> int:
-        """The count times this, rounded down. What was counted at all stays at least 1."""
+        """The count times this number, rounded down. A count above 0 stays at least 1."""
         return max(count * self.numerator // self.denominator, 1) if count else 0
 
     def __str__(self) -> str:

@@ -20,6 +20,7 @@ class Recent(dict[Hashable, "tuple[_Value, int]"]):
         self._room = budget
 
     def take(self, key: Hashable) -> _Value | None:
+        """Remove an entry and return its value, or None if there is none."""
         if key not in self:
             return None
         value, cost = self.pop(key)
@@ -27,6 +28,7 @@ class Recent(dict[Hashable, "tuple[_Value, int]"]):
         return value
 
     def keep(self, key: Hashable, value: _Value, cost: int) -> None:
+        """Store an entry as the latest, and drop the oldest ones until it fits."""
         self.take(key)
         self._room -= cost
         while self._room < 0 and self:

@@ -6,10 +6,12 @@ _ESCAPES |= {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)}
 
 
 def to_text(name: bytes) -> str:
+    """A name as `str`. A byte that is not UTF-8 becomes a lone surrogate."""
     return name.decode("utf-8", "surrogateescape")
 
 
 def to_bytes(name: str) -> bytes:
+    """The reverse of `to_text`."""
     return name.encode("utf-8", "surrogateescape")
 
 
@@ -19,4 +21,5 @@ def printable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """For messages: "1 input", or "2,000 inputs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -39,7 +39,10 @@ CACHED_PLACEMENT_ROWS = 250_000
 """For how many records of such modules a sum remembers the rows that they were added to."""
 
 KEPT_OPERAND_SUMS = 16
-"""To normalise, this many operands' sums wait in memory for the totals. Others are read twice."""
+"""`--normalize` needs every operand's total before it can scale any of them.
+
+It keeps the sums of this many operands in memory until then, and reads the others a second time.
+"""
 
 REGIONS_IN_A_PIECE = 30_000
 """A JSON export writes a file's expansions in pieces of about this many regions, or 1 MB."""

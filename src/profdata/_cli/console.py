@@ -31,6 +31,7 @@ class Console:
         self._hints: set[str] = set()
 
     def warn(self, warning: Diagnostic) -> None:
+        """Print a warning, unless ten with its code have been printed."""
         self._seen[warning.code] = self._seen.get(warning.code, 0) + 1
         if self._seen[warning.code] <= _SHOWN_PER_CODE:
             self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
@@ -40,7 +41,7 @@ class Console:
         self._print("note: ", remark)
 
     def warn_of_idle_options(self, arguments: Arguments, *families: str) -> None:
-        """Of those for other families than the profile's, and those that need another."""
+        """Warn of each option that is for another family, or lacks an option that it needs."""
         given = {option.name for option in arguments.given}
         for option in dict.fromkeys(arguments.given):
             if option.family and set(option.family.split()).isdisjoint(families):
@@ -49,9 +50,11 @@ class Console:
                 self.warn_of_idle(option.name, "without --" + " or --".join(needed))
 
     def warn_of_idle(self, option: str, circumstance: str) -> None:
+        """Warn that an option has no effect, in a circumstance such as "with --text"."""
         self.warn(Diagnostic("idle-option", f"--{option} has no effect {circumstance}"))
 
     def fail(self, problem: Diagnostic) -> None:
+        """Print the error that ends the command."""
         self.close()
         self._print("error: ", problem)
 

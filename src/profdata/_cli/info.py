@@ -17,6 +17,7 @@ from profdata._pipeline.inspecting import Inspector
 
 
 def run(arguments: InfoArguments, console: Console) -> int:
+    """Describe each input. The status is 1 if any is unusable."""
     inputs = find_inputs(arguments, "info", console.warn, output=arguments.output)
     refuse_to_overwrite((each.location for each in inputs), arguments.output)
     rules = LabelRules(select=normalised(arguments.select))

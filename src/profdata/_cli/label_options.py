@@ -11,6 +11,7 @@ Pair = tuple[str, tuple[str]]
 
 
 def key_and_value(text: str) -> Pair:
+    """The label in a word such as `commit=4f2a9c1`. Raises ValueError if it is none."""
     key, equals, value = text.partition("=")
     if not equals:
         raise ValueError(f"'{text}' is not KEY=VALUE")
@@ -19,10 +20,12 @@ def key_and_value(text: str) -> Pair:
 
 
 def opaque_label(text: str) -> Pair:
+    """The label of `--embed-label`, whose key is `label`."""
     return key_and_value(f"label={text}")
 
 
 def label_key(text: str) -> str:
+    """The text itself. Raises ValueError if it cannot be a key."""
     check_label(text)
     return text
 

@@ -38,6 +38,7 @@ _PREVIOUS_VERSION = 11
 
 
 def run(arguments: MergeArguments, console: Console) -> None:
+    """Merge the inputs and write the result."""
     inputs = find_inputs(arguments, "merge", console.warn, output=arguments.output)
     if arguments.dump_input_file_list:
         listing = "".join(f"{each.fraction or each.weight},{each.location}\n" for each in inputs)

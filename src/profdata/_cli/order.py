@@ -21,6 +21,7 @@ _MACH_O_NOTE = (
 
 
 def run(arguments: OrderArguments, console: Console) -> None:
+    """Write the order of the profile's functions, for a linker."""
     if len(arguments.files) != 1:
         raise UsageError(f"order takes one profile, not {len(arguments.files)}")
     refuse_to_overwrite(arguments)

@@ -9,6 +9,7 @@ from profdata._cli.options.overlap import OverlapArguments
 
 
 def run(arguments: OverlapArguments, console: Console) -> None:
+    """Report how alike the two profiles are."""
     base, test = read_base_and_test("overlap", arguments, console)
     report = parts.overlap_report(base.family)
     write_report(arguments.output, *report(arguments, base, test, console))

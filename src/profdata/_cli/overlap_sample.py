@@ -26,6 +26,7 @@ _LARGEST_COUNT = 2**64 - 1
 def report(
     arguments: OverlapArguments, base: SampleModel, test: SampleModel, console: Console
 ) -> list[bytes | memoryview]:
+    """The text or the JSON of the report, in pieces."""
     overlap = overlap_samples(
         as_asked(base, arguments, console),
         as_asked(test, arguments, console),

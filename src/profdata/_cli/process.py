@@ -72,12 +72,15 @@ def collect_cycles() -> None:
 
 
 def give_back_holes() -> None:
-    """Before an allocation that is larger than any hole, so that it does not add to the peak."""
+    """Return the heap's free gaps to the system.
+
+    Call it before an allocation that fits in none of them, which would otherwise raise the peak.
+    """
     heap.give_back_holes()
 
 
 def give_back_memory() -> None:
-    """Before a large file is written, so that the system has pages at hand for its cache."""
+    """Return free memory to the system, which needs it to cache a large output."""
     heap.give_back()
 
 

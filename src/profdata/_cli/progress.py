@@ -34,6 +34,7 @@ class Progress:
         self._wait_for_painter = start_timer(self._paint)
 
     def advance(self, files: int, size: int, found: int) -> None:
+        """Count the files and bytes just done. `found` more files turned up in an archive."""
         with self._lock:
             self._files_done += files
             self._bytes_done += size
@@ -45,6 +46,7 @@ class Progress:
         self._warn(warning)
 
     def close(self) -> None:
+        """Erase the bar, and wait until its thread has ended."""
         self._closed.set()
         self._wait_for_painter()
 

@@ -14,6 +14,7 @@ from profdata._pipeline.reading import Operand
 
 
 def run(arguments: ShowArguments, console: Console) -> None:
+    """Print one profile, or the records in a binary's debug information."""
     if arguments.debug_info:
         parts.show_debug_info(arguments.debug_info, arguments, console)
         return

@@ -22,6 +22,7 @@ _KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
 def report(
     arguments: ShowArguments, operand: Operand, console: Console
 ) -> list[bytes | memoryview]:
+    """The text or the JSON of the report, in pieces."""
     _check(arguments, console)
     choice = Choice(operand.model(InstrModel), _query(arguments))
     if arguments.function and not arguments.all_functions and not len(choice.named):

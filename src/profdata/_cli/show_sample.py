@@ -27,6 +27,7 @@ from profdata._sample.reports.hot import hot_functions
 
 
 def report(arguments: ShowArguments, operand: Operand, console: Console) -> list[ReportPart]:
+    """The text or the JSON of the report, in pieces."""
     if arguments.show_format == "yaml":
         raise error("bad-option", "YAML output is not supported for sample profiles")
     name = operand.name
@@ -59,7 +60,10 @@ def report(arguments: ShowArguments, operand: Operand, console: Console) -> list
 def as_asked(
     model: SampleModel, arguments: DiscriminatorArguments, console: Console
 ) -> SampleModel:
-    """The file's own summary still stands, as it does for a compiler in that pass."""
+    """The profile as a compiler sees it in the pass of `--fs-discriminator-pass`.
+
+    It keeps the summary that its file stored, as it does in the compiler.
+    """
     seen = as_of_pass(model, arguments.fs_discriminator_pass, arguments.profile_isfs, console.warn)
     return seen._replace(stored_summary=model.stored_summary)
 

@@ -58,7 +58,7 @@ def name_pattern(text: str, warn: Warn) -> NamePattern:
 
 
 class NameFilter(NamedTuple):
-    """A name that matches both is dropped."""
+    """The patterns of `--function` and `--no-function`. A name that matches both is dropped."""
 
     keep: NamePattern | None = None
     drop: NamePattern | None = None
@@ -67,6 +67,7 @@ class NameFilter(NamedTuple):
 
     @property
     def is_set(self) -> bool:
+        """Whether there is any pattern."""
         return bool(self.keep or self.drop)
 
     def passing(self, names: Collection[bytes], warn: Warn) -> set[bytes]:

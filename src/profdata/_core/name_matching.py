@@ -21,7 +21,7 @@ _FRAME = rb"(?:^\[?|(?<= @ ))([^\s:\[\]]+)"
 
 
 def matching(names: Iterable[bytes], matches: Callable[[bytes], bool]) -> set[bytes]:
-    """The stored names that are meant."""
+    """The names that match as they are stored, or if none does, those that match otherwise."""
     distinct = set(names)
     return set(filter(matches, distinct)) or matching_otherwise(distinct, matches)
 

@@ -54,7 +54,7 @@ def _copies(node: Node) -> int:
 
 
 def _first_slow_length(tree: Node) -> int:
-    """The length from which a name might make `re` try too many ways to match."""
+    """The length of name from which `re` might have to try too many ways to match."""
     ways, loops = _choices(tree)
     # The search chooses where to start, and where each loop ends, in ascending order.
     places = loops + 1

@@ -9,7 +9,9 @@ Release = float
 """3.8, 3.9, 4, 5 and so on, which compare as numbers do."""
 
 WRITABLE_RELEASES: tuple[Release, ...] = (3.8, 3.9, *range(4, 24))
+"""The releases that `--llvm` takes, oldest first."""
 NEWEST_RELEASE = WRITABLE_RELEASES[-1]
+"""The newest release whose formats are known."""
 
 
 def parse_release(text: str) -> Release:
@@ -30,6 +32,7 @@ class Releases(NamedTuple):
     last: Release = NEWEST_RELEASE
 
     def include(self, release: Release) -> bool:
+        """Whether the release is in this range."""
         return self.first <= release <= self.last
 
     def __str__(self) -> str:
@@ -37,7 +40,7 @@ class Releases(NamedTuple):
 
 
 class Target(NamedTuple):
-    """Whom a profile is written for. Without a release, the content decides."""
+    """The release that a profile is written for. Without one, the content decides."""
 
     release: Release | None
     allow_loss: bool
@@ -48,7 +51,7 @@ class Target(NamedTuple):
         return self.release is None or self.release >= since
 
     def lose(self, feature: str, reason: str) -> None:
-        """Return, after a warning, only if the user lets `feature` be dropped."""
+        """Raise because `feature` cannot be written. With `--allow-loss`, only warn."""
         if not self.allow_loss:
             raise error(
                 "would-lose-data",
@@ -58,7 +61,7 @@ class Target(NamedTuple):
         self.warn(Diagnostic("data-dropped", f"dropped {feature}: {reason}"))
 
     def keeps(self, feature: str, since: Release) -> bool:
-        """Whether a feature that the profile has can stay. If not, it is lost by the rule."""
+        """Whether the release can hold a feature of the profile. If not, `lose` is called."""
         if not self.reaches(since):
             self.lose(feature, f"that needs LLVM {since}, and the output is for {self.release}")
         return self.reaches(since)

@@ -10,9 +10,12 @@ from profdata._native.column import Column
 from profdata._native.histogram import reach_goals
 
 CUTOFF_SCALE = 1_000_000
+"""Cutoffs are in millionths of a profile's total count."""
 HOT_CUTOFF = 990_000
+"""By default, the largest counts that make up this share are hot."""
 _UPPER_CUTOFFS = (700000, 800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999)
 DEFAULT_CUTOFFS = (10000, 100000, 200000, 300000, 400000, 500000, 600000, *_UPPER_CUTOFFS)
+"""The cutoffs that llvm-profdata stores in a summary."""
 _REPEATED_CUTOFFS = tuple(sorted((*DEFAULT_CUTOFFS, 500000, 600000)))
 
 

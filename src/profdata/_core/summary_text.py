@@ -8,6 +8,7 @@ from profdata._core.summary import CUTOFF_SCALE, Summary
 
 
 def summary_lines(summary: Summary) -> bytes:
+    """The totals and the largest counts."""
     return (
         f"Total functions: {summary.functions}\n"
         f"Maximum function count: {summary.max_function_count}\n"
@@ -18,6 +19,7 @@ def summary_lines(summary: Summary) -> bytes:
 
 
 def percentile_lines(summary: Summary) -> bytes:
+    """What `--detailed-summary` adds: a line for each cutoff."""
     lines = (
         f"{row.counters} blocks ({_percent(row.counters, summary.counters):.2f}%) "
         f"with count >= {row.min_count} "

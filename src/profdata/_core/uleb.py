@@ -2,6 +2,7 @@
 
 
 def encode_numbers(*numbers: int) -> bytes:
+    """The numbers as ULEB128, one after the other."""
     encoded = bytearray()
     for number in numbers:
         while number >= 0x80:

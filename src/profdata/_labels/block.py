@@ -12,7 +12,7 @@ from profdata._labels.model import DAMAGED, NEWER, Labels, normalised
 
 
 def read_labels(place: LabelPlace | None, warn: Warn) -> Labels:
-    """The profile itself is known to be sound. A damaged block is a warning, and no labels."""
+    """The labels in a file. A damaged block gives a warning, and no labels."""
     try:
         documents = place.documents() if place else []
         return _united(documents, warn) if documents else {}

@@ -6,6 +6,7 @@ from profdata._base import optional
 from profdata._labels.model import Labels, check_label, normalised
 
 VERSION = 1
+"""The version of the document that is written, and the newest that is fully understood."""
 
 
 def encode_document(labels: Labels) -> bytes:

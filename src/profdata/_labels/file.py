@@ -16,6 +16,7 @@ _EXAMPLE = "write one 'KEY: VALUE' a line, and quote a value that holds ': ' or 
 
 
 def read_labels_file(path: str) -> Labels:
+    """The labels in a file of `--labels-from`, each with one value."""
     text = read_text(path)
     labels: dict[str, tuple[str, ...]] = {}
     try:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 Labels = Mapping[str, tuple[str, ...]]
+"""For each key, its values."""
 
-# The codes of the warnings which say that a file may have had labels that were not read.
 DAMAGED = "damaged-labels"
+"""The code of the warning about a label block that cannot be read."""
 NEWER = "newer-labels"
+"""The code of the warning about a label block of a later version."""
 
 
 def normalised(pairs: Iterable[tuple[str, Iterable[str]]]) -> Labels:

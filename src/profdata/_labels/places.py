@@ -96,13 +96,17 @@ class SpareName:
             self._content[: self._count_offset],
             encode_numbers(self._names + bool(document)),
             self._content[self._first : names_end],
-            _framed(_far_from_nul(document)) + b"\0" if document else b"",
+            _framed(_without_single_bit_bytes(document)) + b"\0" if document else b"",
             self._content[self._end :],
         ]
 
 
-def _far_from_nul(document: bytes) -> bytes:
-    """One flipped bit would make a NUL of these, and the rest of the block a function."""
+def _without_single_bit_bytes(document: bytes) -> bytes:
+    """Escape the space and `@`, which have only one bit set.
+
+    If that bit were damaged, the NUL would end the name early, and readers would take the rest of
+    the block for a function.
+    """
     return document.replace(b" ", rb"\u0020").replace(b"@", rb"\u0040")
 
 
@@ -154,7 +158,11 @@ _Line: TypeAlias = tuple[int, int, bytes]
 
 
 def _block_lines(text: bytes) -> Iterator[_Line]:
-    """Of a block that lacks a delimiter, only the other: the comments nearby may matter."""
+    """The lines of each label block.
+
+    If a block lacks its first or its last line, only the other of the two is given. The comments
+    beside it may be the user's own, and an edit must not remove them.
+    """
     position = 0
     while (found := text.find(_TEXT_MARK, position)) >= 0:
         line = _line_at(text, text.rfind(b"\n", 0, found) + 1)

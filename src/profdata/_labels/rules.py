@@ -25,7 +25,10 @@ class LabelRules(NamedTuple):
     """These replace the inputs' values."""
 
     def selects(self, labels: Labels, warnings: list[Diagnostic]) -> bool:
-        """Raises if the input's `warnings` say that there is no telling."""
+        """Whether an input with these labels is merged.
+
+        Raises if that depends on its labels, and its `warnings` say that they could not be read.
+        """
         if not self.select:
             return True
         for warning in warnings:
@@ -54,7 +57,7 @@ class LabelRules(NamedTuple):
 
 
 class LabelSum:
-    """No order or grouping of the inputs changes the result."""
+    """The labels of a merge in progress. No order or grouping of the inputs changes the result."""
 
     def __init__(self) -> None:
         self._pairs: set[tuple[str, tuple[str, ...]]] = set()
@@ -110,7 +113,7 @@ class LabelSum:
 
 def _require_same(key: str, groups: dict[tuple[str, ...], list[str]], warn: Warn) -> None:
     if len(groups) > 1 or () in groups:
-        # The odd ones out are what the user looks for.
+        # The user is looking for the few files that differ, so those are named first.
         rarest_first = sorted(groups.items(), key=lambda group: len(group[1]))
         found = [f"{_spelled(values)} in {_listed(files)}" for values, files in rarest_first]
         if len(found) > _NAMED_GROUPS:

@@ -25,12 +25,14 @@ from profdata._pipeline.fold import POSITIONS, Advance, FoldOptions, Partial
 from profdata._pipeline.tasks import Batch, Outcome, entry_point, unseen
 from profdata._pipeline.threads import fold_on_threads
 
-# Each batch decodes the names anew and sends a sum, so there are only enough to even out the load.
+# Each batch decodes the names again and sends back a sum, so batches are few: just enough to keep
+# every worker busy until the end.
 _BATCHES_PER_THREAD = 2
-# This bounds what a dying worker takes with it, and leaves work for those that join later.
+# A limit on a batch's bytes bounds the work that is lost when a worker dies, and leaves some for
+# workers that join later.
 _LARGEST_BATCH = 4 << 30
 _FAN_IN = 4
-# These lead somewhere else in every process.
+# These paths name a different file in every process.
 _PROCESS_PATHS = ("/dev/fd/", "/dev/std", "/proc/")
 _PURPOSE = "merging on a cluster"
 _POLL_SECONDS = 0.25
@@ -69,20 +71,21 @@ def fold_on_cluster(
 ) -> Partial:
     """Each batch gets the user's `-j`, or one thread. What only we can read is folded here."""
     places = numbers or range(len(inputs))
-    here = [index for index, given in enumerate(inputs) if _is_private(given)]
-    there = [index for index, given in enumerate(inputs) if not _is_private(given)]
-    private = [inputs[index] for index in here]
-    own = fold_on_threads(private, options, workers, advance, [places[index] for index in here])
+    here = [index for index, given in enumerate(inputs) if _is_local_only(given)]
+    there = [index for index, given in enumerate(inputs) if not _is_local_only(given)]
+    local_only = [inputs[index] for index in here]
+    own = fold_on_threads(local_only, options, workers, advance, [places[index] for index in here])
     if not there:
         return own
     folder, choice = os.getcwd(), inputs[0].choice
-    # The batches take only the patterns along, not the names that those have passed over here.
+    # Workers get the patterns of `--include` and `--exclude`, without the list of files that the
+    # patterns have left out here.
     patterns = choice and NameChoice(choice.include, choice.exclude)
     with _cluster_errors():
         threads = _wait_for_threads(client)
         batches = [
             Batch(
-                [_seen_from_afar(inputs[n], folder, patterns) for n in part],
+                [_as_sent_to_workers(inputs[n], folder, patterns) for n in part],
                 [places[n] for n in part],
                 options,
                 workers.requested or 1,
@@ -97,12 +100,12 @@ def fold_on_cluster(
     return outcome.partial.absorb(own)
 
 
-def _is_private(given: Input) -> bool:
-    """Standard input and pipes have no size."""
+def _is_local_only(given: Input) -> bool:
+    """Whether only this process can read the input. Standard input and pipes have no size."""
     return given.loaded is not None or not given.size or given.name.startswith(_PROCESS_PATHS)
 
 
-def _seen_from_afar(given: Input, folder: str, choice: NameChoice | None) -> Input:
+def _as_sent_to_workers(given: Input, folder: str, choice: NameChoice | None) -> Input:
     path = given.path if is_url(given.name) else os.path.join(folder, given.name)
     return given._replace(path=path, choice=choice)
 
@@ -227,7 +230,11 @@ def _cluster_errors() -> Iterator[None]:
 
 
 def _repeat_searches(outcome: Outcome, options: FoldOptions) -> None:
-    """This gives the warnings about each binary once, and shows one that a worker missed."""
+    """Look here for each binary that a worker looked for.
+
+    That gives the warnings about each binary once, and reveals a binary that a worker could not
+    see.
+    """
     correlator = options.settings.get(InstrMerging).correlator
     for build_id, found in sorted(outcome.searches):
         if correlator and correlator.finds(build_id) and not found:
@@ -239,7 +246,10 @@ def _repeat_searches(outcome: Outcome, options: FoldOptions) -> None:
 
 
 def _check_failed_reads(total: Partial, inputs: Sequence[Input], places: Sequence[int]) -> None:
-    """A file that opens here and not there is no bad input, and no failure mode leaves it out."""
+    """Raise if a worker failed to read a file that opens here.
+
+    The fault is then the cluster's and not the input's, so no failure mode may leave the file out.
+    """
     for position, problem in total.warnings:
         if problem.code not in ("io-error", "missing-extra"):
             continue

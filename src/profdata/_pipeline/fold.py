@@ -95,7 +95,7 @@ class Accumulator:
             if not self._options.labels.selects(models[0].labels, warnings):
                 self.partial.left_out.by_reason[UNSELECTED].add(position)
                 return
-            self._refuse_wild_counts(warnings)
+            self._refuse_excessive_counts(warnings)
         except ProfileError as problem:
             self.partial.left_out.by_reason[DAMAGED].add(position)
             self.partial.warnings.append((position, problem.diagnostic))
@@ -112,14 +112,15 @@ class Accumulator:
         assert isinstance(content, list)
         return content
 
-    def _refuse_wild_counts(self, warnings: list[Diagnostic]) -> None:
+    def _refuse_excessive_counts(self, warnings: list[Diagnostic]) -> None:
         for warning in warnings:
             if warning.code == "excessive-count" and self._options.failure_mode != "warn":
                 hint = "--failure-mode=warn merges such a value as it is"
                 raise ProfileError(amended(warning, hint=hint))
 
     def _add_models(self, name: str, models: Sequence[Model], weight: int, position: int) -> None:
-        # Where any bad input fails the merge, one sum does, and reports the clash as it finishes.
+        # If any bad input fails the merge, inputs of all kinds can share one sum, which reports a
+        # clash when it finishes. Otherwise each kind needs its own: see `kinds.py`.
         kind = () if self._options.failure_mode == "any" else kind_of(models)
         total = self.partial.kinds.get(kind) or self.partial.kinds.setdefault(kind, KindSum())
         total.inputs.add(position)
@@ -163,7 +164,7 @@ def finish(
     left_out = total.left_out
     kept = without_clashes(total.kinds.items(), left_out.by_reason[CLASHING], name_of, warn)
     unchosen = choice.left_out if choice else ()
-    _judge(total, kept.inputs.count, bool(unchosen), options)
+    _check_failures(total, kept.inputs.count, bool(unchosen), options)
     left_out.report(total.inputs, unchosen, options.max_skipped, name_of, warn)
     labels = kept.labels.finish(options.labels, name_of, warn)
     sums = [
@@ -187,7 +188,7 @@ def _families(total: KindSum, name_of: NameOf) -> list[str]:
     return families
 
 
-def _judge(total: Partial, merged: int, unchosen: bool, options: FoldOptions) -> None:
+def _check_failures(total: Partial, merged: int, unchosen: bool, options: FoldOptions) -> None:
     """Raise if nothing was selected, or if the failure mode does not allow the damaged inputs."""
     empty, damaged, unselected = (
         total.left_out.by_reason[reason].count for reason in (EMPTY, DAMAGED, UNSELECTED)

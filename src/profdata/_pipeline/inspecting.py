@@ -26,13 +26,16 @@ from profdata._memprof.reports.figures import figures_of
 from profdata._pipeline.decode import Decoder, recognise, start_check
 from profdata._pipeline.families import FAMILIES
 
-# `merge` refuses a file for the first; the second only asks for an option.
+# `merge` refuses a file that draws this warning, so `info` counts it as damage.
 _DAMAGE_AMONG_WARNINGS = "excessive-count"
+# A file with this error is whole, and only needs an option.
 _NO_DAMAGE_AMONG_ERRORS = "needs-binary"
 _BITMAPS_SINCE = 18
 
 
 class Inspector:
+    """Reads inputs for `info`, and collects the hashes of their functions in `hashes`."""
+
     def __init__(
         self, family: str | None, settings: Settings | None = None, rules: LabelRules | None = None
     ) -> None:
@@ -42,6 +45,7 @@ class Inspector:
         self.hashes = HashesOfInputs(self._decoder.context.names)
 
     def inspect(self, inputs: Iterable[Input]) -> Iterator[Inspection]:
+        """A description of each profile in the inputs, damaged ones included."""
         reader = Reader()
         for given in inputs:
             for name, content in profiles_of(given, reader, self._check):

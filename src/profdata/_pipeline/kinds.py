@@ -44,7 +44,7 @@ class KindSum:
 
 
 def is_only_comments(model: Model) -> bool:
-    """Such text passes for the default family, but may have been meant as any."""
+    """Whether the model may come from text with nothing but comments, which fits any family."""
     is_empty = not model.function_count and model.kind_names in ((), ("front-end",))
     return is_empty and model.family == DEFAULT_FAMILY
 

@@ -45,9 +45,9 @@ class Outcome(NamedTuple):
 
     partial: Partial
     searches: set[tuple[bytes, bool]]
-    """For the binaries to correlate with."""
+    """The build IDs that were looked up for correlation, and whether each was found."""
     choice: NameChoice
-    """What the choice by name has done inside archives."""
+    """Which members of archives `--include` and `--exclude` have matched and left out."""
 
     def absorb(self, other: Outcome) -> Outcome:
         self.choice.absorb(other.choice)
@@ -102,7 +102,10 @@ def unseen(given: Input, worker: str, reason: str) -> ProfileError:
 
 
 def entry_point() -> Callable[..., bytes]:
-    """A local function travels as code, so it runs even where the package is missing or differs."""
+    """The function that Dask calls on a worker. It checks the worker's version first.
+
+    Dask sends a local function as code, so the check works even where the package is missing.
+    """
 
     def run(version: str, step: str, *arguments: bytes) -> bytes:
         try:

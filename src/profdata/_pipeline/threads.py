@@ -19,7 +19,7 @@ Fold = Callable[
 ]
 """Adds inputs up, on threads or on a cluster. It takes the arguments of `fold_on_threads`."""
 
-# A download is mostly waiting. More would cost too much memory, since each thread has a sum.
+# The threads for URLs, which mostly wait. Each has its own sum, so more would cost too much memory.
 _DOWNLOADS = 8
 
 
@@ -33,7 +33,7 @@ def fold_on_threads(
     """If these are only some inputs of a merge, `numbers` gives their ascending places in it."""
     if not workers.requested and inputs and is_url(inputs[-1].name):
         workers = Workers(max(workers.count, _DOWNLOADS))
-    count = max(1, min(_threads_that_pay(inputs, workers), len(inputs)))
+    count = max(1, min(_useful_threads(inputs, workers), len(inputs)))
     threads_per_archive = workers.count // count
     numbered = list(numbers) if numbers else range(len(inputs))
     indexes = iter(range(len(inputs)))
@@ -62,12 +62,12 @@ def fold_on_threads(
     return combined(workers.run_all([work] * count), workers)
 
 
-def _threads_that_pay(inputs: Sequence[Input], workers: Workers) -> int:
+def _useful_threads(inputs: Sequence[Input], workers: Workers) -> int:
     if workers.requested:
         return workers.count
     if sum(each.size for each in inputs) < thresholds.SMALL_FILE_BYTES * len(inputs):
         return 1
-    # Each thread decodes the names anew, which one file does not repay.
+    # Each thread decodes the names again, so it is worth starting only for two files or more.
     return min(workers.count, (len(inputs) + 1) // 2)
 
 

@@ -102,8 +102,8 @@ class Weighing:
         found = self._unweighted(numbers, self._advance)
         totals = {}
         for kind, part in found.kinds.items():
-            voice = self._voice(found, part)
-            counts = (family.total_of(each, *voice) for family, each in self._sums(found, part))
+            reporters = self._reporters(found, part)
+            counts = (family.total_of(each, *reporters) for family, each in self._sums(found, part))
             totals[kind] = part.inputs.first[0], sum(counts)
         # A pipe has no size, and gives its bytes only once.
         is_kept = place < thresholds.KEPT_OPERAND_SUMS or not self._inputs[numbers[0]].size
@@ -123,7 +123,7 @@ class Weighing:
     def _scaled(self, found: Partial, factor: Ratio) -> Partial:
         for part in found.kinds.values() if factor != ONE else ():
             for family, total in self._sums(found, part):
-                family.scale(total, factor, *self._voice(found, part))
+                family.scale(total, factor, *self._reporters(found, part))
         return found
 
     def _sums(self, found: Partial, part: KindSum) -> Iterator[tuple[ScalingFamily[Any], Sum[Any]]]:
@@ -138,7 +138,7 @@ class Weighing:
                 )
             yield family, total
 
-    def _voice(self, found: Partial, part: KindSum) -> tuple[NameOf, Warn]:
+    def _reporters(self, found: Partial, part: KindSum) -> tuple[NameOf, Warn]:
         """How a sum names inputs and warns. Warnings wait, to be given in the inputs' order."""
         first = part.inputs.first[0]
 

@@ -55,6 +55,7 @@ class Option(NamedTuple):
 
     @property
     def names(self) -> list[str]:
+        """The option's name and its aliases, without dashes."""
         return [self.name, *self.aliases.split()]
 
 
