@@ -1,8 +1,12 @@
-"""`info` names a writer only for a raw file, which only a release can have written."""
+"""Whom `info` names as a file's writer and as its readers."""
 
 import subprocess
 import sys
 
+import pytest
+
+import profdata
+from support import DATA, tool
 from support.instr import INSTR
 
 COMMAND = [sys.executable, "-m", "profdata"]
@@ -16,3 +20,21 @@ def test_a_merged_file_has_only_the_format_of_a_release(tmp_path):
     report = subprocess.check_output([*COMMAND, "info", merged])
     assert b"format of:" in report
     assert b"written by:" not in report
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "llvm-7/nested.compbinary",
+        "llvm-10/ties.binary",
+        "llvm-10/ties.compbinary",
+        "llvm-22/probe-nested.split.extbinary",
+    ],
+)
+def test_the_readers_of_a_sample_profile_are_those_that_read_it(name):
+    path = DATA / "sample" / name
+    first, last = map(float, profdata.info(path)[0].read_by)
+    for release in (7, 8, 13, 14, 16, 17, 22):
+        command = [tool("llvm", release, "llvm-profdata"), "show", "--sample", path]
+        shown = subprocess.run(command, capture_output=True, check=False)
+        assert (shown.returncode == 0) == (first <= release <= last)

@@ -67,6 +67,7 @@ class _Sections:
         self._summary: Summary | None = None
         self._symbols = b""
         self._offsets: Column | None = None
+        self._split_writers = Releases(layouts.FLAT_METADATA.first)
 
     def read(self) -> SampleModel:
         sections = [section for section in self._table.sections if section.size]
@@ -91,7 +92,7 @@ class _Sections:
             partial=self._table.has(layouts.PARTIAL),
             unique_suffixes=self._table.has(layouts.UNIQUE_SUFFIXES),
             symbols=self._reader_cache.symbols(self._symbols),
-            origin=_origin(self._table),
+            origin=_origin(self._table, self._split_writers),
             stored_summary=self._summary,
         )
 
@@ -170,15 +171,15 @@ class _Sections:
                 nested = True
             except KernelFault:
                 nested = False
+            self._split_writers = layouts.NESTED_METADATA if nested else layouts.FLAT_METADATA
         self._reader.read_metadata(cursor, *fields, nested)
 
 
-def _origin(table: SectionTable) -> Origin:
-    split = table.has(layouts.FLAT)
+def _origin(table: SectionTable, split_writers: Releases) -> Origin:
     if table.lists(layouts.CONTEXTS):
         writers = layouts.NESTED_METADATA
-    elif split:
-        writers = Releases(layouts.FLAT_METADATA.first)
+    elif table.has(layouts.FLAT):
+        writers = split_writers
     else:
         writers = (
             layouts.FLAT_METADATA if table.lists(layouts.METADATA) else layouts.FIRST_EXTENSIBLE
@@ -188,6 +189,7 @@ def _origin(table: SectionTable) -> Origin:
     if table.lists(layouts.CONTEXTS):
         needs.append(layouts.NESTED_METADATA.first)
     flat_metadata = table.has(layouts.CHECKSUMS) or table.has(layouts.ATTRIBUTES)
+    needs += [writers.first] if flat_metadata else []
     last = writers.last if flat_metadata else NEWEST_RELEASE
     first = max(needs)
     written_by = Releases(max(first, writers.first), max(first, writers.last))
