@@ -22,6 +22,7 @@ from profdata._pipeline.families import (
 )
 
 _FIRST_LOOK = 1024
+_USUAL_DIRECTIVES = (b":ir", b":fe", b":csir", b":temporal_prof_traces")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _WIDE_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -72,8 +73,7 @@ def _claimed(content: memoryview, text_family: str) -> Recognised | None:
 def _starts_like_a_profile(text: memoryview) -> bool:
     """Tells a text profile, even one with a faulty line, from a log or an XML file.
 
-    It starts with a directive such as `:ir`, or has a number alone on one of the two lines after
-    the first name. In samples, those lines are indented and start with a number and a colon.
+    It starts with a usual directive or like a record, of counters or of samples.
     """
     for size in (_FIRST_LOOK, HEAD_SIZE):
         head = bytes(text[:size])
@@ -84,14 +84,31 @@ def _starts_like_a_profile(text: memoryview) -> bool:
         # Only long names or comments fill so much. So does JSON that is written on one line.
         if len(lines) < 3:
             return not (lines and (b'"' in lines[0] or b"\0" in lines[0]))
-    if not lines or lines[0].lstrip().startswith(b":"):
+    while lines and _is_directive(lines[0]):
+        if lines.pop(0).strip().lower() in _USUAL_DIRECTIVES:
+            return True
+    if not lines or any(map(_is_sample_line, lines[1:3])):
         return True
-    return any(
-        line.strip().isdigit()
-        or line.strip()[:2] in (b"0x", b"0X")
-        or (line[:1].isspace() and line.partition(b":")[0].strip().replace(b".", b"").isdigit())
-        for line in lines[1:3]
-    )
+    # After a name come a hash, a number of counters and a counter. One of them may be faulty.
+    numbers = sum(map(_is_number, lines[1:]))
+    return numbers >= 2 or numbers == len(lines[1:]) == 1
+
+
+def _is_directive(line: bytes) -> bool:
+    word = line.strip()
+    return word.startswith(b":") and word[1:].replace(b"_", b"").isalpha()
+
+
+def _is_number(line: bytes) -> bool:
+    word = line.strip().lower()
+    return word.isdigit() or (word.startswith(b"0x") and not word[2:].strip(b"0123456789abcdef"))
+
+
+def _is_sample_line(line: bytes) -> bool:
+    """An indented location, and then a count or an inlinee with its count."""
+    location, _, rest = line.partition(b":")
+    is_location = line[:1].isspace() and location.strip().replace(b".", b"").isdigit()
+    return is_location and (rest.lstrip()[:1].isdigit() or rest.split(b":")[-1].strip().isdigit())
 
 
 def start_check(expected: str | None) -> HeadCheck:

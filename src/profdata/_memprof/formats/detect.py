@@ -8,6 +8,9 @@ RAW_START = (0xFF6D70726F667281).to_bytes(8, "little")
 """`MEMPROF_RAW_MAGIC_64` of LLVM's MemProfData.inc."""
 
 _YAML_KEYS = (b"HeapProfileRecords:", b"DataAccessProfiles:")
+# A text with any of these is meant as a profile, even if it has a faulty line.
+_YAML_WORDS = (b"HeapProfile", b"DataAccess", b"AllocSites", b"CallSites")
+_EMPTY_YAML = {b"---", b"{}", b"..."}
 _YAML_HEAD_BYTES = 64 << 10
 
 
@@ -17,9 +20,15 @@ def recognise(content: memoryview) -> str | None:
         return "raw"
     if 0 < len(content) < 8 and RAW_START.startswith(bytes(content)):
         raise cut_short(len(content), 8, "the header")
-    lines = (line.strip() for line in bytes(content[:_YAML_HEAD_BYTES]).splitlines())
+    head = bytes(content[:_YAML_HEAD_BYTES])
+    lines = (line.strip() for line in head.splitlines())
     significant = (line for line in lines if line and not line.startswith(b"#"))
     first, second = next(significant, b""), next(significant, b"")
+    if first.startswith(_YAML_KEYS):
+        return "text"
     # In a text of counts, the name of a function is followed by its hash.
-    is_marker = first.split()[:1] == [b"---"] and not second[:1].isdigit()
-    return "text" if is_marker or first.startswith(_YAML_KEYS) else None
+    if first.split()[:1] != [b"---"] or second[:1].isdigit():
+        return None
+    # Other YAML, diffs and the logs of Go's tests start with dashes too.
+    words = {word for line in (first, second, *significant) for word in line.split()}
+    return "text" if words <= _EMPTY_YAML or any(map(head.__contains__, _YAML_WORDS)) else None

@@ -25,6 +25,8 @@ def recognise(content: memoryview) -> str | None:
     _, lines = leading_lines(content, 2)
     if not lines or not _is_header(lines[0].partition(b"\r")[0]):
         return None
+    if _ends_in_time_of_day(lines[0]) and not (lines[1:] and _is_body(lines[1])):
+        return None
     # An instrumentation profile's first name may look like a header; its hash comes next.
     return None if len(lines) > 1 and _is_hash(lines[1]) else "text"
 
@@ -58,3 +60,16 @@ def _is_header(line: bytes) -> bool:
 
 def _is_hash(line: bytes) -> bool:
     return line.isdigit() or (line[:2] in (b"0x", b"0X") and b":" not in line)
+
+
+def _ends_in_time_of_day(header: bytes) -> bool:
+    """A log's `Started at 12:30:45` would pass for a function with 30 samples."""
+    name, *counts = header.rsplit(b":", 2)
+    hour = name.rpartition(b" ")[2]
+    hour = hour.rpartition(b"T")[2] if hour[:1].isdigit() else hour
+    return hour.isdigit() and len(hour) <= 2 and all(len(count) == 2 for count in counts)
+
+
+def _is_body(line: bytes) -> bool:
+    location, found, _ = line.partition(b": ")
+    return bool(found) and (location[:1] == b"!" or location.replace(b".", b"").isdigit())
