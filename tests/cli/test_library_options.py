@@ -40,3 +40,13 @@ def test_the_symbol_list_is_cut(show, merge):
     assert show(listed, "--show-prof-sym-list", cut).endswith("aa\n")
     again = merge(source.with_name("shown"), cut, "--enable-name-compression=false")
     assert show(again, "--show-prof-sym-list").endswith("aa\n")
+
+
+def test_the_symbol_list_of_each_input_is_cut(show, merge):
+    source, inputs = merge.file("samples", "f:1:0\n 1: 1\n"), []
+    for names in ("b\na\nc\n", "z\ny\nx\n"):
+        inputs.append(merge.file(names[0], ""))
+        inputs[-1].write_bytes(merge(source, "--prof-sym-list", merge.file("list", names)))
+    added = ("--prof-sym-list", merge.file("list", "q\np\nr\n"))
+    merged = merge(*inputs, *added, "--profile-symbol-list-cutoff=2")
+    assert show(merged, "--show-prof-sym-list").endswith("=\na\nb\np\nq\nr\nx\ny\n")

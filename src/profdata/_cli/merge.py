@@ -32,7 +32,7 @@ from profdata._memprof.settings import MemoryWriting
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.merging import MergeOptions, merge_inputs
 from profdata._pipeline.writing import encode
-from profdata._sample.settings import SampleWriting
+from profdata._sample.settings import SampleReading, SampleWriting
 
 _PREVIOUS_VERSION = 11
 
@@ -102,7 +102,8 @@ def _merge_options(
         arguments.temporal_profile_trace_reservoir_size,
         arguments.temporal_profile_max_trace_length,
     )
-    settings = Settings(merging, parts.memory_reading(arguments))
+    samples = SampleReading(arguments.profile_symbol_list_cutoff)
+    settings = Settings(merging, samples, parts.memory_reading(arguments))
     is_changed = arguments.has_any_of(TransformArguments)
     steps = parts.transforms(arguments, inputs, console) if is_changed else []
     if arguments.memprof_random_hotness:

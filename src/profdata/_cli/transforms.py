@@ -48,7 +48,6 @@ def read_transforms(
         InstrTransforms(names=names),
         SampleTransforms(
             summary_by_context=arguments.summary_by_context,
-            most_symbols=arguments.profile_symbol_list_cutoff,
             last_pass=arguments.fs_discriminator_pass,
             flow_sensitive=arguments.profile_isfs,
             new_names=new_names,

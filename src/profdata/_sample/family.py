@@ -11,6 +11,7 @@ from profdata._base.diagnostics import Warn
 from profdata._base.hints import TYPE_CHECKING
 from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContext, WriteRequest
 from profdata._sample.formats.detect import recognise
+from profdata._sample.settings import SampleReading
 
 if TYPE_CHECKING:
     from profdata._base.ratio import Ratio
@@ -25,7 +26,7 @@ class SampleFamily:
         return recognise(content)
 
     def decoder(self, context: ThreadContext) -> _Decoder:
-        return _Decoder()
+        return _Decoder(context.settings.get(SampleReading))
 
     def label_place(self, content: memoryview, encoding: str) -> LabelPlace | None:
         from profdata._sample.formats.label_places import label_place
@@ -54,14 +55,17 @@ class SampleFamily:
 
 
 class _Decoder:
-    def __init__(self) -> None:
+    def __init__(self, options: SampleReading) -> None:
         from profdata._sample.formats.decode import SampleDecoder
 
         self._decoder = SampleDecoder()
+        self._most_symbols = options.most_symbols
 
     def decode(
         self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
     ) -> list[SampleModel]:
         if wanted is None:
-            return [self._decoder.decode(content, warn)]
-        return [self._decoder.decode_functions(content, wanted, warn)]
+            model = self._decoder.decode(content, warn)
+        else:
+            model = self._decoder.decode_functions(content, wanted, warn)
+        return [model._replace(symbols=model.symbols[: self._most_symbols])]

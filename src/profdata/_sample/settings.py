@@ -3,6 +3,13 @@
 from profdata._base.hints import NamedTuple
 
 
+class SampleReading(NamedTuple):
+    """For reading."""
+
+    most_symbols: int | None = None
+    """Each file's symbol list is cut to this many names."""
+
+
 class SampleWriting(NamedTuple):
     """For writing."""
 

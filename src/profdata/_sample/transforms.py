@@ -19,7 +19,6 @@ class SampleTransforms(NamedTuple):
     """The fields are in the order of the changes."""
 
     summary_by_context: bool = False
-    most_symbols: int | None = None
     last_pass: str | None = None
     flow_sensitive: bool = False
     new_names: Mapping[bytes, bytes] = {}
@@ -32,8 +31,7 @@ class SampleTransforms(NamedTuple):
     def apply(self, model: Model, warn: Warn) -> Model:
         if not isinstance(model, SampleModel):
             return model
-        symbols = model.symbols[: self.most_symbols]
-        model = model._replace(summary_by_context=self.summary_by_context, symbols=symbols)
+        model = model._replace(summary_by_context=self.summary_by_context)
         model = regroup.marked_preinlined(model)
         model = as_of_pass(model, self.last_pass, self.flow_sensitive, warn)
         if self.new_names:

@@ -18,7 +18,7 @@ class SampleLibraryArguments(Arguments, family="sample"):
     """These change the summary and the symbol list."""
 
     profile_summary_contextless = flag("With =false, a summary counts each context apart")
-    profile_symbol_list_cutoff = optional("Keep the symbol list's first N names", "N", natural)
+    profile_symbol_list_cutoff = optional("Read only N names of each symbol list", "N", natural)
 
     @property
     def summary_by_context(self) -> bool:
