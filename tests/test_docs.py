@@ -7,7 +7,7 @@ from profdata._base import codes
 from profdata._cli import help
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(("page", "table"), [("command-line", help), ("troubleshooting", codes)])
@@ -33,7 +33,9 @@ def test_the_table_has_the_codes_in_the_source_and_no_others():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+    assert (
+        page.name == "README.md" or f"({page.relative_to(ROOT).as_posix()})" in PAGES[0].read_text()
+    )
     for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         target = page.parent / file if file else page
         assert target.exists()

@@ -33,8 +33,8 @@ CODES: dict[str, dict[str, Code]] = {
             "`--failure-mode=all` leaves the file out, `warn` merges it",
         ),
         "unrecognized": Code(
-            "The file is no profile",
-            "`--include` to choose the profiles by name, or `--failure-mode=all`",
+            "The file is not a profile",
+            "Choose the profiles by name with `--include`, or pass `--failure-mode=all`",
         ),
         "empty": Code(
             "The file has no bytes, because its program never reached its exit. A merge skips it",
@@ -50,7 +50,7 @@ CODES: dict[str, dict[str, Code]] = {
             "Update profdata",
         ),
         "unknown-feature": Code(
-            "The same, of a flag, directive, section or value kind",
+            "A flag, directive, section or value kind is newer than profdata, or damaged",
             "Update profdata",
         ),
         "wrong-family": Code(
@@ -71,7 +71,7 @@ CODES: dict[str, dict[str, Code]] = {
             "See [mixed executables](mixed-executables.md)",
         ),
         "mixed-compilers-unreadable": Code(
-            "The same, but no single reading fits",
+            "The executable mixes compilers, and its records cannot be read in exactly one way",
             "Build with compilers of one raw version, or use shared libraries",
         ),
         "records-dropped": Code(
@@ -84,7 +84,7 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "hashes-as-names": Code(
             "A stock tool turned hashed names into decimal strings",
-            "See [Compact Binary](compact-binary.md)",
+            "See [migrating](migrating.md#if-llvm-profdata-already-converted-it)",
         ),
         "hashed-contexts": Code(
             "LLVM 12 or 13 hashed whole contexts, whose frames are gone",
@@ -100,7 +100,7 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "out-of-memory": Code(
             "Memory ran out",
-            "Fewer threads (`-j`), since each holds a sum",
+            "Use fewer threads (`-j`), since each holds a sum",
         ),
     },
     "Merging": {
@@ -129,11 +129,11 @@ CODES: dict[str, dict[str, Code]] = {
             "Name the output as an input to keep a running total",
         ),
         "bad-weight": Code(
-            "A weight is no number above 0, or a memory profile would have to be scaled",
+            "A weight is not a number above 0, or a memory profile would have to be scaled",
             "Write `1,NAME` for a name with a comma",
         ),
         "mixed-families": Code(
-            "Sample and instrumentation inputs",
+            "Some inputs are sample profiles, and others are not",
             "Merge them apart",
         ),
         "incompatible-kinds": Code(
@@ -141,11 +141,11 @@ CODES: dict[str, dict[str, Code]] = {
             "Build with the same options, or merge each kind apart",
         ),
         "mixed-instrumentation": Code(
-            "Front-end and IR inputs, or modules of one program",
+            "Some inputs or modules have front-end instrumentation, and others IR",
             "Merge coverage and PGO profiles apart",
         ),
         "mixed-discriminators": Code(
-            "Flow-sensitive and plain sample inputs",
+            "Only some sample inputs have flow-sensitive discriminators",
             "Collect them from the same kind of build",
         ),
         "record-mismatch": Code(
@@ -171,7 +171,7 @@ CODES: dict[str, dict[str, Code]] = {
             "`--allow-loss`, or a later release",
         ),
         "data-dropped": Code(
-            "That content was dropped",
+            "Content that the output cannot hold was dropped",
         ),
         "would-miscount": Code(
             "The release would misread the counts",
@@ -236,7 +236,7 @@ CODES: dict[str, dict[str, Code]] = {
             "Update profdata",
         ),
         "bad-labels": Code(
-            "The `--labels-from` file is no flat mapping",
+            "The `--labels-from` file is not a flat mapping",
             "See [labels](labels.md)",
         ),
         "label-mismatch": Code(
@@ -256,7 +256,7 @@ CODES: dict[str, dict[str, Code]] = {
             "`merge --label`",
         ),
         "no-such-label": Code(
-            "`--remove` names an absent key",
+            "`--remove` or `--get` names a key that the file lacks",
         ),
     },
     "Correlation": {
@@ -318,8 +318,8 @@ CODES: dict[str, dict[str, Code]] = {
     },
     "Transforms and reports": {
         "bad-pattern": Code(
-            "A `--function` pattern is no regular expression",
-            "See [transforms](transforms.md)",
+            "A filter is not a POSIX regular expression, or its repeat counts are too large",
+            "See [filters](transforms.md#filter)",
         ),
         "literal-escape": Code(
             r"A pattern has an escape such as `\d`, which POSIX takes as a letter",
@@ -369,11 +369,11 @@ CODES: dict[str, dict[str, Code]] = {
             "See [show and overlap](show-and-overlap.md)",
         ),
         "total-overflow": Code(
-            "The printed total wrapped, as LLVM's does",
+            "The printed total wrapped around at 64 bits, as LLVM's does",
         ),
         "sum-overflow": Code(
-            "The same, in `overlap` of samples. In `diff` and CSV, a count stops at 64 bits "
-            "instead",
+            "A sum passes 64 bits. It wraps around in `overlap` of samples, "
+            "and stops at the limit in `diff` and CSV",
         ),
     },
     "Coverage": {
@@ -448,8 +448,8 @@ CODES: dict[str, dict[str, Code]] = {
     },
     "Clusters and URLs": {
         "missing-extra": Code(
-            "Dask or fsspec is not installed",
-            "Install the extra `cluster` or `remote`",
+            "A package that the command needs, such as Dask or fsspec, is not installed",
+            "Install the [extra](install.md#extras) that the message names",
         ),
         "scheduler-unreachable": Code(
             "No scheduler answers at the address",
