@@ -8,7 +8,7 @@ _GROUPS_FOLDER = "/sys/fs/cgroup"
 
 
 def usable_cores() -> int:
-    """Those that it may run on, or fewer if a container's quota of processor time says so."""
+    """How many cores the process may use, or fewer if its container has a quota of CPU time."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_quotas(_OWN_GROUPS, _GROUPS_FOLDER)])
 

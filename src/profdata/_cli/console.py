@@ -37,7 +37,7 @@ class Console:
             self._print("" if warning.code in _BARE_CODES else "warning: ", warning)
 
     def note(self, remark: Diagnostic) -> None:
-        """For what may well be intended, such as the first of two merges."""
+        """Print a remark about something that may be intended, such as a missing first stage."""
         self._print("note: ", remark)
 
     def warn_of_idle_options(self, arguments: Arguments, *families: str) -> None:
@@ -86,7 +86,7 @@ class Console:
 
 
 def write_report(output: str, *parts: ReportPart) -> None:
-    """Names reach a file or a pipe unchanged, and a terminal with controls escaped."""
+    """Write a report. Control characters are escaped for a terminal, and otherwise kept."""
     to_terminal = is_terminal(output)
     with Output(output) as file:
 

@@ -12,7 +12,7 @@ _SOURCES: dict[str | None, Source] = {"debug-info": "debug-info", "binary": "bin
 
 
 def given_correlator(arguments: CorrelationArguments, warn: Warn) -> Correlator | None:
-    """None if the options name no binary and no place to look for one."""
+    """The correlator; None if the options name no binary and no place to look for one."""
     finder = BinaryFinder((), arguments.debug_file_directory, debuginfod=arguments.debuginfod)
     if arguments.correlate and not finder.searches:
         message = "Expected --debug-file-directory or --debuginfod when --correlate is provided"

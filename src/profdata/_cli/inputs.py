@@ -19,7 +19,7 @@ from profdata._io.names import STANDARD_STREAM, is_url, with_wildcards_expanded
 def find_inputs(
     arguments: ListArguments, command: str, warn: Warn, *, output: str | None = None
 ) -> PackedInputs:
-    """Operands first, then weighted inputs, then the list. A folder stands for its files."""
+    """The inputs in order: operands, weighted inputs, then the list. Folders are expanded."""
     given = [Input(name) for word in arguments.files for name in with_wildcards_expanded(word)]
     given += map(_weighted, arguments.weighted_input)
     if arguments.input_files:

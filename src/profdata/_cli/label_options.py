@@ -31,7 +31,7 @@ def label_key(text: str) -> str:
 
 
 def given_labels(files: Iterable[str], pairs: Iterable[Pair]) -> Labels:
-    """For one key, a later file replaces an earlier one, and the pairs replace both."""
+    """The labels of all options. For one key, a later file wins, and the pairs win over files."""
     labels: Labels = {}
     for path in files:
         labels = replaced(labels, read_labels_file(path))

@@ -12,7 +12,7 @@ from profdata._sample.ops.unhashing import RestoredNames, with_names_to_show
 
 
 def merge_step(paths: Sequence[str], allow_loss: bool) -> Step:
-    """The files are read now, so that a wrong path shows before the merge."""
+    """The step that restores names. The files are read now, so that a wrong path fails early."""
     return RestoredNames(_strings(paths), allow_loss)
 
 

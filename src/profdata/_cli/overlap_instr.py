@@ -18,7 +18,7 @@ from profdata._instr.reports.overlap import chosen_rows, overlap_text
 def report(
     arguments: OverlapArguments, base: InstrModel, test: InstrModel, console: Console
 ) -> list[bytes | memoryview]:
-    """Scripts get llvm-profdata's figures. Where those are wrong, a warning has the right one."""
+    """The report, with llvm-profdata's figures. A warning corrects any that are wrong."""
     if arguments.json:
         return [_json(arguments, base, test, console)]
     result, faults = overlap_as_llvm(base, test, console.warn, context_sensitive=arguments.cs)

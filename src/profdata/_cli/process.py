@@ -37,7 +37,7 @@ _received: list[int] = []
 
 
 def prepare() -> None:
-    """Before anything else. A signal that would end the process then unwinds it, as Ctrl-C does."""
+    """Set the process up. From here on, a signal that would end it unwinds it, as Ctrl-C does."""
     gc.disable()
     heap.use_huge_pages()
     _allow_escape_sequences()
@@ -67,7 +67,7 @@ def _unwind(number: int, frame: object) -> NoReturn:
 
 
 def collect_cycles() -> None:
-    """For libraries that make reference cycles, as Dask does. Our own code makes few."""
+    """Turn the collector on, for a library that makes reference cycles, as Dask does."""
     gc.enable()
 
 
@@ -85,9 +85,10 @@ def give_back_memory() -> None:
 
 
 def leave(status: int) -> NoReturn:
-    """All output is flushed. Taking the interpreter apart would cost a small merge a tenth more.
+    """Exit at once. The output must have been flushed.
 
-    After a signal the process dies of that signal, for only then does a calling script stop too.
+    Taking the interpreter apart would cost a small merge a tenth more. After a signal the process
+    dies of that signal, because only then does a calling script stop too.
     """
     if _received:
         remove_unfinished()

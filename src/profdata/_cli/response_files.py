@@ -31,7 +31,7 @@ def with_response_files(words: Iterable[str], within: tuple[str, ...] = ()) -> I
 
 
 def split_words(text: str, source: str) -> list[str]:
-    """By the quoting rules of this system, as in LLVM. Nothing is a comment."""
+    """The words in the text, by this system's quoting rules, as in LLVM. It has no comments."""
     if not any(special in text for special in "\\'\""):
         return [word for word in text.translate(_BLANKS_TO_SPACE).split(" ") if word]
     try:

@@ -10,7 +10,7 @@ from profdata._instr.model.profile import InstrModel
 
 
 def warn_of_missing_stage(model: Model, name: str, console: Console) -> None:
-    """For a profile whose context-sensitive records were asked for."""
+    """Warn if `--cs` was given for a profile that has no context-sensitive records."""
     if not isinstance(model, InstrModel) or "context-sensitive" in flag_names(model.flags):
         return
     if model.flags & IR.mask:

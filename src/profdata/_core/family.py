@@ -89,7 +89,7 @@ class Decoder(Protocol):
     def decode(
         self, content: memoryview, encoding: str, warn: Warn, wanted: Sequence[bytes] | None
     ) -> Sequence[Model]:
-        """One model for each family that the file holds. None keeps a view of `content`.
+        """One model for each family in the file. No model may keep a view of `content`.
 
         With `wanted`, a file that has an index may yield only the functions with those names.
         """
@@ -102,7 +102,7 @@ class Sum(Protocol[_Model]):
     """
 
     def add(self, model: _Model, weight: int, position: int) -> None:
-        """`position` is the input's place among all inputs; it rises from call to call."""
+        """Add one input. `position` is its place among all inputs, and rises from call to call."""
 
     def absorb(self, other: Self) -> None:
         """Add another sum, which must not be used afterwards."""
@@ -131,7 +131,7 @@ class Format(Protocol):
         """A decoder for one thread."""
 
     def label_place(self, content: memoryview, encoding: str) -> LabelPlace | None:
-        """None if the encoding has no safe place for labels."""
+        """Where this file keeps its labels; None if its encoding has no safe place for them."""
 
     def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
         """The file, with the models' labels. A family gets one model, and a container several."""

@@ -77,5 +77,5 @@ class NameFilter(NamedTuple):
 
 
 def warn_of_idle_remapping(warn: Warn) -> None:
-    """For a remapping file none of whose old names is in the profile."""
+    """Warn that none of a remapping file's old names is in the profile."""
     warn(Diagnostic("no-match", "the remapping file renames nothing: the profile has none of it"))

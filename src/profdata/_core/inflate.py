@@ -6,7 +6,10 @@ from profdata._base.diagnostics import KernelFault
 
 
 def inflate(packed: bytes | memoryview, size: int, offset: int) -> bytes:
-    """Memory grows with what the stream really holds, never with the stated `size`."""
+    """The stream's bytes, which must be `size` many. `offset` is its place, for the error.
+
+    Memory grows with what the stream really holds, never with the stated `size`.
+    """
     stream = zlib.decompressobj()
     try:
         plain = stream.decompress(packed, min(size + 1, 2**62))

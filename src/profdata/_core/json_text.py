@@ -4,7 +4,7 @@ import json
 
 
 def as_json(value: object) -> bytes:
-    """Compact, in UTF-8."""
+    """The value as compact JSON, in UTF-8."""
     # A byte that is not UTF-8 is a lone surrogate here, which only an escape can spell.
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text.encode("utf-8", "backslashreplace")

@@ -41,7 +41,7 @@ class Regex:
 
 
 def compile_posix(pattern: bytes) -> Regex:
-    """Raises ValueError, with LLVM's words for the patterns that it refuses too."""
+    """The compiled pattern. A bad one raises ValueError, in LLVM's words where it has some."""
     return Regex(parse(pattern))
 
 

@@ -35,7 +35,7 @@ class _State(dict[int, "_State"]):
 
 
 class Automaton:
-    """Threads may share one: at worst, two of them make the same state."""
+    """A compiled pattern. Threads may share one: at worst, two of them make the same state."""
 
     def __init__(self, tree: Node) -> None:
         self._tree = tree

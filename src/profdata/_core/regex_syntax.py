@@ -57,7 +57,7 @@ _SIMPLE_REPEATS = {b"*": (0, None), b"+": (1, None), b"?": (0, 1)}
 
 
 def parse(pattern: bytes) -> Node:
-    """Raises ValueError, with LLVM's words."""
+    """The pattern's tree. A bad pattern raises ValueError, in LLVM's words."""
     return _Parser(pattern).whole()
 
 

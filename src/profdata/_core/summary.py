@@ -30,7 +30,10 @@ class Percentile(NamedTuple):
 
 @public
 class Summary(NamedTuple):
-    """For samples, a counter is a body line and a function's count is its head count."""
+    """A profile's totals and percentiles.
+
+    For samples, a counter is a body line and a function's count is its head count.
+    """
 
     functions: int
     counters: int
@@ -42,14 +45,14 @@ class Summary(NamedTuple):
 
 
 def cutoffs_for(release: Release | None) -> tuple[int, ...]:
-    """Releases before 7 list two cutoffs twice."""
+    """The cutoffs that a release stores in a summary. Before 7, two of them are listed twice."""
     return _REPEATED_CUTOFFS if release is not None and release < 7 else DEFAULT_CUTOFFS
 
 
 def percentiles(
     distinct: Column, occurrences: Column, total: int, cutoffs: Sequence[int]
 ) -> tuple[Percentile, ...]:
-    """From a histogram of the counts, largest first."""
+    """The percentile at each cutoff, from a histogram that has the largest count first."""
     ascending = sorted(cutoffs)
     goals = [total * cutoff // CUTOFF_SCALE for cutoff in ascending]
     reached = reach_goals(distinct, occurrences, goals)

@@ -184,7 +184,7 @@ def _read_buckets(content: memoryview, file: _File, hashes: Iterable[int], names
 def decode_indexed(
     content: memoryview, names: Names, wanted: Sequence[bytes] | None = None
 ) -> InstrModel:
-    """With `wanted`, only the buckets of those names are read."""
+    """The file's instrumentation profile. With `wanted`, only those functions are read."""
     file = _open(content)
     if wanted is None:
         buckets = Cursor(content, *file.buckets)

@@ -47,7 +47,7 @@ def encode_indexed(
     workers: Workers = ONE_THREAD,
     memory: MemorySection | None = None,
 ) -> Buffer:
-    """The model is merged, and holds nothing that the version cannot."""
+    """The bytes of the file. The model must be merged, and hold only what the version can."""
     records = model.records
     header = dict.fromkeys((field.name for field in present(INDEXED_HEADER, version)), 0)
     flags = model.flags | (MEMPROF_FLAG if memory else 0)

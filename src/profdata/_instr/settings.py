@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class InstrMerging(NamedTuple):
-    """For reading and adding. It is pickled for the workers of a cluster."""
+    """The options for reading and adding. They are pickled for the workers of a cluster."""
 
     correlator: Correlator | None = None
     """Finds the records that raw profiles left in their binaries."""
@@ -18,7 +18,7 @@ class InstrMerging(NamedTuple):
 
 
 class InstrWriting(NamedTuple):
-    """For writing."""
+    """The options for writing."""
 
     indexed_version: int | None = None
     """None chooses the version that the compiler can use."""

@@ -14,7 +14,7 @@ from profdata._native.column import Column
 
 
 class InstrTransforms(NamedTuple):
-    """The fields are in the order of the changes."""
+    """The step that renames and filters. Its fields are in the order of the changes."""
 
     new_names: Mapping[bytes, bytes] = {}
     names: NameFilter = NameFilter()

@@ -10,13 +10,13 @@ VERSION = 1
 
 
 def encode_document(labels: Labels) -> bytes:
-    """One line of ASCII, so that no value can end a comment or a string."""
+    """The labels as JSON. It is one line of ASCII, so no value can end a comment or a string."""
     document = {"version": VERSION, "labels": dict(labels)}
     return optional.json.dumps(document, separators=(",", ":")).encode()
 
 
 def decode_document(text: bytes) -> tuple[int, Labels]:
-    """The version and the labels. Raises ValueError with the reason for none."""
+    """The document's version and labels. Raises ValueError, with the cause, if it is damaged."""
     try:
         document = optional.json.loads(text.decode(), object_pairs_hook=_without_repeats)
     except (UnicodeDecodeError, optional.json.JSONDecodeError, RecursionError):

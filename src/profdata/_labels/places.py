@@ -42,7 +42,7 @@ def _unframed(block: bytes) -> list[bytes]:
 
 
 class Trailer:
-    """After the last byte that readers look at."""
+    """A block at the end of a file, after the last byte that LLVM's readers look at."""
 
     def __init__(self, content: memoryview, start: int) -> None:
         self._content = content
@@ -111,7 +111,7 @@ def _without_single_bit_bytes(document: bytes) -> bytes:
 
 
 class Comments:
-    """Lines of a text profile. Files that were joined with `cat` have several blocks."""
+    """A block in comment lines of a text profile. Files joined with `cat` have several."""
 
     def __init__(self, content: memoryview) -> None:
         self._content = content

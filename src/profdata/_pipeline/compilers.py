@@ -14,7 +14,7 @@ _VERSION = re.compile(r"(?:^LLVM version: |\bclang version )(\d+\.\d+)", re.MULT
 
 
 def release_of(compiler: str) -> Release:
-    """`compiler` is the path of a clang or rustc, or its name on `PATH`."""
+    """The LLVM release of a clang or rustc, given by its path or by its name on `PATH`."""
     said = _answer(compiler, "--version")
     if said.startswith("rustc "):
         said = _answer(compiler, "--version", "--verbose")

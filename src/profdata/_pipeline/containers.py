@@ -9,7 +9,7 @@ from profdata._pipeline.reading import Operand
 
 
 def families_in(operand: Operand) -> list[str]:
-    """At least one, found without decoding a single file."""
+    """The families in an operand, at least one. A single file is not decoded for this."""
     if operand.content is None:
         return [model.family for model in operand.models()]
     family = operand.family

@@ -37,12 +37,15 @@ class Recognised(NamedTuple):
 
 
 def without_byte_order_mark(content: memoryview) -> memoryview:
-    """Editors on Windows put one before text."""
+    """The content without the UTF-8 mark that editors on Windows put before text."""
     return content[3:] if content[:3] == _BYTE_ORDER_MARK else content
 
 
 def recognise(content: memoryview, expected: str | None = None) -> Recognised:
-    """The content is not empty. Raises if it is no profile, or not of the expected family."""
+    """The family and the encoding of content that is not empty.
+
+    Raises if it is not a profile, or not of the expected family.
+    """
     found = _claimed(without_byte_order_mark(content), expected or DEFAULT_FAMILY)
     if found and (expected is None or share_a_file(expected, found.family)):
         return found

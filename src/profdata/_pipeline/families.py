@@ -31,7 +31,7 @@ class Container(Format, Protocol):
     """A format whose files can hold profiles of several families."""
 
     def families_in(self, content: memoryview) -> list[str]:
-        """Those that the file has, at least one, told without decoding it."""
+        """The families in the file, at least one, found without decoding it."""
 
 
 class ContainerRow(NamedTuple):
@@ -89,7 +89,7 @@ DEFAULT_FAMILY = "instr"
 
 
 def noun_of(family: str) -> str:
-    """For messages: "an instrumentation profile"."""
+    """The family's name for messages, such as "an instrumentation profile"."""
     adjective = FAMILIES[family].adjective
     return f"{'an' if adjective[0] in 'aeiou' else 'a'} {adjective} profile"
 

@@ -55,7 +55,7 @@ class Partial:
         self.warnings: list[tuple[int, Diagnostic]] = []
 
     def absorb(self, other: Partial) -> Partial:
-        """Associative and commutative. `other` must not be used afterwards."""
+        """Add `other`, which must not be used afterwards. No order or grouping matters."""
         for kind, total in other.kinds.items():
             if self.kinds.setdefault(kind, total) is not total:
                 self.kinds[kind].absorb(total)
@@ -84,7 +84,7 @@ class Accumulator:
         self._decoder = Decoder(options.family, options.settings, workers)
 
     def add(self, name: str, content: object, weight: int, position: int) -> None:
-        """`content` is a profile's bytes, its models, or the reason why it cannot be had."""
+        """Add one input. `content` is its bytes, its models, or why it could not be read."""
         self.partial.inputs += 1
         warnings: list[Diagnostic] = []
         try:

@@ -33,7 +33,7 @@ class KindSum:
         self.inputs = SomeInputs()
 
     def absorb(self, other: KindSum) -> None:
-        """`other` must not be used afterwards."""
+        """Add `other`, which must not be used afterwards."""
         for family, total in other.sums.items():
             if self.sums.setdefault(family, total) is not total:
                 self.sums[family].absorb(total)
@@ -83,7 +83,7 @@ def without_clashes(
 
 
 def fitting_kinds(kinds: Iterable[Kind]) -> list[Kind]:
-    """Those that `without_clashes` will keep, of kinds in the order of their first inputs."""
+    """The kinds that `without_clashes` will keep. `kinds` are in the order of their inputs."""
     taken: list[Kind] = []
     for kind in dict.fromkeys(kinds):
         if not any(_clash(kind, earlier, "") for earlier in taken):

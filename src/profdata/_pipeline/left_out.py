@@ -52,7 +52,7 @@ class SomeInputs:
         self.first: list[int] = []
 
     def add(self, position: int) -> None:
-        """Positions rise from call to call."""
+        """Count one more input. Positions must rise from call to call."""
         self.count += 1
         if len(self.first) < _NAMED:
             self.first.append(position)

@@ -16,7 +16,7 @@ from profdata._pipeline.weighing import Weighing
 
 
 class MergeOptions(NamedTuple):
-    """All that a merge is told, but for its inputs."""
+    """Everything that a merge needs besides its inputs."""
 
     fold: FoldOptions = FoldOptions()
     workers: Workers = ONE_THREAD

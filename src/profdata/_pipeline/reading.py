@@ -57,7 +57,7 @@ class Operand:
 
     @property
     def family(self) -> str:
-        """The first family that it can hold, found without decoding a single file."""
+        """The first family that it can hold. A single file is not decoded for this."""
         if self.content is None:
             return self._merged[0].family
         if not self.content:
@@ -67,7 +67,7 @@ class Operand:
 
     @property
     def labels(self) -> Labels:
-        """Found without decoding a single file. A damaged block gives none, and no warning."""
+        """Its labels, read without decoding the file. A damaged block silently gives none."""
         if not self.content:
             return self._merged[0].labels if self._merged else {}
         body = without_byte_order_mark(self.content)
@@ -76,9 +76,10 @@ class Operand:
             return read_labels(format.label_place(body, encoding), ignore)
 
     def models(self, wanted: Sequence[bytes] | None = None) -> Sequence[Model]:
-        """One for each family that it holds. A single file's records keep their order and repeats.
+        """A profile for each family that it holds.
 
-        With `wanted`, a single file that has an index may yield only those functions.
+        A single file's records keep their order and their repeats. With `wanted`, a single file
+        that has an index may yield only those functions.
         """
         if self.content is None:
             return self._merged

@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     threads: int
 
     def packed(self) -> bytes:
-        """Compressed, since paths repeat themselves and the scheduler keeps them all."""
+        """The batch, pickled and compressed. The scheduler keeps every batch in its memory."""
         return zlib.compress(pickle.dumps(self), 1)
 
 

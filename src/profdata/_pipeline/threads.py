@@ -30,7 +30,10 @@ def fold_on_threads(
     advance: Advance | None = None,
     numbers: Iterable[int] | None = None,
 ) -> Partial:
-    """If these are only some inputs of a merge, `numbers` gives their ascending places in it."""
+    """Add the inputs up.
+
+    If these are only some inputs of a merge, `numbers` gives their ascending places in it.
+    """
     if not workers.requested and inputs and is_url(inputs[-1].name):
         workers = Workers(max(workers.count, _DOWNLOADS))
     count = max(1, min(_useful_threads(inputs, workers), len(inputs)))

@@ -4,14 +4,14 @@ from profdata._base.hints import NamedTuple
 
 
 class SampleReading(NamedTuple):
-    """For reading."""
+    """The options for reading."""
 
     most_symbols: int | None = None
     """Each file's symbol list is cut to this many names."""
 
 
 class SampleWriting(NamedTuple):
-    """For writing."""
+    """The options for writing."""
 
     use_md5: bool = False
     """Write hashes in place of names."""

@@ -16,7 +16,7 @@ from profdata._sample.ops.regroup import ColdContexts
 
 
 class SampleTransforms(NamedTuple):
-    """The fields are in the order of the changes."""
+    """The step that changes a sample profile. Its fields are in the order of the changes."""
 
     summary_by_context: bool = False
     last_pass: str | None = None

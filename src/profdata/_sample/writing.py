@@ -71,9 +71,10 @@ def encode_sample(
     vtable_flag: bool = False,
     workers: Workers = ONE_THREAD,
 ) -> memoryview:
-    """Without an `encoding`, the target's best. `partial=None` keeps what the model says.
+    """The bytes of the file, without labels.
 
-    `drop_symbols` drops the model's own; `symbols` are added to what remains.
+    Without an `encoding`, it has the best one that the target reads. `partial=None` keeps the
+    model's own mark. `drop_symbols` drops the model's symbols, and `symbols` are added after that.
     """
     encoding = choose_encoding(encoding, target, hashed=model.hashed or use_md5)
     if encoding != "extbinary":

@@ -111,7 +111,7 @@ class PassArguments(Arguments, family="sample"):
 
 
 class DiscriminatorArguments(PassArguments, family="sample"):
-    """The same, and what a file cannot always say for itself."""
+    """As `PassArguments`, with the option that marks a profile as flow-sensitive."""
 
     profile_isfs = flag("Mark the discriminators as flow-sensitive")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 
 def natural(text: str) -> int:
-    """As C writes it: decimal, or with 0x, 0b or a leading 0."""
+    """A number below 2^64, as C writes it: decimal, or with 0x, 0b or a leading 0."""
     octal = text.startswith("0") and text.isdigit()
     try:
         value = int(text, 8 if octal else 0) if text.isascii() and text.isalnum() else -1
@@ -25,7 +25,7 @@ def natural32(text: str) -> int:
 
 
 def naturals(text: str) -> list[int]:
-    """Separated by commas."""
+    """A list of `natural32`, separated by commas."""
     return [natural32(part) for part in text.split(",")]
 
 
@@ -38,7 +38,7 @@ def ratio(text: str) -> float:
 
 
 def percentage(text: str) -> float:
-    """From 0 to 100, with or without the sign."""
+    """A number from 0 to 100, with or without `%`."""
     number = ratio(text.removesuffix("%"))
     if not 0 <= number <= 100:
         raise ValueError(f"'{text}' is not a percentage from 0 to 100")

@@ -34,7 +34,7 @@ def malformed(
     function: str | None = None,
     hint: str | None = None,
 ) -> ProfileError:
-    """The content contradicts itself. `cause` says how."""
+    """The error for content that contradicts itself. `cause` says how."""
     message = f"{_MALFORMED}: {cause}"
     return error("malformed", message, offset=offset, line=line, function=function, hint=hint)
 
@@ -48,7 +48,7 @@ def from_fault(fault: KernelFault, *, text: bool = False) -> ProfileError:
 
 
 def cut_short(found: int, needed: int, part: str, *, exact: bool = True) -> ProfileError:
-    """The file has `found` bytes, and its `part` needs more."""
+    """The error for a file of `found` bytes whose `part` needs more."""
     return error(
         "truncated",
         "invalid instrumentation profile data (file header is corrupt): the file is cut short in "
@@ -58,7 +58,7 @@ def cut_short(found: int, needed: int, part: str, *, exact: bool = True) -> Prof
 
 
 def too_many_names(size: int, limit: int, offset: int) -> ProfileError:
-    """A section of names would inflate past the limit."""
+    """The error for a section of names that would inflate past the limit."""
     message = f"{_MALFORMED}: the names would inflate to {size:,} bytes; the limit is {limit:,}"
     return error("limit-exceeded", message, offset=offset)
 
@@ -66,13 +66,13 @@ def too_many_names(size: int, limit: int, offset: int) -> ProfileError:
 def unknown_value_kind(
     kind: int, *, offset: int | None = None, line: int | None = None
 ) -> ProfileError:
-    """A value site is of a kind that `VALUE_KINDS` does not list."""
+    """The error for a kind of value that `VALUE_KINDS` does not list."""
     message = f"{_MALFORMED}: value kind {kind} is unknown; the last is {len(VALUE_KINDS) - 1}"
     return error("unknown-feature", message, offset=offset, line=line)
 
 
 def unknown_version(encoding: str, number: int, known: int) -> ProfileError:
-    """A raw or indexed version is not among those from 1 to `known`."""
+    """The error for a raw or indexed version outside 1 to `known`."""
     start = {
         "raw": "raw profile version mismatch",
         "indexed": "unsupported instrumentation profile format version",

@@ -25,7 +25,7 @@ class Function(NamedTuple):
 
 
 def function_at(records: Records, row: int) -> Function:
-    """The sequences are read-only views of the table."""
+    """The record in one row. Its sequences are read-only views of the table."""
     return Function(
         records.names[records.name[row]],
         records.hash[row],

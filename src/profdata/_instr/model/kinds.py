@@ -49,7 +49,7 @@ def flag_names(flags: int) -> tuple[str, ...]:
 
 
 def kind_names(flags: int) -> tuple[str, ...]:
-    """For people: front-end instrumentation has no flag, but is named too."""
+    """The names of the flags, and "front-end" for a profile without the IR flag."""
     return flag_names(flags) if flags & IR.mask else ("front-end", *flag_names(flags))
 
 

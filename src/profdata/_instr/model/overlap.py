@@ -22,7 +22,7 @@ _ZEROS = [0.0] * CHANNELS
 
 
 class Figures(NamedTuple):
-    """For the counters, or for one kind of value. The last three are fractions of one."""
+    """The overlap of the counters, or of one kind of value. The last three go from 0 to 1."""
 
     base_sum: float
     test_sum: float
@@ -33,7 +33,10 @@ class Figures(NamedTuple):
 
 
 class FunctionOverlap(NamedTuple):
-    """Its overlap takes shares of the function's own sums, and is 0 unless it is matched."""
+    """The figures of one function.
+
+    Its overlap compares shares of the function's own sums, and is 0 unless it is matched.
+    """
 
     name: bytes
     hash: int
@@ -69,12 +72,12 @@ class InstrOverlap:
         return comparison.parts.of_counters(scale), comparison.overlaps.of_counters(scale)
 
     def outcome(self, row: int) -> Outcome:
-        """For a row of `test`."""
+        """How the function in this row of `test` compares with the base."""
         outcome: Outcome = _OUTCOMES[self._comparison.outcomes[row]]
         return outcome
 
     def function(self, row: int) -> FunctionOverlap:
-        """For a row of `test`."""
+        """The figures of the function in this row of `test`."""
         comparison = self._comparison
         base_row = comparison.base_rows[row]
         figures = _by_channel(
@@ -85,7 +88,7 @@ class InstrOverlap:
         return _function(self.test, row, self.outcome(row), *figures)
 
     def functions(self) -> Iterator[FunctionOverlap]:
-        """Those of the test, then those whose name only the base has."""
+        """The figures of the test's functions, then of those whose name only the base has."""
         yield from map(self.function, range(len(self.test)))
         for row in self._only_in_base:
             figures = _by_channel(self._comparison.base.sums[row], _ZEROS, _ZEROS)

@@ -87,6 +87,6 @@ class Producer(NamedTuple):
 
 
 def unknown_producer(records: Records, flags: int) -> Producer:
-    """For text, and for profiles built in memory."""
+    """The producer of text, or of a profile built in memory, which name no release."""
     hashes = None if flags & IR.mask else classify_hashes(records)
     return Producer(Releases(WRITABLE_RELEASES[0]), UNKNOWN_RELEASE, hashes, "text")

@@ -17,7 +17,10 @@ def summarise(
     skip_pseudo_records: bool = True,
     skip_saturated: bool = False,
 ) -> Summary:
-    """`plain` and `context_sensitive` choose records by bit 60 of their hash."""
+    """The summary of the records.
+
+    `plain` and `context_sensitive` choose records by bit 60 of their hash.
+    """
     counts, functions, total, largest_first, largest_other = summed_counts(
         records,
         plain=plain,

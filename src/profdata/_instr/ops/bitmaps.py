@@ -72,7 +72,7 @@ def readable_as(model: InstrModel, release: Release, why: str, target: Target) -
 
 
 def readable_by_target(model: InstrModel, target: Target) -> InstrModel:
-    """The same, for the target's release if it has one."""
+    """As `readable_as`, for the target's release if it names one."""
     if target.release is None:
         return model
     return readable_as(model, target.release, f"the output is for {target.release}", target)

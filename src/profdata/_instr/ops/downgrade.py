@@ -26,7 +26,7 @@ from profdata._native.column import Column, filled
 
 
 class Feature(NamedTuple):
-    """Something that a profile has. Without `remove`, leaving it out would give wrong counts."""
+    """Content that older releases lack. `remove` is None if dropping it would spoil counts."""
 
     meaning: str
     since: Release
@@ -81,7 +81,10 @@ def without_newer_features(model: InstrModel, target: Target, *, text: bool = Fa
 
 
 def warn_of_text_losses(model: InstrModel, target: Target) -> None:
-    """LLVM's text has no spelling for uniformity bits, and scripts rely on its writing the rest."""
+    """Warn that text drops uniformity bits.
+
+    This is no error, because llvm-profdata writes such text too, and scripts rely on that.
+    """
     if len(model.records.uniforms):
         message = "dropped the mark of uniformity bits: text has none"
         target.warn(Diagnostic("data-dropped", message))

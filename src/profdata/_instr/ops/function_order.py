@@ -27,7 +27,7 @@ class FunctionOrder(NamedTuple):
 
 
 def order_functions(model: InstrModel, warn: Warn, *, test_traces: int = 0) -> FunctionOrder:
-    """The last `test_traces` traces only score the order."""
+    """Order the traced functions. The last `test_traces` traces only score the order."""
     traces = [trace.functions for trace in model.traces]
     if test_traces and not 0 < test_traces < len(traces):
         raise error(

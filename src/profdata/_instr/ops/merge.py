@@ -91,7 +91,10 @@ class InstrSum:
         return self._records.records(capped=False)
 
     def replace_counts(self, records: Records, changed: Callable[[Trace], Trace]) -> None:
-        """`records` are `records_so_far` with other counts. Each keeps the inputs it came from."""
+        """Go on with `records`, which are `records_so_far` with other counts.
+
+        Each record still remembers the inputs that it came from. `changed` replaces each trace.
+        """
         before, self._records = self._records, RecordSum(records.names, KIND_IS_NAMED)
         self._records.add_rows_of(before, counting(len(records)), records)
         self._placements = Recent(thresholds.CACHED_PLACEMENT_ROWS)

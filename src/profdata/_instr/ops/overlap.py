@@ -47,7 +47,7 @@ def overlap(
 def overlap_of_alike(
     base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool
 ) -> InstrOverlap:
-    """The same, for the results of `made_alike`."""
+    """As `overlap`, for two profiles that `made_alike` has returned."""
     base_side, test_side = (
         Side(real_counts(model, context_sensitive, warn), CHANNELS, wrap=False)
         for model in (base, test)
@@ -72,9 +72,10 @@ def added_up(records: Records, warn: Warn) -> Records:
 def overlap_as_llvm(
     base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool = False
 ) -> tuple[InstrOverlap, list[str]]:
-    """With llvm-profdata's faults, and a list of those that these inputs bring out.
+    """The overlap as llvm-profdata computes it, and the faults of that which affect these inputs.
 
-    It takes its totals from one stage, but then scores every record of the test as it is stored.
+    llvm-profdata takes its totals from one stage, but then scores every record of the test as it is
+    stored.
     """
     faults: dict[str, bool] = {}
     sides, totals = [], []

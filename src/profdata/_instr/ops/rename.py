@@ -13,7 +13,7 @@ from profdata._native.names import Names
 
 
 def with_values(records: Records, kinds: set[int], changed: Callable[[int], int]) -> Records:
-    """Values that become equal are added up by the next merge."""
+    """The table with each value of these kinds changed. The next merge adds up equal values."""
     values = records.values.tolist()
     starts = records.entry_starts.view()
     for site, kind in enumerate(records.site_kinds):
@@ -24,7 +24,7 @@ def with_values(records: Records, kinds: set[int], changed: Callable[[int], int]
 
 
 def renamed(model: InstrModel, new_name: Callable[[bytes], bytes], warn: Warn) -> InstrModel:
-    """Records that end up with one name and hash are merged."""
+    """The profile with new names. Records that end up with one name and hash are added up."""
     records = model.records
     # `names` also has the targets whose own records were filtered out.
     old, new = records.names, Names()

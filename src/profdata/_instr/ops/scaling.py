@@ -20,13 +20,13 @@ def total_of(records: Records) -> int:
 
 
 def scaled(model: InstrModel, factor: Ratio, warn: Warn) -> InstrModel:
-    """Counters, the counts of values and the weights of traces change. All else stays."""
+    """The profile with its counters, the counts of its values and its traces' weights scaled."""
     traces = tuple(scaled_trace(trace, factor) for trace in model.traces)
     return model._replace(tables=(scaled_table(model.records, factor, warn),), traces=traces)
 
 
 def scaled_table(records: Records, factor: Ratio, warn: Warn) -> Records:
-    """The same rows, in the same order."""
+    """The table with its counts scaled. Its rows keep their order."""
     of_counters, of_values = Scaling(*factor, COUNT_LIMIT), Scaling(*factor, _LARGEST)
     table = scaled_records(records, of_counters, of_values)
     if of_counters.saturated or of_values.saturated:

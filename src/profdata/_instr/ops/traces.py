@@ -70,6 +70,6 @@ class TraceSample:
         self.stream_size = min(self.stream_size + stream_size, _LARGEST)
 
     def traces(self) -> tuple[Trace, ...]:
-        """In input order."""
+        """The traces that were kept, in the order of the inputs."""
         kept = sorted(self._kept, key=lambda each: (each.position, each.place))
         return tuple(each.trace for each in kept)

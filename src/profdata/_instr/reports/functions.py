@@ -138,7 +138,7 @@ class Listing:
         return b"".join(lines)
 
     def statistics(self) -> bytes:
-        """For the sites that `print` showed."""
+        """The statistics of the value sites that `print` showed."""
         if not len(self.rows):
             return b""
         return b"".join(_statistics(kind, sizes) for kind, sizes in self._site_sizes.items())

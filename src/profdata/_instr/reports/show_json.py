@@ -16,7 +16,7 @@ _SCHEMA_VERSION = 1
 
 
 def show_json(choice: Choice) -> bytes:
-    """One object, on one line."""
+    """The report as one JSON object, on one line."""
     model = choice.model
     document = {
         "schema_version": _SCHEMA_VERSION,

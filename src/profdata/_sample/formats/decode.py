@@ -20,7 +20,7 @@ _DIGITS_OF_A_HASH = range(16, 21)
 
 
 class SampleDecoder:
-    """For one thread. Its models share their names, and keep no view of the content."""
+    """Reads the files of one thread. Its models share their names, and copy what they need."""
 
     def __init__(self) -> None:
         self._reader_cache = ReaderCache()
@@ -37,7 +37,7 @@ class SampleDecoder:
         return functions_named(self._read(content, warn, Column(leaf_hashes(wanted))), wanted)
 
     def section_table(self, content: memoryview) -> SectionTable | None:
-        """None unless the content is Extensible Binary."""
+        """The table of sections; None unless the content is Extensible Binary."""
         return read_section_table(content) if recognise(content) == "extbinary" else None
 
     def _read(self, content: memoryview, warn: Warn, wanted: Column | None) -> SampleModel:

@@ -13,7 +13,7 @@ _AUTOFDO_TAG_ENDS = (b"\xaa", b"\xa8", b"")
 
 
 def recognise(content: memoryview) -> str | None:
-    """text, binary, compbinary, extbinary or gcc; None for anything else."""
+    """The encoding: text, binary, compbinary, extbinary or gcc. None for anything else."""
     start = bytes(content[:12])
     for encoding, magic in MAGICS.items():
         # GCC's magic could begin a name, but its header has zeros, which text never does.

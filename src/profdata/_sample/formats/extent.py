@@ -40,9 +40,9 @@ def content_end(content: memoryview, encoding: str) -> int | None:
 
 
 def name_table_span(content: memoryview) -> tuple[int, int, int, int] | None:
-    """Of a Binary file: the count's offset, the count, the first string's offset, and the end.
+    """Where the name table of a Binary file lies; None for the version that has none.
 
-    None for the version that has no name table.
+    The numbers are the offset of the count, the count, the offset of the first string, and the end.
     """
     cursor = Cursor(content)
     with Reading("the header"):

@@ -48,7 +48,11 @@ _HINTS = {"numeric-name": f"if the names are hashes, make '{HASHED_MARK.decode()
 
 
 def binary_error(fault: KernelFault, part: str, offset: int | None = None) -> ProfileError:
-    """`part` is what was being read. `offset` replaces the fault's place in inflated bytes."""
+    """A kernel's fault in a binary profile, in words.
+
+    `part` is what was being read. For a compressed section, `offset` replaces the fault's own
+    place.
+    """
     code, message = _WORDS[fault.reason]
     message = message.format(part=part, value=fault.value)
     return error(code, message, offset=fault.place if offset is None else offset)

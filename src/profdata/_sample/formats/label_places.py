@@ -6,7 +6,7 @@ from profdata._sample.formats.extent import content_end, name_table_span
 
 
 def label_place(content: memoryview, encoding: str) -> LabelPlace | None:
-    """None for the two old layouts that have no place which their readers would skip."""
+    """Where the file keeps labels. Binary of LLVM 3.7 and Compact Binary of 7 have no place."""
     if encoding == "text":
         return Comments(content)
     if encoding == "binary":

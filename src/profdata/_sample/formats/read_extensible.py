@@ -27,7 +27,7 @@ INFLATED_LIMIT = 2**30
 def read_extensible(
     content: memoryview, reader_cache: ReaderCache, warn: Warn, wanted: Column | None = None
 ) -> SampleModel:
-    """With `wanted` hashes, other functions may be left out."""
+    """The profile in the file. With `wanted` hashes, it may lack other functions."""
     table = read_section_table(content)
     check_sections(table)
     named_contexts = not table.lists(layouts.CONTEXTS)

@@ -42,7 +42,10 @@ def table_of(reader: BinaryReader) -> SampleTable:
 
 
 def with_named_contexts(model: SampleModel, reader_cache: ReaderCache) -> SampleModel:
-    """Up to LLVM 13, a binary file spells each context as one name, in brackets."""
+    """The profile with each name in brackets turned into a context.
+
+    Up to LLVM 13, a binary file spells each context as one name, in brackets.
+    """
     if model.hashed or not any_bracketed(model.table):
         return model
     builder = SampleBuilder(model.table.names)

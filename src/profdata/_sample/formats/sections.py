@@ -26,7 +26,7 @@ class Section(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As LLVM prints it."""
+        """The section's name, as LLVM prints it."""
         return layouts.SECTION_NAMES.get(self.kind, "UnknownSection")
 
     def has(self, flag: Flag) -> bool:
@@ -58,7 +58,7 @@ class SectionTable(NamedTuple):
 
 
 def read_section_table(content: memoryview) -> SectionTable:
-    """Every section lies inside `content`."""
+    """The file's table of sections. Raises unless every section lies inside `content`."""
     cursor = Cursor(content)
     with Reading("the section table"):
         version = read_version(cursor, "extbinary")

@@ -27,7 +27,7 @@ def hot_threshold(model: SampleModel, cutoff: int = HOT_CUTOFF) -> int:
 
 
 def wrapped_sum(counts: Iterable[int], warn: Warn | None = None) -> int:
-    """In 64 bits, as LLVM adds."""
+    """The sum modulo 2^64, as LLVM adds. `warn` is told if it wrapped around."""
     total = sum(counts)
     if warn and total >= WORD:
         warn(overflow_warning())
@@ -35,6 +35,6 @@ def wrapped_sum(counts: Iterable[int], warn: Warn | None = None) -> int:
 
 
 def overflow_warning() -> Diagnostic:
-    """For a sum that has wrapped around."""
+    """The warning for a sum that has wrapped around."""
     message = "the samples add up to more than 64 bits hold, so sums and percentages are wrong"
     return Diagnostic("sum-overflow", message)

@@ -17,7 +17,7 @@ _U64_MAX = 2**64 - 1
 
 
 class Location(NamedTuple):
-    """Lines from the start of the function; in a probe profile, the probe's number."""
+    """A place in a function. `line` counts from the function's start, or is a probe's number."""
 
     line: int
     discriminator: int = 0
@@ -67,7 +67,7 @@ def function_tree(table: SampleTable, function: int) -> SampleTree:
 
 
 def callers_of(table: SampleTable, function: int) -> tuple[tuple[Name, Location], ...]:
-    """Outermost first, each with the place of its call."""
+    """The callers in a function's context, outermost first, each with the place of its call."""
     return tuple((name, _unpacked(place)) for name, place in table.callers(function))
 
 
@@ -104,11 +104,13 @@ def _unpacked(location: int) -> Location:
 def model_from_trees(
     functions: Iterable[SampleTree], *, contexts: bool = False, exact: bool = False
 ) -> SampleModel:
-    """Repeats add up, saturating. If any name is a hash, all become hashes.
+    """A profile of these functions.
 
-    With `exact`, repeats whose checksums differ or whose sum saturates are a ValueError.
-    Callers make it a context profile, and a checksum a probe profile.
-    Raises ValueError or TypeError for what no profile can hold.
+    Repeats add up, saturating. If any name is a hash, all become hashes.
+
+    With `exact`, repeats whose checksums differ or whose sum saturates are a ValueError. Callers
+    make it a context profile, and a checksum a probe profile. Raises ValueError or TypeError for
+    what no profile can hold.
     """
     builder = SampleBuilder()
     probes = False

@@ -53,7 +53,7 @@ class SampleSum:
             self._add_table(model.table, weight, position, model.probes)
 
     def absorb(self, other: SampleSum) -> None:
-        """`other` must not be used again."""
+        """Add another sum, which must not be used again."""
         self._marks |= other._marks
         self._writers |= other._writers
         self._symbols |= other._symbols

@@ -21,7 +21,7 @@ def overlap_samples(
     warn: Warn,
     threshold_of: Callable[[SampleModel], int] = hot_threshold,
 ) -> SampleOverlap:
-    """Functions and inlinees are matched by the hashes of their names."""
+    """Compare two profiles. Functions and inlinees are matched by the hashes of their names."""
     _check_comparable(base, test)
     base_threshold, test_threshold = threshold_of(base), threshold_of(test)
     comparison = Comparison(Side(base.table, base_threshold), Side(test.table, test_threshold))

@@ -63,7 +63,9 @@ def renamed(model: SampleModel, new_names: Mapping[bytes, bytes], warn: Warn) ->
 
 
 def without_cold_contexts(model: SampleModel, cold: ColdContexts, warn: Warn) -> SampleModel:
-    """With both `merge` and `trim`, a merged context goes if it is still cold.
+    """The profile with its cold contexts merged, dropped, or both.
+
+    With both `merge` and `trim`, a merged context goes if it is still cold.
 
     In a profile without contexts, `trim` drops cold functions.
     """
@@ -105,7 +107,10 @@ def flattened(model: SampleModel, warn: Warn) -> SampleModel:
 
 
 def nested(model: SampleModel, warn: Warn, *, base_profiles: bool = False) -> SampleModel:
-    """With `base_profiles`, each new inlinee also counts towards the function of its name."""
+    """The profile with each context as an inlinee of its caller.
+
+    With `base_profiles`, each new inlinee also counts towards the function of its name.
+    """
     if not model.contexts:
         return model
     regrouping = Regrouping(model.table)

@@ -20,9 +20,10 @@ _REMEDY = "name each binary and shared library of the profiled build, with its d
 
 
 def with_names_to_show(model: SampleModel, strings: Sequence[bytes], warn: Warn) -> SampleModel:
-    """For a report. A name that is not among `strings` reads as its hash, and still matches by it.
+    """The profile with its names restored, for a report.
 
-    Each of `strings` is a block of names that end in NULs.
+    Each of `strings` is a block of names that end in NULs. A name that is not among them is printed
+    as its hash, and still matches by that.
     """
     named, missing, wanted = _with_names(model, strings)
     if len(missing):

@@ -15,7 +15,7 @@ _HEADINGS = ("Total sample (%)", "Max sample", "Entry sample")
 
 
 def hot_functions(model: SampleModel, limit: int, warn: Warn, respell: Respell = None) -> bytes:
-    """Largest total first. A `limit` of 0 lists them all."""
+    """The table of hot functions, largest total first. A `limit` of 0 lists them all."""
     table = model.table
     threshold = hot_threshold(model)
     peaks, entries = peaks_and_entries(table, model.contexts)

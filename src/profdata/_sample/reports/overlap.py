@@ -55,7 +55,7 @@ def _shares(title: str, things: str, shares: Shares) -> str:
 def function_level(
     overlap: SampleOverlap, functions: Iterable[FunctionOverlap], respell: Respell = None
 ) -> bytes:
-    """Heaviest in the base profile first. Nothing, if there are no functions."""
+    """The table of these functions, heaviest in the base first; empty if there are none."""
     names = {model.table: Speller(model.table, respell) for model in (overlap.base, overlap.test)}
     rows = []
     for function in sorted(functions, key=lambda function: -function.base_samples):

@@ -37,7 +37,7 @@ class ProbeTable(NamedTuple):
     """The fields of `Descriptors` from the hash to the bitmap's size."""
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
-        """Raises `ValueError` or `KernelFault` if the records do not fit the encoding."""
+        """The records as columns. Raises ValueError or KernelFault if they are damaged."""
         (name,) = names.resolver.add_joined(JoinedNames([self.joined_names], ord(NAME_SEPARATOR)))
         if len(name) != len(self.columns[0]):
             raise ValueError("a name holds the separator")
@@ -57,7 +57,7 @@ class RecordTable(NamedTuple):
     relative: bool
 
     def describe(self, encoding: Encoding, names: NameReader) -> Descriptors:
-        """Raises `ValueError` or `KernelFault` if the records do not fit the encoding."""
+        """The records as columns. Raises ValueError or KernelFault if the encoding is wrong."""
         layout = encoding.record
         # The last record may lack its padding.
         records = self.records + bytes(-len(self.records) % 8)
@@ -97,7 +97,7 @@ class Binary(NamedTuple):
 
 
 def read_binaries(path: str, source: Source, warn: Warn, most_warnings: int) -> list[Binary]:
-    """One, unless the path is a universal file or a dSYM bundle of several files."""
+    """The binaries at a path: one, unless it is a universal file or a dSYM bundle of several."""
     binaries: list[Binary] = []
     for file in linked_objects(path):
         binary = _read_binary(file, source, warn, most_warnings)

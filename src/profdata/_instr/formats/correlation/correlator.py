@@ -21,7 +21,9 @@ _DECODING = Lock()
 
 
 class Correlator:
-    """One for a whole merge: its threads share it, and a copy can be sent to another process.
+    """Completes raw profiles with the records in their binaries.
+
+    A merge has one. Its threads share it, and a copy can be sent to another process.
 
     The binaries in `files` are decoded at once, those of the `finder` when first needed. `source`
     says where the latter keep their records. It may be missing, as memory profiles need none.

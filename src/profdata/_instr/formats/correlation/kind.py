@@ -25,14 +25,17 @@ _CONTEXT_SENSITIVE_HASH = 1 << 60
 
 
 def has_single_byte_counters(file: ObjectFile) -> bool:
-    """They start as 0xFF, and all others as 0."""
+    """Whether the counters are single bytes. Those start as 0xFF, and all others as 0."""
     return any(any(file.read(section, size=64)) for section in file.sections(COUNTERS))
 
 
 def flags_of(
     file: ObjectFile, versions: Collection[int], hashes: Collection[int], warn: Warn
 ) -> int:
-    """`versions` are those that fit the binary's records, and `hashes` are its functions'."""
+    """The flags that the binary's runtime would write.
+
+    `versions` are the raw versions that fit its records, and `hashes` are those of its functions.
+    """
     if word := file.variable(_SYMBOL, 8):
         try:
             return _flags_in(word, file)

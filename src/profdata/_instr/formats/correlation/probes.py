@@ -39,7 +39,10 @@ class Probe(NamedTuple):
 def read_probes(
     file: ObjectFile, warn: Warn, most_warnings: int, *, with_declarations: bool = False
 ) -> list[Probe]:
-    """In the file's order; several may describe the same counters. 0 warnings means no limit."""
+    """The records in the debug information, in its order. Several may share their counters.
+
+    At most `most_warnings` flawed records are reported, or all of them if that is 0.
+    """
     counters = counters_extent(file)
     with debug_info_of(file, warn) as info:
         variables = list(annotated_variables(info, with_declarations=with_declarations))

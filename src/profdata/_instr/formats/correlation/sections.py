@@ -29,7 +29,7 @@ def cannot_correlate(cause: str, path: str, hint: str | None = None) -> ProfileE
 
 
 def counters_extent(file: ObjectFile) -> Extent:
-    """A debug file keeps it too, although it lacks the content."""
+    """Where the counters lie. A debug file says so too, although it lacks their content."""
     if not file.is_linked:
         raise cannot_correlate("this is an object file, not the linked binary", file.name)
     if file.section(COUNTERS) is None:
@@ -38,7 +38,7 @@ def counters_extent(file: ObjectFile) -> Extent:
 
 
 def bitmaps_extent(file: ObjectFile) -> Extent:
-    """Empty for a program without MC/DC."""
+    """Where the bitmaps lie. The extent is empty in a program without MC/DC."""
     return _extent(file, BITMAPS)
 
 
