@@ -57,6 +57,8 @@ def test_every_spelling_of_a_path(source):
 def test_wildcards_that_the_shell_left(source):
     source.with_name("more.proftext").write_bytes(source.read_bytes())
     assert count(source.with_name("*.proftext")) == [20]
+    assert b"Total functions: 1" in profdata("show", source.with_name("mor?.*")).stdout
+    assert b"100.000%" in profdata("overlap", source.with_name("*.proftext")).stdout
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

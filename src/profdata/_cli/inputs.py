@@ -13,14 +13,14 @@ from profdata._cli.options.common import ListArguments
 from profdata._io.choice import NameChoice
 from profdata._io.contents import read_text
 from profdata._io.inputs import Input, PackedInputs, expand
-from profdata._io.names import STANDARD_STREAM, is_url, with_wildcards_expanded
+from profdata._io.names import STANDARD_STREAM, is_url
 
 
 def find_inputs(
     arguments: ListArguments, command: str, warn: Warn, *, output: str | None = None
 ) -> PackedInputs:
     """The inputs in order: operands, weighted inputs, then the list. Folders are expanded."""
-    given = [Input(name) for word in arguments.files for name in with_wildcards_expanded(word)]
+    given = [Input(name) for name in arguments.files]
     given += map(_weighted, arguments.weighted_input)
     if arguments.input_files:
         given += _listed(arguments.input_files)
