@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support import posix_only
 from support.reports import lcov_record
 
 
@@ -183,8 +184,12 @@ def test_no_page_leaves_the_folder_or_takes_anothers_place(project):
     assert len(pages) == len({page.lower() for page in pages}) == len(paths) + 1
     assert all(page.startswith("project/out/") for page in pages)
 
+
+@posix_only("symbolic links")
+def test_no_page_follows_a_link_out_of_the_folder(project):
+    project.write("a.info", lcov_record("abs/a.c", {1: 1}))
     os.mkdir("elsewhere")
-    shutil.rmtree("out/coverage/abs")
+    os.makedirs("out/coverage")
     Path("out/coverage/abs").symlink_to(project.folder / "elsewhere")
     assert "would lie outside" in project.coverage("a.info", "--html=out", status=1).err
     assert os.listdir("elsewhere") == []

@@ -10,11 +10,13 @@ import threading
 import zipfile
 from contextlib import contextmanager
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from support import profdata
+from profdata._native import heap
+from support import posix_only, profdata, require
 from support.reports import lcov_record, tally
 from support.servers import HOST
 
@@ -38,7 +40,7 @@ def test_it_says_what_it_found_and_passes_over_other_files(parcels):
     parcels.write("builds/log.txt", "ran 6 tests\n")
     parcels.write("builds/stamp", "")
     parcels.write("builds/log.gz", gzip.compress(bytes(3 << 20)))
-    shutil.copy(shutil.which("true"), "builds")
+    shutil.copy(heap.__file__, "builds")
     parcels.write("builds/gcc.info", lcov_record("rates/price.h", {12: 1}))
     assert parcels.coverage().err == (
         "found 6 profiles, 5 binaries with mappings and 1 lcov file; passed over 4 other files\n"
@@ -46,6 +48,7 @@ def test_it_says_what_it_found_and_passes_over_other_files(parcels):
 
 
 def test_archives_urls_and_pipes_give_what_the_folders_give(parcels):
+    require(find_spec("aiohttp"), "the 'remote' extra")
     expected = parcels.json("--by-test")
     with tarfile.open("one.tar.gz", "w:gz") as archive:
         archive.add("builds/clang-14")
@@ -127,7 +130,8 @@ def test_empty_and_damaged_files_are_counted_and_can_fail_the_job(parcels):
     parcels.write("builds/cut.profraw", Path("builds/clang-14/local.profraw").read_bytes()[:300])
     parcels.write("builds/cut.info", "SF:rates/price.cpp\nDA:16,1\n")
     done = parcels.coverage("--max-skipped=3")
-    assert "merged 6 of 9 inputs; left out 1 empty (builds/killed.profraw), 2 damaged (" in done.err
+    killed = Path("builds/killed.profraw")
+    assert f"merged 6 of 9 inputs; left out 1 empty ({killed}), 2 damaged (" in done.err
     assert parcels.json()["totals"] == expected
     for strict in ("--max-skipped=2", "--max-skipped=30%", "--failure-mode=any"):
         parcels.coverage(strict, "--html=out", status=1)
@@ -282,6 +286,7 @@ def test_nothing_under_the_root_is_an_error_that_suggests_a_map(parcels):
     assert "no source with coverage is left under the root" in done.err
 
 
+@posix_only("symbolic links")
 def test_the_root_is_the_git_top_level_also_through_a_link(project, monkeypatch):
     project.write(".git/HEAD", "")
     project.write("src/a.c", "\n")

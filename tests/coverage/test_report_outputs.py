@@ -14,7 +14,7 @@ import pytest
 import profdata
 from profdata._coverage.project.terminal import Screen, table_text
 from profdata._pipeline.project import ProjectOptions, make_report
-from support import PROFDATA, ROOT, require, run, tool
+from support import PROFDATA, ROOT, posix_only, require, run, tool
 from support.parcels import PARCELS
 from support.reports import lcov_record, summed_lines, tally
 
@@ -29,9 +29,11 @@ tracking/number.rs  90.9% 10/11  66.7% 2/3      -        86.7% 26/30      -     
 ----------------------------------------------------------------------------------------
 Total               86.2% 50/58  77.8% 7/9  75.8% 25/33  88.3% 83/94  40.0% 2/5
 """
+GIT = shutil.which("git")
 
 
 def git(*arguments):
+    require(GIT, "git")
     run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments)
 
 
@@ -234,6 +236,7 @@ def test_changed_lines_of_a_patch(parcels, saved):
     assert "coverage of changed lines is 50.00% (1 of 2 lines)" in done.err
 
 
+@posix_only("quotes in a file's name")
 def test_changed_lines_are_those_since_the_merge_base_whatever_git_is_set_to(project):
     name = 'sub/prix "値".c'
     project.write(name, "a\nb\nc\n")
@@ -255,7 +258,7 @@ def test_changed_lines_are_those_since_the_merge_base_whatever_git_is_set_to(pro
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--changed=origin/main"], "is not in a git work tree"),
+        (["--changed=origin/main"], "is not in a git work tree" if GIT else "git cannot be run"),
         (["--changed=rates/price.h"], "rates/price.h: not a unified diff"),
         (["--fail-under-changed=1"], "needs --changed"),
         (["--lcov=-", "--json=-"], "two outputs would go to standard output"),
@@ -348,6 +351,7 @@ def test_the_commands_of_the_guide(project):
     assert first.split() == sharded.split()
 
 
+@posix_only("the shell")
 def test_the_demo_ends_with_the_report():
     path = os.pathsep.join([str(PROFDATA.parent), os.environ["PATH"]])
     done = run(ROOT / "scripts" / "demo", env={"PATH": path})
