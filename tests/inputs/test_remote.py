@@ -249,6 +249,12 @@ def test_messages_keep_a_url_s_secrets_and_name_the_refusal(web, merge, capsys):
     for command in ("show", "info", "label"):
         assert main([command, cut]) == 1
         messages += "".join(capsys.readouterr())
+    pages["/whole?token=hush"] = RAW.read_bytes()
+    whole = cut.replace("cut", "whole")
+    for command in ("diff", "overlap"):
+        for form in ((), ("--json",)):
+            assert main([command, *form, whole, whole]) == 0
+            messages += "".join(capsys.readouterr())
     with pytest.raises(api.ProfileError) as raised:
         api.read(cut)
     assert "hush" not in messages + str(raised.value)

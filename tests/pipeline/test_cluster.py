@@ -112,6 +112,18 @@ def test_labels_select_inputs(both, merge):
     assert "runs/01" in both("runs", "--require-same=odd", status=1)
 
 
+def test_patterns_choose_inside_archives_on_the_workers(both, merge):
+    write_runs(merge.folder / "runs", 4)
+    for name in ("a.tar", "b.tar", "c.tar"):
+        with tarfile.open(name, "w") as tar:
+            tar.add("runs")
+    patterns = ("--include=0[0-2]", "--exclude=b.tar/runs/01", "--exclude=absent")
+    messages = both("a.tar", "b.tar", "c.tar", *patterns, "--text")
+    assert counters_of(parse_file(merge.output)) == {"f": [323]}
+    assert "merged 8 of 8 inputs; left out 4 other files by name" in messages
+    assert messages.count("[no-match]") == 1 and "'absent'" in messages
+
+
 def test_relative_paths_and_archives_keep_their_names(both, merge):
     runs = write_runs(merge.folder / "runs", 3)
     (runs / "cut.gz").write_bytes(gzip.compress(bytes(99))[:-4])

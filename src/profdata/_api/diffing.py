@@ -17,6 +17,7 @@ from profdata._compare.families import with_counts
 from profdata._compare.function_table import MARKS
 from profdata._compare.kernels.changes import WHOLE
 from profdata._compare.kernels.function_table import FunctionTable
+from profdata._io.names import without_secrets
 from profdata._native.column import Column
 from profdata._native.rows import NO_ROW
 from profdata._pipeline.comparing import read_for_diff
@@ -98,7 +99,7 @@ def diff(
     instance(context_sensitive, bool, "context_sensitive")
     with python_caller(on_warning) as warn:
         given = given_input(base, "<base>", None), given_input(test, "<test>", None)
-        files = given[0].name, given[1].name
+        files = without_secrets(given[0].name), without_secrets(given[1].name)
         models = read_for_diff(*given, ReadOptions(workers=Workers()), warn)
         first, second = map(with_counts, with_names(models, names_from, warn), files)
         if context_sensitive and isinstance(first, SampleModel):

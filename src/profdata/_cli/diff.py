@@ -16,6 +16,7 @@ from profdata._compare.diff import Diff, diff
 from profdata._compare.diff_json import diff_json
 from profdata._compare.diff_text import Screen, diff_text
 from profdata._compare.families import with_counts
+from profdata._io.names import without_secrets
 from profdata._io.output import write_file
 from profdata._pipeline.comparing import read_for_diff
 
@@ -26,7 +27,7 @@ _USUAL_WIDTH = 80
 def run(arguments: DiffArguments, console: Console) -> int:
     models = read_base_and_test("diff", arguments, console, read_for_diff)
     base, test = map(with_counts, parts.with_names(arguments, models, console), arguments.files)
-    base_name, test_name = arguments.files
+    base_name, test_name = map(without_secrets, arguments.files)
     if arguments.cs:
         warn_of_missing_stage(base, base_name, console)
         warn_of_missing_stage(test, test_name, console)

@@ -12,7 +12,9 @@ from profdata._instr.model.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
 from profdata._instr.model.overlap import InstrOverlap
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.overlap import overlap, overlap_as_llvm
+from profdata._instr.reports.choice import rows_containing
 from profdata._instr.reports.overlap import chosen_rows, overlap_text
+from profdata._native.column import counting
 
 
 def report(
@@ -30,6 +32,7 @@ def report(
         is_staged = arguments.cs or base.has(CONTEXT_SENSITIVE) or test.has(CONTEXT_SENSITIVE)
         console.warn(Diagnostic("no-counts", message, hint=hint if is_staged else None))
         return []
+    _warn_of_no_match(arguments, result, console)
     if faults:
         sound = overlap(base, test, lambda repeated: None, context_sensitive=arguments.cs)
         if _percentages(sound) != _percentages(result):
@@ -53,12 +56,20 @@ def _json(
 ) -> bytes:
     """No script of llvm-profdata's reads this, so it has the true figures."""
     found = overlap(base, test, console.warn, context_sensitive=arguments.cs)
+    _warn_of_no_match(arguments, found, console)
     functions = found.functions()
     if arguments.function or arguments.value_cutoff is not None:
         text = to_bytes(arguments.function or "")
         rows = chosen_rows(found, text, arguments.value_cutoff, speller(arguments))
         functions = map(found.function, rows)
     return instr_overlap_json(found, functions, arguments.files, speller(arguments))
+
+
+def _warn_of_no_match(arguments: OverlapArguments, found: InstrOverlap, console: Console) -> None:
+    text, rows = to_bytes(arguments.function or ""), counting(len(found.test))
+    if text and not len(rows_containing(found.test, rows, text, speller(arguments))):
+        message = f"no function's name contains '{arguments.function}'"
+        console.warn(Diagnostic("no-match", message, file=arguments.files[1]))
 
 
 def _percentages(result: InstrOverlap) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
@@ -36,11 +37,11 @@ def report(
     if arguments.json:
         narrowed = arguments.function or arguments.similarity_cutoff
         is_all = not narrowed and arguments.value_cutoff is None
-        functions = overlap.functions if is_all else _listed(arguments, overlap)
+        functions = overlap.functions if is_all else _listed(arguments, overlap, console)
         return [sample_overlap_json(overlap, functions, arguments.files, speller(arguments))]
     if empty := empty_profiles(overlap, *arguments.files):
         return [empty]
-    details = function_level(overlap, _listed(arguments, overlap), speller(arguments))
+    details = function_level(overlap, _listed(arguments, overlap, console), speller(arguments))
     return [program_level(overlap, *arguments.files), details]
 
 
@@ -50,7 +51,9 @@ def _threshold(arguments: OverlapArguments) -> Callable[[SampleModel], int]:
     return partial(hot_threshold, cutoff=arguments.profile_summary_cutoff_hot)
 
 
-def _listed(arguments: OverlapArguments, overlap: SampleOverlap) -> Iterator[FunctionOverlap]:
+def _listed(
+    arguments: OverlapArguments, overlap: SampleOverlap, console: Console
+) -> Iterator[FunctionOverlap]:
     """Of the test's functions. Only `--value-cutoff` lists one that the base lacks."""
     least_peak = _LARGEST_COUNT if arguments.value_cutoff is None else arguments.value_cutoff
     least_similarity = arguments.similarity_cutoff / CUTOFF_SCALE
@@ -67,6 +70,9 @@ def _listed(arguments: OverlapArguments, overlap: SampleOverlap) -> Iterator[Fun
         model, index = overlap.home_of(function)
         return model.table.title(index) in meant or model.table.name_hash(index) == hashed_text
 
+    if text and not any(map(is_named, in_test)):
+        message = f"no function's name contains '{arguments.function}'"
+        console.warn(Diagnostic("no-match", message, file=arguments.files[1]))
     for function in in_test:
         if function.test_peak >= least_peak or (
             function.base is not None and (is_unlike(function) or (text and is_named(function)))
