@@ -3,6 +3,8 @@
 from profdata._base.version import VERSION as __version__
 
 __all__ = [
+    "Allocation",
+    "CallSite",
     "CallSiteDiff",
     "CoverageReport",
     "CoverageTally",
@@ -10,6 +12,7 @@ __all__ = [
     "Diagnostic",
     "Diff",
     "FileCoverage",
+    "Frame",
     "FunctionCounts",
     "FunctionCoverage",
     "FunctionDiff",
@@ -17,6 +20,7 @@ __all__ = [
     "Info",
     "InstrFunction",
     "InstrProfile",
+    "MemoryFunction",
     "MemoryProfile",
     "Overlap",
     "Percentile",
@@ -61,6 +65,7 @@ if TYPE_CHECKING:
     )
     from profdata._api.instr_function import InstrFunction
     from profdata._api.instr_profile import InstrProfile
+    from profdata._api.memory_function import Allocation, CallSite, Frame, MemoryFunction
     from profdata._api.memory_profile import MemoryProfile
     from profdata._api.public import merge, read, write
     from profdata._api.reports import Info, export, info
@@ -73,6 +78,8 @@ if TYPE_CHECKING:
 else:
     del TYPE_CHECKING
     _HOMES = {
+        "Allocation": "_api.memory_function",
+        "CallSite": "_api.memory_function",
         "CallSiteDiff": "_api.diffing",
         "CoverageReport": "_api.coverage",
         "CoverageTally": "_api.coverage",
@@ -80,6 +87,7 @@ else:
         "Diagnostic": "_base.diagnostics",
         "Diff": "_api.diffing",
         "FileCoverage": "_api.coverage",
+        "Frame": "_api.memory_function",
         "FunctionCounts": "_api.diffing",
         "FunctionCoverage": "_api.coverage",
         "FunctionDiff": "_api.diffing",
@@ -87,6 +95,7 @@ else:
         "Info": "_api.reports",
         "InstrFunction": "_api.instr_function",
         "InstrProfile": "_api.instr_profile",
+        "MemoryFunction": "_api.memory_function",
         "MemoryProfile": "_api.memory_profile",
         "Overlap": "_api.analysis",
         "Percentile": "_core.summary",

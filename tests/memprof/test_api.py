@@ -41,7 +41,10 @@ def test_a_raw_file_has_names_and_fields(binaries):
         6,
     ]
     assert sum(context.fields["AllocCount"] for context in profile.contexts) == 62
-    assert profile.find("absent") == []
+    assert (profile.find("absent"), profile.find("shelf")) == ([], [shelf])
+    kinds = (profdata.MemoryFunction, profdata.Allocation, profdata.Frame, profdata.CallSite)
+    values = (shelf, winter, winter.stack[0], profile.find("main")[0].call_sites[0])
+    assert tuple(map(type, values)) == kinds
 
 
 def test_a_missing_binary_is_asked_for_in_pythons_terms():
@@ -74,7 +77,7 @@ def test_counts_carry_their_memory_profile_along(tmp_path):
     changed = both.filter(lambda function: function.name == "main").with_labels({"a": "b"})
     again = profdata.read(written(profdata.merge([changed]), tmp_path))
     assert (len(again.functions), again.memory) == (1, memory.with_labels({"a": "b"}))
-    assert both.scale(2).rename({"main": "start"}).memory == memory
+    assert both.scale(2).memory == memory
     counts = both.with_memory(None)
     assert profdata.read(written(counts, tmp_path)).memory is None
     assert written(counts.with_memory(memory), tmp_path) == COMBINED.read_bytes()

@@ -176,9 +176,9 @@ def test_samples_do_not_mix_with_memory(command):
 
 
 def test_options_that_cannot_touch_a_memory_profile_say_so(command):
-    command("merge", "--sparse", "--function=f", MEMPROF / "pantry.yaml")
-    for option in ("sparse", "function"):
-        assert f"--{option} has no effect on a memory profile" in command.messages
+    command("merge", "--sparse", "--text", "--memprof-version=4", MEMPROF / "pantry.yaml")
+    assert "--sparse has no effect on a memory profile" in command.messages
+    assert "--memprof-version has no effect with --text" in command.messages
 
 
 def test_random_hotness_is_extreme_and_follows_the_seed(command):

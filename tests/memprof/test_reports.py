@@ -59,6 +59,14 @@ def test_a_flame_graph_counts_what_was_asked_for(command, by, total):
     assert total in picture.read_text() and "_Z12winter_storev" in picture.read_text()
 
 
+def test_a_flame_graph_compares_two_raw_files(command):
+    runs = (CLANG_22 / "short.memprofraw", LONG)
+    picture = command(
+        "export", "--format=svg", "--by=allocations", command.binary("clang-22"), *runs
+    )
+    assert "23 allocations (100.00%) \u2192 62 allocations" in picture.read_text(encoding="utf-8")
+
+
 def test_info_describes_each_profile_of_a_file(command):
     lines = command("info", "--json", COMBINED).read_text().splitlines()
     counts, memory = (row for row in map(json.loads, lines) if row["type"] == "profile")

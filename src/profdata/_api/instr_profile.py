@@ -40,6 +40,7 @@ from profdata._instr.ops.merge import merged_alone
 from profdata._instr.ops.rename import renamed
 from profdata._instr.ops.scaling import scaled
 from profdata._labels.model import normalised
+from profdata._memprof.ops import naming
 from profdata._native.column import Column
 from profdata._native.md5 import name_hash
 from profdata._native.names import Names
@@ -158,17 +159,20 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
             return self._with(scaled(self._model, exact, warn))
 
     def rename(self, renaming: Renaming, *, on_warning: OnWarning = None) -> Self:
-        """A profile with other names, in call targets and traces too. Equal records add up."""
+        """A profile with other names, also in call targets, traces and `memory`. Equals add up."""
         names = self._model.records.names
         known = [names[each] for each in range(len(names))]
-        changes = new_names(renaming, known)
+        memory = self._memory
+        changes = new_names(renaming, known if memory is None else known + memory._names)
         with python_caller(on_warning) as warn:
             model = renamed(self._model, lambda name: changes.get(name, name), warn)
         if model is not self._model:
             # A call target without a record of its own would be left with only its hash.
             for name in known:
                 model.records.names.add(changes.get(name, name))
-        return self._with(model)
+        if memory is not None:
+            memory = memory._with(naming.renamed(memory._model, changes))
+        return self._of(model).with_memory(memory)
 
     def supplement(
         self,

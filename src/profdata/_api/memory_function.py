@@ -8,6 +8,7 @@ from typing import NamedTuple
 from profdata._base.text import to_text
 from profdata._memprof.kernels.records import Records
 from profdata._memprof.model.fields import FIELDS
+from profdata._memprof.model.names import spelled_guid
 
 
 class Frame(NamedTuple):
@@ -102,4 +103,4 @@ def _frames(records: Records, stack: int) -> tuple[Frame, ...]:
 def _name(records: Records, guid: int) -> str:
     names = records.stacks.names
     number = names.number_of(guid)
-    return f"0x{guid:016x}" if number is None else to_text(names[number])
+    return to_text(spelled_guid(guid) if number is None else names[number])

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from typing import Self
 
-from profdata._api.arguments import instance
+from profdata._api.arguments import Renaming, instance, new_names
 from profdata._api.memory_function import Allocation, MemoryFunction, allocation_of, function_at
 from profdata._api.profile import Functions, Profile
 from profdata._base.text import to_bytes, to_text
+from profdata._core.name_matching import by_other_spelling
 from profdata._memprof.formats.write_yaml import yaml_parts
 from profdata._memprof.kernels.records import Records
 from profdata._memprof.kernels.sites import Sites
@@ -17,6 +19,7 @@ from profdata._memprof.model.names import guid_of
 from profdata._memprof.model.profile import MemoryModel, Order
 from profdata._memprof.model.versions import OPTIONAL_YAML_LISTS_SINCE, YAML_SINCE
 from profdata._memprof.ops.merge import with_functions
+from profdata._memprof.ops.naming import renamed
 
 
 class MemoryProfile(Profile[MemoryModel, MemoryFunction]):
@@ -57,9 +60,27 @@ class MemoryProfile(Profile[MemoryModel, MemoryFunction]):
         return {_spelled(symbol): total for symbol, total in totals.items()}
 
     def find(self, name: str) -> Sequence[MemoryFunction]:
-        """The function with this name, which matches by its hash: none or one."""
-        index = self._indexes.get(guid_of(to_bytes(instance(name, str, "a name"))))
-        return [] if index is None else [self.functions[index]]
+        """The function whose GUID is this name's hash; or else those with it demangled or bare."""
+        wanted = to_bytes(instance(name, str, "a name"))
+        is_stored = guid_of(wanted) in self._indexes
+        meant = [wanted] if is_stored else self._by_other_spelling.get(wanted, [])
+        return [self.functions[self._indexes[guid_of(each)]] for each in meant]
+
+    @cached_property
+    def _by_other_spelling(self) -> dict[bytes, list[bytes]]:
+        return by_other_spelling(name for name in self._names if guid_of(name) in self._indexes)
+
+    @property
+    def _names(self) -> list[bytes]:
+        names = self._model.sites.stacks.names
+        return [names[each] for each in range(len(names))]
+
+    def rename(self, renaming: Renaming) -> Self:
+        """A profile with other names, in frames and callees too. Equal contexts add up.
+
+        A function is asked only about the names that the profile has, and an indexed file has none.
+        """
+        return self._with(renamed(self._model, new_names(renaming, self._names)))
 
     @cached_property
     def _indexes(self) -> dict[int, int]:

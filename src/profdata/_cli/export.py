@@ -14,6 +14,7 @@ from profdata._cli.stages import warn_of_missing_stage
 from profdata._cli.syntax import UsageError
 from profdata._compare.exporting import ExportOptions, exported, with_stacks
 from profdata._core.family import Model
+from profdata._core.settings import Settings
 from profdata._io.names import without_secrets
 from profdata._io.output import write_file
 from profdata._memprof.model.profile import MemoryModel
@@ -42,7 +43,8 @@ def run(arguments: ExportArguments, console: Console) -> None:
 
 def _read(arguments: ExportArguments, console: Console) -> Sequence[Model]:
     if len(arguments.files) == 2:
-        return read_base_and_test("export", arguments, console)
+        settings = Settings(parts.memory_reading(arguments))
+        return read_base_and_test("export", arguments, console, settings=settings)
     refuse_to_overwrite(arguments)
     operand, family = chosen_profile(arguments.files[0], arguments.family, arguments, console)
     return [operand.model_of_family(family)]

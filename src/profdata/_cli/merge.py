@@ -54,8 +54,8 @@ def run(arguments: MergeArguments, console: Console) -> None:
     models = _merge(inputs, options, arguments.scheduler, console.warn)
     families = [model.family for model in models]
     console.warn_of_idle_options(arguments, *families)
-    if "memory" in families:
-        _warn_of_idle_for_memory(arguments, console)
+    if "memory" in families and is_text and arguments.memprof_version is not None:
+        console.warn_of_idle("memprof-version", "with --text")
     if "sample" not in families:
         _warn_of_idle_versions(arguments, console)
     if "instr" in families:
@@ -130,15 +130,6 @@ def _label_rules(arguments: MergeArguments) -> LabelRules:
         drop=arguments.drop_labels,
         given=given_labels(arguments.labels_from, [*arguments.label, *embedded]),
     )
-
-
-def _warn_of_idle_for_memory(arguments: MergeArguments, console: Console) -> None:
-    for name in dict.fromkeys(option.name for option in arguments.given):
-        # These go by the names of functions, and a memory profile has only their hashes.
-        if name in ("function", "no-function", "remapping-file"):
-            console.warn_of_idle(name, "on a memory profile")
-        elif name == "memprof-version" and arguments.encoding == "text":
-            console.warn_of_idle(name, "with --text")
 
 
 def _warn_of_idle_versions(arguments: MergeArguments, console: Console) -> None:

@@ -11,6 +11,7 @@ from profdata._cli.options.common import DemangleArguments, FamilyArguments, Out
 from profdata._cli.syntax import UsageError
 from profdata._core.demangle import demangle
 from profdata._core.family import Model
+from profdata._core.settings import Settings
 from profdata._core.spelling import Respell
 from profdata._io import inputs
 from profdata._io.inputs import Input
@@ -27,6 +28,7 @@ def read_base_and_test(
     arguments: FamilyArguments,
     console: Console,
     read: Callable[[Input, Input, ReadOptions, Warn], tuple[Model, Model]] = read_pair,
+    settings: Settings | None = None,
 ) -> tuple[Model, Model]:
     """The two profiles that `diff` or `overlap` compares. They are of one family."""
     if len(arguments.files) != 2:
@@ -36,7 +38,8 @@ def read_base_and_test(
         )
     refuse_to_overwrite(arguments)
     base, test = map(Input, arguments.files)
-    return read(base, test, ReadOptions(arguments.family, workers=Workers()), console.warn)
+    options = ReadOptions(arguments.family, settings or Settings(), Workers())
+    return read(base, test, options, console.warn)
 
 
 def refuse_to_overwrite(arguments: OutputArguments) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.text import to_bytes, to_text
@@ -10,6 +11,7 @@ from profdata._cli.console import Console
 from profdata._cli.names_from import merge_step
 from profdata._cli.operands import read_operand
 from profdata._cli.options.merge import MergeArguments
+from profdata._compare.memory import names_in
 from profdata._compare.supplement import Supplement, Thresholds
 from profdata._core.family import Step
 from profdata._core.filtering import NameFilter, name_pattern
@@ -17,6 +19,7 @@ from profdata._instr.transforms import InstrTransforms
 from profdata._io.contents import read_text
 from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM
+from profdata._memprof.transforms import MemoryTransforms
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.ops.regroup import ColdContexts
 from profdata._sample.transforms import SampleTransforms
@@ -56,6 +59,7 @@ def read_transforms(
             base_profiles=arguments.generate_merged_base_profiles,
             names=names,
         ),
+        MemoryTransforms(new_names, names, partial(names_in, arguments.profiled_binary)),
     ]
 
 

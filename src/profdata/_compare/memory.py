@@ -1,8 +1,8 @@
-"""The contexts of a memory profile as the stacks that `export` writes."""
+"""The contexts of a memory profile as the stacks that `export` writes, and their names."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 
 from profdata._base.diagnostics import Diagnostic, Warn
@@ -10,9 +10,11 @@ from profdata._base.text import counted
 from profdata._compare.export import Measure
 from profdata._compare.kernels.function_table import CallTree, FunctionTable
 from profdata._memprof.model import fields
+from profdata._memprof.model.names import spelled_guid
 from profdata._memprof.model.profile import MemoryModel
 from profdata._native.column import Column, counting
 from profdata._native.cursor import Cursor
+from profdata._native.md5 import name_hash
 from profdata._sample.formats.name_sources import strings_in
 from profdata._sample.kernels.unhashing import NameFinder
 
@@ -33,24 +35,35 @@ def allocation_table(
     return table, [objects, space]
 
 
-def named_tree(models: Sequence[MemoryModel], binaries: Sequence[str], warn: Warn) -> CallTree:
-    """Names that the profiles lack come from the binaries. The rest are spelled as GUIDs."""
-    tree, unnamed = CallTree(), CallTree()
-    for model in models:
-        tree.learn(model.sites.stacks.names)
-    for guid in sorted({guid for model in models for guid in model.sites.stacks.guids()}):
-        if tree.names.number_of(guid) is None:
-            unnamed.learn_as(guid, b"")
-    finder = NameFinder(unnamed.names, counting(len(unnamed.names)))
-    paths = filter(None, binaries) if len(unnamed.names) else ()
+def names_in(binaries: Sequence[str], guids: Collection[int]) -> list[bytes]:
+    """Those names among the binaries' symbols and debug information that have these GUIDs."""
+    wanted = CallTree()
+    for guid in guids:
+        wanted.learn_as(guid, b"")
+    finder = NameFinder(wanted.names, counting(len(wanted.names)))
+    paths = filter(None, binaries) if guids else ()
     blocks = [block for path in paths for block in strings_in(path)]
     for endings, block in product((False, True), blocks):
         finder.search(Cursor(block), endings=endings)
-    tree.learn(finder.found)
-    missing = finder.spell_the_rest()
+    return [finder.found[number] for number in range(len(finder.found))]
+
+
+def named_tree(models: Sequence[MemoryModel], binaries: Sequence[str], warn: Warn) -> CallTree:
+    """Names that the profiles lack come from the binaries. The rest are spelled as GUIDs."""
+    tree = CallTree()
+    for model in models:
+        tree.learn(model.sites.stacks.names)
+    guids = sorted({guid for model in models for guid in model.sites.stacks.guids()})
+
+    def unnamed() -> list[int]:
+        return [guid for guid in guids if tree.names.number_of(guid) is None]
+
+    for name in names_in(binaries, unnamed()):
+        tree.learn_as(name_hash(name), name)
+    missing = unnamed()
     for guid in missing:
-        tree.learn_as(guid, b"0x%016x" % guid)
-    if len(missing):
+        tree.learn_as(guid, spelled_guid(guid))
+    if missing:
         message = f"the names of {counted(len(missing), 'function')} are known only by their hashes"
         warn(Diagnostic("names-unknown", message, hint="--profiled-binary finds them in a binary"))
     return tree

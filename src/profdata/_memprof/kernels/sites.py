@@ -155,6 +155,44 @@ class Sites:
                 chosen.callees.intern(owner, self.callees.second(index))
         return chosen
 
+    def renamed(self, new_guids: dict[int, int]) -> Sites:
+        """The sites with other GUIDs. Contexts that become equal are added up."""
+        self.list_contexts()
+        result: Sites = Sites()
+        stacks: Column = Column()
+        functions: Column = Column()
+        calls: Column = Column()
+        result.stacks = self.stacks.renamed(new_guids, stacks)
+        result.blocks.inherit_notes(self.blocks)
+        index: u64
+        owner: u64
+        for index in range(self.functions.size):
+            guid: u64 = self.functions.first(index)
+            functions.push(result.functions.intern(new_guids.get(guid, guid), 0))
+        # A function and one that is inlined into it both list a context. If they become one
+        # function, that context must still count once.
+        added: PairIndex = PairIndex()
+        for index in range(self.allocations.size):
+            owner = functions.at(self.allocations.first(index))
+            stack: u64 = self.allocations.second(index)
+            if added.find(owner, stack) == ABSENT:
+                added.intern(owner, stack)
+                site: u64 = result.allocations.intern(owner, stacks.at(stack))
+                result.add_allocation(site, self.blocks, self.allocation_blocks.at(index), 1)
+        for index in range(self.calls.size):
+            owner = functions.at(self.calls.first(index))
+            calls.push(result.calls.intern(owner, stacks.at(self.calls.second(index))))
+        for index in range(self.callees.size):
+            guid = self.callees.second(index)
+            result.callees.intern(calls.at(self.callees.first(index)), new_guids.get(guid, guid))
+        return result
+
+    def guids(self) -> set[int]:
+        """Every function that a record, a frame or a callee names."""
+        records = {self.functions.first(index) for index in range(self.functions.size)}
+        callees = {self.callees.second(index) for index in range(self.callees.size)}
+        return records | callees | self.stacks.guids()
+
     def list_contexts(self) -> None:
         """Turn the contexts into sites, in the order of LLVM's `mapRawProfileToRecords`.
 

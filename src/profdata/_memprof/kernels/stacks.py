@@ -60,6 +60,21 @@ class Stacks:
         numbers.size = count
         return 0
 
+    def renamed(self, new_guids: dict[int, int], numbers: Column) -> Stacks:
+        """The stacks with other GUIDs. Fill `numbers` with the new number of each of ours."""
+        result: Stacks = Stacks()
+        index: u64
+        for index in range(self.names.index.size):
+            if self.names.index.first(index) not in new_guids:
+                result.names.adopt(self.names, index)
+        numbers.push(0)
+        for index in range(1, self.depths.size):
+            frame: u64 = self.innermost(index)
+            guid: u64 = new_guids.get(self.guid(frame), self.guid(frame))
+            frame = result.frame(guid, self.places.second(frame >> 1), frame & 1)
+            numbers.push(result.push(numbers.at(self.callers(index)), frame))
+        return result
+
     def ranks(self, frame_ranks: Column) -> Column:
         """The place of each stack in dictionary order, comparing outermost frames first."""
         count: u64 = self.depths.size

@@ -20,6 +20,11 @@ def guid_of(name: bytes) -> int:
     return guid
 
 
+def spelled_guid(guid: int) -> bytes:
+    """What stands for a function whose name is not known, as in LLVM's YAML."""
+    return b"0x%016x" % guid
+
+
 def data_name(name: bytes) -> bytes:
     """`getCanonicalName` of LLVM's InstrProf.cpp: all from the first dot after `.__uniq.` goes."""
     start = name.index(_UNIQUE) + len(_UNIQUE) if _UNIQUE in name else 0
