@@ -88,7 +88,7 @@ class Merger:
     def file(self, name, *pieces):
         path = self.folder / name
         path.parent.mkdir(exist_ok=True)
-        path.write_text("".join(pieces), encoding="utf-8")
+        path.write_bytes("".join(pieces).encode())
         return path
 
     def __call__(self, *arguments, status=0):
