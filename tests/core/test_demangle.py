@@ -5,7 +5,7 @@ import pytest
 
 from profdata import ProfileError
 from profdata._base.workers import Workers
-from profdata._core.demangle import demangle
+from profdata._core.demangle import _demangler, demangle
 
 
 @pytest.mark.parametrize(
@@ -45,14 +45,21 @@ def test_a_deeply_nested_name_gets_a_stack_that_holds_it():
     assert demangle(b"_Z1f" + b"P" * 16_000 + b"i") == b"f(int" + b"*" * 16_000 + b")"
 
 
-def test_a_platform_without_the_library_is_told_of_the_extra(monkeypatch):
+@pytest.fixture
+def library_forgotten():
+    _demangler.cache_clear()
+    yield
+    _demangler.cache_clear()
+
+
+def test_a_platform_without_the_library_is_told_of_the_extra(monkeypatch, library_forgotten):
     monkeypatch.setitem(sys.modules, "pycxxfilt", None)
     with pytest.raises(ProfileError) as raised:
         demangle(b"_Z10not_cachedv")
     assert "[demangle]" in raised.value.diagnostic.hint
 
 
-def test_a_thread_waits_while_another_imports_the_library(monkeypatch, tmp_path):
+def test_a_thread_waits_while_another_imports_the_library(monkeypatch, tmp_path, library_forgotten):
     (tmp_path / "pycxxfilt.py").write_text("import time\ntime.sleep(0.2)\ndemangle = str.upper\n")
     monkeypatch.syspath_prepend(tmp_path)
     # The first line has the real entry, or its absence, restored afterwards.

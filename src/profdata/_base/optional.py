@@ -17,6 +17,7 @@ __all__ = [
     "fnmatch",
     "glob",
     "gzip",
+    "html",
     "http_client",
     "import_extra",
     "json",
@@ -25,9 +26,12 @@ __all__ = [
     "selectors",
     "shlex",
     "subprocess",
+    "tempfile",
     "textwrap",
     "threading",
+    "tomllib",
     "tqdm",
+    "unidiff",
     "urllib_error",
     "urllib_parse",
     "urllib_request",
@@ -51,6 +55,7 @@ if TYPE_CHECKING:
     import fnmatch
     import glob
     import gzip
+    import html
     import http.client as http_client
     import json
     import lzma
@@ -58,13 +63,16 @@ if TYPE_CHECKING:
     import selectors
     import shlex
     import subprocess
+    import tempfile
     import textwrap
     import threading
+    import tomllib
     import urllib.error as urllib_error
     import urllib.parse as urllib_parse
     import urllib.request as urllib_request
 
     import tqdm
+    import unidiff
     import yaml
 
     if sys.version_info >= (3, 14):

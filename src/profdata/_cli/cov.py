@@ -9,7 +9,6 @@ from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.hints import NamedTuple
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
-from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.options.cov import CovArguments, FilterArguments
 from profdata._core.posix_regex import compile_posix
@@ -43,7 +42,6 @@ def load(arguments: CovArguments, console: Console) -> Subject:
     ]
     workers = Workers(arguments.num_threads)
     options = CoverageOptions(
-        parts.correlator_of_binaries,
         PathRules(to_bytes(arguments.compilation_dir or "")),
         workers,
         arguments.failure_mode,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from profdata._base.text import to_bytes
-from profdata._cli import cov, html_parts
+from profdata._cli import cov, parts
 from profdata._cli.console import Console
 from profdata._cli.options.cov import CovShowArguments
 from profdata._coverage.llvm_cov.annotated import Annotator, ShowOptions
@@ -20,7 +20,7 @@ def run(arguments: CovShowArguments, console: Console) -> None:
     subject = cov.load(arguments, console)
     if arguments.format == "html":
         options = _show_options(arguments, is_single_byte=subject.coverage.is_single_byte)
-        html_parts.cov_html()(arguments, options, subject, chosen, console)
+        parts.cov_html()(arguments, options, subject, chosen, console)
     else:
         _show_text(arguments, subject, chosen, console)
     for path in sorted(subject.sources.problems):
@@ -70,8 +70,8 @@ def _show_options(arguments: CovShowArguments, *, is_single_byte: bool) -> ShowO
 def _function_filter(arguments: CovShowArguments) -> FunctionFilter:
     tests = [cov.regex_test("name-regex", pattern) for pattern in arguments.name_regex]
     tests += [allowlist_test(read_text(path), path) for path in arguments.name_allowlist]
-    if parts := [to_bytes(text) for text in arguments.name]:
-        tests.append(lambda name: any(part in name for part in parts))
+    if texts := [to_bytes(text) for text in arguments.name]:
+        tests.append(lambda name: any(text in name for text in texts))
     bounds = (
         ("lines", arguments.line_coverage_lt, True),
         ("lines", arguments.line_coverage_gt, False),

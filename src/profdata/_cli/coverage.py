@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
-from profdata._cli import html_parts, parts
+from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.coverage_config import add_configuration
 from profdata._cli.options.coverage import CoverageArguments
@@ -69,9 +69,7 @@ def run(arguments: CoverageArguments, console: Console) -> int:
     _write_files(arguments, report, verdicts)
     failures = [failure for verdict in verdicts for failure in verdict.failures]
     if arguments.html is not None:
-        html_parts.coverage_html()(
-            arguments.html, report, arguments.title, failures, workers, _watch
-        )
+        parts.coverage_html()(arguments.html, report, arguments.title, failures, workers, _watch)
     write_file(STANDARD_STREAM, to_bytes(text))
     console.close()
     for failure in failures:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Iterator
 
 from profdata._base import optional
@@ -34,7 +33,7 @@ def add_configuration(arguments: CoverageArguments) -> set[str]:
     if path is None:
         return set()
     try:
-        document = tomllib.loads(read_text(path))
+        document = optional.tomllib.loads(read_text(path))
         table = document.pop(_TABLE, {})
         if not isinstance(table, dict):
             raise _bad(f"'{_TABLE}' must be a table", path)
@@ -42,7 +41,7 @@ def add_configuration(arguments: CoverageArguments) -> set[str]:
             word for key, value in (document | table).items() for word in _words(key, value, path)
         ]
         configured = parse(words, CoverageArguments)
-    except (tomllib.TOMLDecodeError, UsageError) as cause:
+    except (optional.tomllib.TOMLDecodeError, UsageError) as cause:
         raise _bad(str(cause), path) from None
     given = {option.name for option in arguments.given}
     for option in configured.given:

@@ -19,13 +19,20 @@ from profdata._pipeline.families import noun_of
 if TYPE_CHECKING:
     from typing import Any
 
+    from profdata._base.workers import Workers
+    from profdata._cli.cov import Subject
     from profdata._cli.options.common import MemoryArguments, NamesArguments
+    from profdata._cli.options.cov import CovShowArguments
     from profdata._cli.options.merge import MergeArguments
     from profdata._cli.options.overlap import OverlapArguments
     from profdata._cli.options.show import ShowArguments
     from profdata._cli.progress import Progress
+    from profdata._coverage.llvm_cov.annotated import ShowOptions
+    from profdata._coverage.llvm_cov.filters import FunctionFilter
+    from profdata._coverage.project.model import Report
     from profdata._instr.formats.correlation.correlator import Correlator
     from profdata._pipeline.merging import Fold
+    from profdata._pipeline.project import Watch
     from profdata._pipeline.reading import Operand
 
 
@@ -52,11 +59,18 @@ def random_hotness(seed: int, console: Console) -> Step:
     return memory.random_hotness(seed, console)
 
 
-def correlator_of_binaries(paths: Sequence[str], warn: Warn) -> Correlator:
-    """For `cov` on binaries that hold the records of their raw profiles."""
-    from profdata._instr.formats.correlation.correlator import Correlator
+def cov_html() -> Callable[[CovShowArguments, ShowOptions, Subject, FunctionFilter, Console], None]:
+    """For `cov show -format=html`."""
+    from profdata._cli.cov_html import show_html
 
-    return Correlator([(path, "binary") for path in paths], warn)
+    return show_html
+
+
+def coverage_html() -> Callable[[str, Report, str, Sequence[str], Workers, Watch], None]:
+    """For `coverage --html`."""
+    from profdata._cli.coverage_html import write_html
+
+    return write_html
 
 
 def transforms(arguments: MergeArguments, inputs: Sequence[Input], console: Console) -> list[Step]:

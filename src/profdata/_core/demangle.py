@@ -23,24 +23,38 @@ _STACK_SIZE = 32 << 20
 @cache
 def demangle(name: bytes) -> bytes:
     """A name that is not mangled, or not validly, comes back as it is."""
+    return demangled_text(name).encode("utf-8", "surrogateescape")
+
+
+def demangled_text(name: bytes) -> str:
+    """As `demangle`, but as text, and with nothing kept for the next call."""
     text = name.decode("utf-8", "surrogateescape")
     mangled = _find_mangled()(text) if len(name) <= _LONGEST else None
     if mangled is None:
-        return name
-    library = optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
-    job: Callable[[], str | None] = partial(library.demangle, mangled[0])
+        return text
+    symbol = mangled[0]
     try:
-        plain = job() if len(mangled[0]) <= _SHORT else run_with_stack(job, _STACK_SIZE)
+        if len(symbol) <= _SHORT:
+            plain = _demangler()(symbol)
+        else:
+            plain = run_with_stack(partial(_demangler(), symbol), _STACK_SIZE)
     except ValueError:
-        return name
+        return text
     if plain is None:
-        return name
+        return text
     if "::h" in plain and optional.re.search(_LEGACY_RUST, plain):
         plain = optional.re.sub(_LEGACY_ESCAPE, _unescaped, plain)
-    return (text[: mangled.start()] + plain).encode("utf-8", "surrogateescape")
+    return text[: mangled.start()] + plain
 
 
-# A report demangles every function of a program, so the pattern is looked up only once.
+# A report demangles every function of a program, so these two are looked up only once.
+@cache
+def _demangler() -> Callable[[str], str | None]:
+    library = optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
+    function: Callable[[str], str | None] = library.demangle
+    return function
+
+
 @cache
 def _find_mangled() -> Callable[[str], optional.re.Match[str] | None]:
     return optional.re.compile(_MANGLED).search

@@ -18,6 +18,7 @@ from profdata._labels.places import Comments
 
 if TYPE_CHECKING:
     from profdata._base.ratio import Ratio
+    from profdata._instr.formats.correlation.correlator import Correlator
     from profdata._instr.formats.raw.decoder import RawDecoder
     from profdata._instr.formats.raw.names import NameReader
     from profdata._instr.formats.raw.plan import RecordSource
@@ -30,6 +31,15 @@ _RAW_STARTS = frozenset(
     for magic in RAW_MAGICS
     for start in (magic.to_bytes(8, "little"), magic.to_bytes(8, "big"))
 )
+
+
+def correlator_of_binaries(paths: Sequence[str], warn: Warn) -> Correlator | None:
+    """For binaries that hold the records of their raw profiles. Few do, and None is for none."""
+    if not paths:
+        return None
+    from profdata._instr.formats.correlation.correlator import Correlator
+
+    return Correlator([(path, "binary") for path in paths], warn)
 
 
 class InstrFamily:

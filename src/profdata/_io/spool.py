@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import os
-from tempfile import TemporaryDirectory
-from typing import Self
 
+from profdata._base import optional
+from profdata._base.hints import TYPE_CHECKING
 from profdata._io.names import file_error
+
+if TYPE_CHECKING:
+    from typing import Self
 
 
 class Spool:
     """A temporary folder, which is made when first needed and removed when the `with` ends."""
 
     def __init__(self) -> None:
-        self._folder: TemporaryDirectory[str] | None = None
+        self._folder: optional.tempfile.TemporaryDirectory[str] | None = None
         self._count = 0
 
     def keep(self, name: str, content: bytes | memoryview) -> str:
         """The path of a new file with this content. `name` is for messages."""
         self._count += 1
         try:
-            self._folder = self._folder or TemporaryDirectory(prefix="profdata-")
+            self._folder = self._folder or optional.tempfile.TemporaryDirectory(prefix="profdata-")
             path = os.path.join(self._folder.name, str(self._count))
             with open(path, "xb") as file:
                 file.write(content)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.hints import NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings
@@ -16,6 +16,7 @@ from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
 from profdata._coverage.loading import LoadedObject, load_objects
 from profdata._coverage.paths import PathRules
+from profdata._instr.family import correlator_of_binaries
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.settings import InstrMerging
 from profdata._io.inputs import Input
@@ -23,9 +24,6 @@ from profdata._objects.finding import BinaryFinder
 from profdata._objects.opening import objects_in
 from profdata._pipeline.fold import Advance, FoldOptions, finish
 from profdata._pipeline.threads import fold_on_threads
-
-if TYPE_CHECKING:
-    from profdata._instr.formats.correlation.correlator import Correlator
 
 
 class GivenObject(NamedTuple):
@@ -38,8 +36,6 @@ class GivenObject(NamedTuple):
 class CoverageOptions(NamedTuple):
     """How the inputs of a report are read."""
 
-    correlator_of: Callable[[Sequence[str], Warn], Correlator]
-    """Few binaries need one, and its code takes a twentieth of a report's time to import."""
     rules: PathRules = PathRules()
     workers: Workers = ONE_THREAD
     failure_mode: str = "any"
@@ -104,7 +100,7 @@ def _add_objects(binaries: Binaries, objects: Iterable[GivenObject], workers: Wo
 def _fold_options(binaries: Binaries, options: CoverageOptions, warn: Warn) -> FoldOptions:
     """A binary built with `-profile-correlate=binary` holds the records that its profiles lack."""
     paths = [binary.name for binary in binaries.each if binary.is_correlated]
-    correlator = options.correlator_of(paths, warn) if paths else None
+    correlator = correlator_of_binaries(paths, warn)
     return FoldOptions("instr", options.failure_mode, settings=Settings(InstrMerging(correlator)))
 
 

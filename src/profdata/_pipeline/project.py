@@ -22,8 +22,7 @@ from profdata._coverage.project.changes import changed_lines, read_changes
 from profdata._coverage.project.lcov import read_lcov
 from profdata._coverage.project.model import Report
 from profdata._coverage.project.paths import SourcePaths, default_root, meant_by
-from profdata._instr.formats.correlation.binaries import Source
-from profdata._instr.formats.correlation.correlator import Correlator
+from profdata._instr.family import correlator_of_binaries
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.settings import InstrMerging
 from profdata._io.choice import NameChoice
@@ -125,7 +124,7 @@ class _Reading:
             self._found = SortedInputs(inputs, spool, advance)
         self._assembly = Assembly(paths)
         self._binaries = Binaries(PathRules(remap=self._assembly.path_for_engine), options.workers)
-        self._correlated: list[tuple[str, Source]] = []
+        self._correlated: list[str] = []
         self._lcov_names: list[str] = []
 
     def _is_old_output(self, given: Input) -> bool:
@@ -143,8 +142,7 @@ class _Reading:
                 self._found.lcov_files, lambda each: self._read_lcov(each, notes.append), advance
             )
         join = Join(self._binaries)
-        correlator = Correlator(self._correlated, notes.append) if self._correlated else None
-        settings = Settings(InstrMerging(correlator))
+        settings = Settings(InstrMerging(correlator_of_binaries(self._correlated, notes.append)))
         fold = FoldOptions("instr", self._options.failure_mode, self._options.labels, settings)
         unmatched: list[str] = []
         add = join.add if self._binaries.each else lambda name, *_: unmatched.append(name)
@@ -197,7 +195,7 @@ class _Reading:
         added = self._binaries.each[before:]
         self._found.others += not added
         if any(binary.is_correlated for binary in added):
-            self._correlated.append((given.location, "binary"))
+            self._correlated.append(given.location)
 
     def _read_lcov(self, given: Input, warn: Warn) -> None:
         naming = self._options.test_naming

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
+from threading import Lock
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from profdata._base.version import VERSION
@@ -21,9 +22,12 @@ _ENVIRONMENT = Environment(
     loader=_LOADER,
     autoescape=True,
     auto_reload=False,
+    # Folding constants takes longer than it saves on a few hundred pages.
+    optimized=False,
     trim_blocks=True,
     undefined=StrictUndefined,
 )
+_compiling = Lock()
 
 
 def static_text(name: str) -> str:
@@ -35,21 +39,22 @@ def page_html(template: str, style: Style, name: str | None, **values: object) -
     """A whole page. One without a `name` in the output folder carries its own style and script."""
     inline = None if name else {each: Markup(static_text(each)) for each in STATIC_FILES}
     top = "../" * (name or "").count("/")
-    text = _ENVIRONMENT.get_template(template).render(
-        values, style=style, top=top, inline=inline, version=VERSION
-    )
+    text = _template(template).render(values, style=style, top=top, inline=inline, version=VERSION)
     return text.encode()
 
 
 def part_html(macro: str, *arguments: object) -> Markup:
-    """What a macro of `parts.html` makes of its arguments."""
-    part: Markup = getattr(_parts(), macro)(*arguments)
+    """What a macro makes of its arguments. Each has a file, so only those in use are compiled."""
+    part: Markup = getattr(_template(f"{macro}.html").module, macro)(*arguments)
     return part
 
 
 @cache
-def _parts() -> object:
-    return _ENVIRONMENT.get_template("parts.html").module
+def _template(name: str) -> Template:
+    """Without the lock, each thread would compile the template for its first page."""
+    with _compiling:
+        _ENVIRONMENT.get_template("base.html")
+        return _ENVIRONMENT.get_template(name)
 
 
 def cards_html(titles: Iterable[str], tallies: Iterable[Tally], style: Style) -> Markup:

@@ -6,9 +6,6 @@ import codecs
 import os
 from collections.abc import Iterable
 
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
-
 from profdata._base import optional
 from profdata._base.diagnostics import error
 from profdata._base.text import to_bytes, to_text
@@ -39,8 +36,8 @@ def read_changes(revision_or_patch: str, root: str) -> Changes:
     # unidiff would take a carriage return for a part of the file's name.
     lines = [line.removesuffix("\r") + "\n" for line in text.removesuffix("\n").split("\n")]
     try:
-        patch = PatchSet(lines)
-    except UnidiffParseError as cause:
+        patch = optional.unidiff.patch.PatchSet(lines)
+    except optional.unidiff.errors.UnidiffParseError as cause:
         raise error("bad-patch", f"not a unified diff: {str(cause).strip()}", file=name) from None
     if text.strip() and not patch:
         raise error("bad-patch", "not a unified diff: it names no file", file=name)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from html import escape
 
+from profdata._base import optional
 from profdata._base.text import printable
 from profdata._base.version import VERSION
 from profdata._coverage.kernels.report_formats import cobertura_lines
@@ -68,4 +68,5 @@ def _rate(tally: Tally) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(text if text.isprintable() else printable(text).translate(_NOT_IN_XML))
+    allowed = text if text.isprintable() else printable(text).translate(_NOT_IN_XML)
+    return optional.html.escape(allowed)

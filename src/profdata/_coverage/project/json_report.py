@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 
+from profdata._base import optional
 from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.project.gates import Verdict
@@ -14,7 +14,6 @@ from profdata._native.column import Column, counting
 from profdata._native.rows import Field, write_rows
 
 _SCHEMA_VERSION = 1
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def json_text(report: Report, verdicts: Sequence[Verdict]) -> Iterator[bytes | memoryview]:
@@ -104,3 +103,7 @@ def _decision(decision: Decision) -> dict[str, object]:
     ]
     vectors = [vector._asdict() for vector in decision.vectors]
     return {"place": decision[:4], "conditions": conditions, "vectors": vectors}
+
+
+def _compact(value: object) -> str:
+    return optional.json.dumps(value, separators=(",", ":"), check_circular=False)

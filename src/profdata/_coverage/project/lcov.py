@@ -188,8 +188,8 @@ def _distinct_names(functions: Sequence[SourceFunction]) -> Iterator[str]:
     A name that would be taken for an earlier one gets its line in front: `[line 12] f(int, char)`.
     So does one that `read_lcov` would take for another instantiation: `[line 12 #2] f`.
     """
-    crowding = Counter(function.line for function in functions)
-    on_line: Counter[int] = Counter()
+    crowding = Counter([function.line for function in functions])
+    on_line = dict.fromkeys(crowding, 0)
     taken: set[str] = set()
     for function in functions:
         name, line = _on_one_line(name_of(function)), function.line

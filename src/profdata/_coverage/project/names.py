@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
-from profdata._base.text import to_text
-from profdata._core.demangle import demangle
+from profdata._core.demangle import demangled_text
 from profdata._coverage.kernels.report_places import SourceFunction
 
 # Clang puts the file before the name of a static function: `src/util.c:helper`.
@@ -16,11 +16,12 @@ _OPERATOR = re.compile(r"operator *(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\))|->")
 _INNERMOST_GROUP = re.compile(r"<[^<>()]*>|\([^<>()]*\)(?: const| volatile| &&?)*")
 
 
+@cache
 def readable(symbol: bytes) -> str:
     """The name as its author wrote it."""
     if b"." in symbol and (prefix := _FILE_PREFIX.match(symbol)):
         symbol = symbol[prefix.end() :]
-    name = to_text(demangle(symbol))
+    name = demangled_text(symbol)
     return _RUST_HASH.sub("", name) if "::h" in name else name
 
 

@@ -8,8 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from glob import escape as glob_escape
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import counted
 
@@ -98,7 +98,7 @@ class _Glob(_Pattern):
     def __init__(self, option: str, given: str, root: str) -> None:
         glob = portable(given)
         if glob.partition("/")[0] in (".", ".."):
-            glob = portable(posixpath.join(glob_escape(root), glob))
+            glob = portable(posixpath.join(optional.glob.escape(root), glob))
         self.is_absolute = _is_absolute(glob)
         # As in .gitignore, a name without a slash matches at any depth. So does `*/tests/*`.
         if glob.startswith("*/") or ("/" not in glob and not given.startswith(("./", ".\\"))):
