@@ -36,7 +36,7 @@ def joined(paths, runs, rules=None):
     join = Join(binaries)
     for run in runs:
         join.add(run.name, model_of(run))
-    return join, join.finish(pytest.fail, keep_unrun=True)
+    return join, join.finish(pytest.fail, as_llvm_cov=False)
 
 
 @pytest.mark.parametrize(("builds", "function"), [(TWINS, "main"), (SAME_HASH, "setting")])

@@ -59,6 +59,102 @@ def test_instantiations_cover_a_template_together(project):
     assert b"BRH:2\n" in theirs.stdout
 
 
+DISCARDING = """\
+template <int N> int pick(int x) {
+  if constexpr (N) {
+    return 1;
+  }
+  x += 2;
+  auto never = [x] {
+    return x;
+  };
+  return x > 9 ? never() : 0;
+}
+template <int N> int late(int x) {
+  auto never = [x] {
+    return x;
+  };
+  if constexpr (N) x++; else x--;
+  return x > 9 ? never() : 0;
+}
+"""
+
+
+def test_an_instantiation_that_never_ran_hides_no_code_that_another_ran(project):
+    """llvm-cov shows line 5 as missed: the innermost region there is one of `pick<1>`."""
+    project.write("pick.h", DISCARDING)
+    calls = {"a": "pick<0>(1) + late<0>(1)", "b": "count > 5 ? pick<1>(1) : late<1>(1)"}
+    for name, call in calls.items():
+        main = f'#include "pick.h"\nint main(int count, char **) {{ return {call}; }}\n'
+        project.write(f"{name}.cpp", main)
+        project.build(22, f"{name}/test", "-fno-exceptions", f"{name}.cpp")
+        project.coverage(name, "--lcov", f"{name}.lcov")
+    whole = project.files("a", "b", "--by-test")
+    assert whole["pick.h"]["missing"] == [[2, 4], [7, 8], [13, 14]]
+    assert 5 in whole["pick.h"]["tests"]["test-0"]
+    assert {line for line, *_, count in whole["pick.h"]["regions"] if not count} == {
+        2,
+        6,
+        9,
+        12,
+        16,
+    }
+    assert project.files("b", "a", "--by-test") == whole
+    assert lines_and_functions(project.files("a.lcov", "b.lcov")) == lines_and_functions(whole)
+
+
+INLINE = """\
+struct Box {
+  int value;
+  Box(int x)
+      : value(x + 1)
+  {
+    // A comment.
+
+    value++;
+  }
+};
+inline int twice(int x) {
+  /* Two
+     lines. */
+#ifdef EXTRA
+  x = 3;
+#endif
+  return 2 * x;
+}
+inline int never_used() {
+  // It counts, as in llvm-cov's view of the source.
+  return 1;
+}
+inline int both(int x) {
+#ifdef OTHER
+  x = x ? 1 : 0;
+#endif
+  return x;
+}
+"""
+
+
+def test_a_program_that_does_not_use_an_inline_function_adds_no_lines_to_it(project):
+    project.write("box.h", INLINE)
+    programs = {
+        "uses": ("twice(Box(1).value) - 6 + both(0)", []),
+        "sees": ("both(0)", ["-DOTHER"]),
+        "extra": ("count > 5 ? twice(1) : 0", ["-DEXTRA"]),
+    }
+    for name, (result, flags) in programs.items():
+        main = f'#include "box.h"\nint main(int count, char **) {{ return {result}; }}\n'
+        project.write(f"{name}.cpp", main)
+        project.build(22, f"{name}/test", "-fno-exceptions", *flags, f"{name}.cpp")
+        project.coverage(name, "--lcov", f"{name}.lcov")
+    for names, missing in (("sees uses", [[19, 22]]), ("extra sees uses", [[14, 16], [19, 22]])):
+        whole = project.files(*names.split())
+        assert whole["box.h"]["missing"] == missing
+        assert tally(whole["box.h"]["totals"], "functions") == (3, 4)
+        sharded = project.files(*(f"{name}.lcov" for name in names.split()))
+        assert lines_and_functions(sharded) == lines_and_functions(whole)
+
+
 def test_each_use_of_a_macro_has_its_own_branches_and_decisions(project):
     project.write("macros.c", MACROS)
     project.build(22, "build/macros", "-fcoverage-mcdc", "macros.c", runs=[(), "a", "ab"])

@@ -14,6 +14,7 @@ from profdata._coverage.binaries import Binaries
 from profdata._coverage.builds import find_builds
 from profdata._coverage.kernels.counters import Counters, Slots, split_off
 from profdata._coverage.kernels.functions import Functions
+from profdata._coverage.kernels.layouts import rows_without_stand_ins
 from profdata._coverage.mcdc import BadDecision, decisions_of
 from profdata._coverage.model import Decision, Lines
 from profdata._coverage.twins import repeated_names, shared_file_names, twins_among
@@ -24,6 +25,7 @@ from profdata._instr.model.kinds import IR, SINGLE_BYTE
 from profdata._instr.model.profile import InstrModel
 from profdata._native.column import Column
 from profdata._native.md5 import name_hash
+from profdata._native.rows import gathered
 
 _MAIN = name_hash(b"main")
 _NAMES_IN_A_WARNING = 20
@@ -58,6 +60,7 @@ class Join:
         self._lock = Lock()
         self._flags: set[int] = set()
         self._reported = Column()
+        self._adds_layouts = False
         self._shared_file_names = shared_file_names(self._mappings)
         self._repeated_names: dict[tuple[int, ...], list[bytes]] = {}
         self._untaken: list[tuple[str, list[Writers]]] = []
@@ -79,11 +82,12 @@ class Join:
                 if writers.is_run and writers.binaries not in self._repeated_names:
                     self._repeated_names[writers.binaries] = repeated_names(table)
 
-    def finish(self, warn: Warn, *, keep_unrun: bool = False) -> Coverage:
+    def finish(self, warn: Warn, *, as_llvm_cov: bool = True) -> Coverage:
         """Call this once, after the last profile.
 
-        Like llvm-cov, it leaves out a function if the profiles have only another binary's function
-        of that name, such as `main`. With `keep_unrun`, the function stays, as one that never ran.
+        llvm-cov leaves out a function if the profiles have only another binary's function of that
+        name, such as `main`. Without `as_llvm_cov` it stays, as one that never ran, and no
+        instantiation hides what another ran: see `kernels/layouts.py`.
         """
         self.unmatched_profiles = sorted(
             name
@@ -91,7 +95,12 @@ class Join:
             if not any(each.is_foreign and self._sum.takes_main(each.binaries) for each in writers)
         )
         counters = self._sum.finished()
-        self._reported, mismatched, ambiguous = counters.sort_out(keep_unrun)
+        self._reported, mismatched, ambiguous = counters.sort_out(not as_llvm_cov)
+        self._adds_layouts = not as_llvm_cov
+        if not as_llvm_cov:
+            records = self._slots.records_of(self._reported)
+            rows = rows_without_stand_ins(self._mappings, records)
+            self._reported = gathered(self._reported, rows)
         changed = _NOT_COVERAGE if any(flags & IR.mask for flags in self._flags) else _CHANGED
         self.mismatched = self._named(
             {slot: _NOT_RUN if is_known else changed for slot, is_known in mismatched.items()}
@@ -107,6 +116,7 @@ class Join:
             self._decisions(functions, bitmaps),
             is_single_byte={flags & SINGLE_BYTE.mask for flags in self._flags}
             == {SINGLE_BYTE.mask},
+            adds_layouts=self._adds_layouts,
         )
         repeated = {name for names in self._repeated_names.values() for name in names}
         if repeated and (twins := twins_among(repeated, self._shared_file_names, coverage)):
@@ -136,7 +146,8 @@ class Join:
             total.add(table, writers, 1)
         counters = total.finished()
         functions, _ = counters.evaluate(self._reported)
-        coverage = Coverage(functions, self._each_build(counters, functions), {})
+        builds = self._each_build(counters, functions)
+        coverage = Coverage(functions, builds, {}, adds_layouts=self._adds_layouts)
         paths = (functions.paths[file] for file in functions.files_that_ran())
         files = (coverage.file(path) for path in paths if path in wanted)
         lines = {file.path: Lines(*file.sweep.lines(only_run=True)) for file in files}

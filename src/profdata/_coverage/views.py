@@ -6,11 +6,13 @@ release the GIL, so `workers.map` over `Coverage.paths` uses all cores and holds
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import starmap
 
 from profdata._base.hints import NamedTuple
 from profdata._coverage.kernels.functions import Functions
+from profdata._coverage.kernels.layouts import Layers
 from profdata._coverage.kernels.segments import Sweep
 from profdata._coverage.kernels.totals import totals_of
 from profdata._coverage.model import Branch, Decision, Lines, Region, Segments, Tally, Totals
@@ -27,6 +29,7 @@ class Coverage:
         decisions: Mapping[int, Sequence[Decision]],
         *,
         is_single_byte: bool = False,
+        adds_layouts: bool = False,
     ) -> None:
         self.functions = functions
         """A function that several builds have alike is here once, with the sum of its counts."""
@@ -36,6 +39,8 @@ class Coverage:
         """By the function's number in `functions`."""
         self.is_single_byte = is_single_byte
         """The counters say only whether code ran, not how often."""
+        self.adds_layouts = adds_layouts
+        """Instantiations with different regions are added up as builds are. llvm-cov mixes them."""
         self._file_numbers = {functions.paths[file]: file for file in functions.files()}
         self.paths: list[bytes] = sorted(self._file_numbers)
         """Every source file that a function has regions in."""
@@ -153,10 +158,15 @@ class SourceFile(View):
         """The numbers of the functions whose body is in this file."""
 
     def _new_sweep(self) -> Sweep:
-        first, *others = (self._sweep_of(each, each.in_file(self.file)) for each in self._builds)
-        for other in others:
-            first = first.plus(other)
-        return first
+        return reduce(Sweep.plus, self._sweeps())
+
+    def _sweeps(self) -> Iterator[Sweep]:
+        for build in self._builds:
+            if self.coverage.adds_layouts:
+                layers = Layers(build, self.file)
+                yield from map(layers.sweep, range(layers.count))
+            else:
+                yield self._sweep_of(build, build.in_file(self.file))
 
     def functions(self) -> list[Function]:
         """Every instantiation whose body is in this file, in the binaries' order."""

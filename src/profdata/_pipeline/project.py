@@ -158,7 +158,7 @@ class _Reading:
         if not (profiles or self._lcov_names):
             raise error("no-profiles", "found no profile with counts", hint=_RUN_HINT)
 
-        mappings = join.finish(self._warn, keep_unrun=True)
+        mappings = join.finish(self._warn, as_llvm_cov=False)
         for warning in self._strays(join, unmatched):
             self._warn(warning)
         tests = TestLines(

@@ -71,6 +71,13 @@ class Slots:
     def record_of(self, slot: u64) -> int:
         return int(self.index.first(slot))
 
+    def records_of(self, slots: Column) -> Column:
+        records: Column = Column()
+        index: u64
+        for index in range(slots.size):
+            records.push(self.index.first(slots.at(index)))
+        return records
+
     @cython.cfunc
     @cython.inline
     @cython.nogil
@@ -90,11 +97,11 @@ class Slots:
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1)
-    def is_replaced(self, slot: u64, by_name_alone: cython.bint) -> cython.bint:
-        """Whether the slot is an unused function of which its build also has the code."""
+    @cython.exceptval(0xBADBADBADBADBAD, check=False)
+    def replacement(self, slot: u64, by_name_alone: cython.bint) -> u64:
+        """If the slot is an unused function, the slot of its code in the same build; or ABSENT."""
         if not self.record(slot).is_unused:
-            return False
+            return ABSENT
         other: u64 = self.first_of_name.at(self.record(slot).name)
         while other != ABSENT:
             is_same_build: cython.bint = self.index.second(other) == self.index.second(slot)
@@ -102,9 +109,9 @@ class Slots:
                 by_name_alone or self.record(other).main_file == self.record(slot).main_file
             )
             if is_same_build and is_same_function and not self.record(other).is_unused:
-                return True
+                return other
             other = self.next_of_name.at(other)
-        return False
+        return ABSENT
 
 
 @cython.final
@@ -326,17 +333,29 @@ class Counters:
         mismatched = {}
         ambiguous = []
         unwanted: u64 = STRANGER if keep_namesakes else STRANGER | NAMESAKE
+        is_kept: Column = filled(self.states.size, False)
         slot: u64
         for slot in range(self.states.size):
             state: u64 = self.states.at(slot)
             if state & AMBIGUOUS:
                 ambiguous.append(slot)
-            if state & MATCHED or not state & unwanted:
-                if not self.slots.is_replaced(slot, not keep_namesakes):
-                    kept.push(slot)
-            elif not self.slots.record(slot).is_unused:
-                mismatched[slot] = not state & STRANGER
+            shown: u64 = self.slots.replacement(slot, not keep_namesakes)
+            if shown == ABSENT and (state & MATCHED or not state & unwanted):
+                shown = slot
+            elif shown == ABSENT or not self.passes_for_unused(shown):
+                if not self.slots.record(slot).is_unused:
+                    mismatched[slot] = not state & STRANGER
+                continue
+            if not is_kept.at(shown):
+                is_kept.put(shown, True)
+                kept.push(shown)
         return kept, mismatched, ambiguous
+
+    @cython.cfunc
+    def passes_for_unused(self, slot: u64) -> cython.bint:
+        """llvm-cov lists such a function where the first binary has it, even if only as unused."""
+        is_idle: cython.bint = self.states.at(slot) & MATCHED and self.starts.at(slot) == ABSENT
+        return is_idle and not self.slots.record(slot).hash
 
     def that_ran(self) -> Column:
         slots: Column = Column()

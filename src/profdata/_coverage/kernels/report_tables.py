@@ -98,6 +98,40 @@ def missing_ranges(lines: Column, counts: Column) -> list[tuple[int, int]]:
     return ranges
 
 
+def gaps_in(lines: Column) -> tuple[Column, Column]:
+    """Of each stretch that lies between two of the lines, its first line and the line after it."""
+    firsts: Column = Column()
+    stops: Column = Column()
+    row: u64
+    for row in range(1, lines.size):
+        if lines.items[row] != lines.items[row - 1] + 1:
+            firsts.push(lines.items[row - 1] + 1)
+            stops.push(lines.items[row])
+    return firsts, stops
+
+
+def missed_gaps(
+    lines: Column, counts: Column, firsts: Column, stops: Column
+) -> list[tuple[int, int]]:
+    """Those stretches of which every line is among `lines`, with a count of 0. `firsts` ascend."""
+    found = []
+    row: u64 = 0
+    gap: u64
+    for gap in range(firsts.size):
+        while row < lines.size and lines.items[row] < firsts.at(gap):
+            row += 1
+        line: u64 = firsts.at(gap)
+        ahead: u64 = row
+        while line < stops.at(gap) and ahead < lines.size:
+            if lines.items[ahead] != line or counts.at(ahead):
+                break
+            line += 1
+            ahead += 1
+        if line == stops.at(gap):
+            found.append((firsts.at(gap), line))
+    return found
+
+
 @cython.cfunc
 def rows_on_line(lines: Column, first: u64, line: u64) -> u64:
     """How many rows from `first` on are of this line."""

@@ -18,6 +18,8 @@ cdef class Sweep:
     cdef readonly Column flags
     # Three words for each stretch of lines with one count: the first, the one after, the count.
     cdef readonly Column spans
+    # It comes from `plus`.
+    cdef readonly bint is_sum
     # The regions: once sorted, region i starts at starts[i] and has the rest at index order[i].
     cdef Column starts
     cdef Column order

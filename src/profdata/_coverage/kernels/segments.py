@@ -251,6 +251,7 @@ class Sweep:
     def plus(self, other: Sweep) -> Sweep:
         """The segments and lines of two builds together. The sum has no regions."""
         total: Sweep = Sweep()
+        total.is_sum = True
         with cython.nogil:
             total.sum_segments(self, other)
             total.sum_spans(self.spans, other.spans)

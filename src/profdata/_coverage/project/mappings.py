@@ -22,7 +22,7 @@ def file_of(file: views.SourceFile, tests: Mapping[str, bytes]) -> ProjectFile:
     """All that the mappings say of one file."""
     places = Places(file.coverage.functions, file.members, file.file, None, True)
     regions = Regions(*places.regions())
-    if sum(build.has_file(file.file) for build in file.coverage.builds) > 1:
+    if file.sweep.is_sum:
         regions = regions._replace(counts=with_other_builds(regions, file.segments))
     return ProjectFile(
         to_text(file.path),

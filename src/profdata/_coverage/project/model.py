@@ -43,11 +43,22 @@ class Branches(NamedTuple):
     counts: Column
 
 
-Table = TypeVar("Table", Lines, Regions, Branches)
+class Gaps(NamedTuple):
+    """Stretches of lines that some input has no counts for, between lines that it counts."""
+
+    first: Column
+    stop: Column
+    """The line after the last."""
+    inputs: Column
+    """How many inputs have the gap."""
+
+
+Table = TypeVar("Table", Lines, Regions, Branches, Gaps)
 """Columns of equal length. The last holds counts, and the others together are the row's key."""
 
 NO_LINES = Lines(*[Column()] * len(Lines._fields))
 NO_REGIONS = Regions(*[Column()] * len(Regions._fields))
+NO_GAPS = Gaps(*[Column()] * len(Gaps._fields))
 NO_BRANCHES = Branches(*[Column()] * len(Branches._fields))
 
 
@@ -92,6 +103,8 @@ class ProjectFile(NamedTuple):
     """Whether any of it comes from an lcov file."""
     is_mapped: bool = False
     """Whether any of it comes from mappings, so that the engine has its segments."""
+    gaps: Gaps = NO_GAPS
+    """Empty unless it was united from several inputs."""
 
     def last_line(self) -> int:
         """The last line that has a count, or 0."""

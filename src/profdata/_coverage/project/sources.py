@@ -9,6 +9,7 @@ from profdata._base.text import counted
 from profdata._coverage.project.markers import without_marked_code
 from profdata._coverage.project.model import ProjectFile
 from profdata._coverage.project.uniting import with_signatures_joined
+from profdata._coverage.project.unused import without_unused_comments
 from profdata._io.streams import read_as_stored
 
 
@@ -52,4 +53,5 @@ def checked_against_source(file: ProjectFile, root: str, warn: Warn) -> ProjectF
         warn(Diagnostic("source-too-short", problem, file=file.path, hint=hint))
     if file.is_from_lcov:
         file = file._replace(functions=with_signatures_joined(file.functions, content))
+        file = without_unused_comments(file, content)
     return without_marked_code(file, content, warn)

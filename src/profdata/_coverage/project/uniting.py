@@ -8,15 +8,16 @@ from collections.abc import Iterable, Sequence
 from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import (
     added_by_position,
+    gaps_in,
     grouped,
     joined,
     packed_lines,
     unpacked_lines,
 )
 from profdata._coverage.model import Lines
-from profdata._coverage.project.model import Branches, ProjectFile, Table
+from profdata._coverage.project.model import Branches, Gaps, ProjectFile, Table
 from profdata._coverage.project.names import name_of, template_of
-from profdata._native.column import Column
+from profdata._native.column import Column, filled
 from profdata._native.rows import gathered
 
 _LARGEST_COUNT = 2**64 - 1
@@ -36,7 +37,15 @@ def united_file(path: str, parts: Sequence[ProjectFile]) -> ProjectFile:
         _united_tests(parts),
         any(part.is_from_lcov for part in parts),
         any(part.is_mapped for part in parts),
+        united_table([_gaps_of(part) for part in parts]),
     )
+
+
+def _gaps_of(part: ProjectFile) -> Gaps:
+    if part.gaps.first:
+        return part.gaps
+    firsts, stops = gaps_in(part.lines.numbers)
+    return Gaps(firsts, stops, filled(len(firsts), 1))
 
 
 def united_table(tables: Sequence[Table]) -> Table:
@@ -72,7 +81,10 @@ def function_of(line: int, instantiations: Iterable[tuple[bytes, int]]) -> Sourc
 def with_signatures_joined(
     functions: Sequence[SourceFunction], source: bytes
 ) -> tuple[SourceFunction, ...]:
-    """GCC starts a function at its name and Clang at its brace, which may be on a later line."""
+    """GCC starts a function at its name and Clang at its brace, which may be on a later line.
+
+    Clang starts a constructor at its initializers, unless the program does not use it.
+    """
     lines = source.split(b"\n")
     kept: list[SourceFunction] = []
     for function in functions:
@@ -82,7 +94,7 @@ def with_signatures_joined(
             and not any(b"{" in line for line in signature)
             and template_of(name_of(kept[-1])) == template_of(name_of(function))
         ):
-            function = one_function([function, kept.pop()])
+            function = one_function([kept.pop(), function])
         kept.append(function)
     return tuple(kept)
 
