@@ -51,11 +51,16 @@ TRANSLATORS = os.cpu_count() if sys.platform == "linux" and sys.version_info < (
 
 
 def without_import_of_inspect(source: Path) -> None:
-    """With CODE_FLAGS defined, Cython's C still imports the module, but never uses it."""
+    """With CODE_FLAGS defined, Cython's C still imports the module, but never uses it.
+
+    The function that would read the flags is left over, and must not draw a warning.
+    """
     text = source.read_bytes()
     changed = text.replace(
         b'inspect = PyImport_ImportModule("inspect")', b"inspect = PyTuple_New(0)"
     )
+    reader = b"int __Pyx_init_co_variable("
+    changed = changed.replace(b"static " + reader, b"static CYTHON_UNUSED " + reader)
     if changed != text:
         source.write_bytes(changed)
 
