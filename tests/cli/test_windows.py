@@ -32,6 +32,20 @@ process.prepare()
 with open(sys.argv[1], "w") as file:
     print(before, escapes(), end="", file=file)
 """
+PROGRESS = """
+import ctypes, msvcrt, os, subprocess, sys, time
+console = os.open("CONOUT$", os.O_RDWR)
+def first_line():
+    line, count = ctypes.create_unicode_buffer(80), ctypes.c_ulong()
+    handle = ctypes.c_void_p(msvcrt.get_osfhandle(console))
+    ctypes.windll.kernel32.ReadConsoleOutputCharacterW(handle, line, 79, 0, ctypes.byref(count))
+    return line.value.strip()
+with subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stderr=console) as merge:
+    while "1/2 files" not in (bar := first_line()) and merge.poll() is None:
+        time.sleep(0.1)
+    merge.communicate(b"f\\n1\\n1\\n1\\n")
+sys.stdout.buffer.write(f"{bar}\\n{first_line()}".encode())
+"""
 
 
 @pytest.fixture
@@ -112,3 +126,14 @@ def test_a_console_is_asked_to_understand_colours(tmp_path):
     command = [sys.executable, "-c", CONSOLE_MODE, tmp_path / "mode"]
     subprocess.run(command, creationflags=subprocess.CREATE_NO_WINDOW, check=True)
     assert (tmp_path / "mode").read_text() == "0 4"
+
+
+def test_a_console_shows_the_progress_bar_and_is_cleared_of_it(source, tmp_path):
+    merge = [PROFDATA, "merge", "-j=1", source, "-", "-o", tmp_path / "out"]
+    shown = subprocess.check_output(
+        [sys.executable, "-c", PROGRESS, *merge],
+        creationflags=subprocess.CREATE_NO_WINDOW,
+        timeout=120,
+    )
+    bar, afterwards = shown.decode().split("\n")
+    assert (bar[:6], afterwards) == ("100%|█", "")

@@ -101,6 +101,13 @@ def test_wildcards_are_expanded_on_windows_alone(runs, monkeypatch):
     assert names.with_wildcards_expanded(f"{runs}/*.none") == [f"{runs}/*.none"]
 
 
+def test_every_command_s_operands_are_expanded_on_windows(parcels, monkeypatch):
+    expected = parcels.json("builds")
+    monkeypatch.setattr(names, "WINDOWS", True)
+    assert parcels.json("builds/*") == expected
+    assert "rates/price.h" not in parcels.files("builds/*", "--omit", "*.h")
+
+
 @pytest.mark.parametrize(
     ("url", "shown"),
     [

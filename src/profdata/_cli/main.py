@@ -15,7 +15,7 @@ from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
 from profdata._cli.response_files import split_words, with_response_files
 from profdata._cli.syntax import UsageError, parse, suggestion
-from profdata._io.names import STANDARD_STREAM
+from profdata._io.names import STANDARD_STREAM, with_wildcards_expanded
 from profdata._io.output import write_file
 
 if TYPE_CHECKING:
@@ -82,7 +82,15 @@ def _dispatch(words: list[str], console: Console) -> int:
     arguments = parse(words, program.record)
     if arguments.help or arguments.version:
         return _print_about(name, version=arguments.version)
+    _expand_wildcards(arguments)
     return program.run(arguments, console) or 0
+
+
+def _expand_wildcards(arguments: CommandArguments) -> None:
+    """Only in operands, since the value of an option may be a pattern of its own."""
+    lists = {option.attribute for option in arguments.given if option.takes_operands}
+    for operands in (getattr(arguments, attribute) for attribute in ("files", *lists)):
+        operands[:] = [name for word in operands for name in with_wildcards_expanded(word)]
 
 
 def _print_about(name: str, *, version: bool) -> int:

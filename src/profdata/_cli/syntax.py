@@ -12,7 +12,6 @@ from profdata._base import optional
 from profdata._base.hints import TypeVar
 from profdata._cli.links import program_name
 from profdata._cli.options.records import Arguments, Option
-from profdata._io.names import with_wildcards_expanded
 
 _Arguments = TypeVar("_Arguments", bound=Arguments)
 
@@ -32,9 +31,9 @@ def parse(words: Iterable[str], record: type[_Arguments]) -> _Arguments:
     operands = arguments.files
     for word in remaining:
         if word == "--":
-            operands += (name for each in remaining for name in with_wildcards_expanded(each))
+            operands += remaining
         elif word == "-" or not word.startswith("-"):
-            operands += with_wildcards_expanded(word)
+            operands.append(word)
         else:
             name, equals, text = word.removeprefix("-").removeprefix("-").partition("=")
             if name not in by_name:
