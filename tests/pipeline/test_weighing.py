@@ -1,6 +1,7 @@
 """Weights that are fractions, and `--normalize`."""
 
 import io
+import re
 import tarfile
 from fractions import Fraction
 
@@ -21,6 +22,7 @@ from support.sample import records
 
 MAX = 2**64 - 1
 NAMES = [f"f{number}" for number in range(30)]
+ATTRIBUTES = rb" !Attributes: \d+\n"
 COUNTS = st.integers(0, MAX) | st.integers(0, 1000)
 
 
@@ -143,6 +145,9 @@ def test_neither_threads_nor_order_nor_reading_twice_matter(merge, request, make
     # Of records that clash, and of a context's attributes, any merge keeps the first.
     if make is nested_samples:
         assert merge("-j=2", *reversed(inputs)) == expected
+    if make is context_samples:
+        forward, backward = (merge("--text", "-j=2", *each) for each in (inputs, inputs[::-1]))
+        assert re.sub(ATTRIBUTES, b"", forward) == re.sub(ATTRIBUTES, b"", backward)
 
 
 def test_each_operand_is_normalised_as_a_whole(merge, tmp_path):

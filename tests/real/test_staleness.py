@@ -67,7 +67,7 @@ def test_the_mismatched_functions_are_those_of_clang_s_warnings(lua):
 def test_another_workload_of_the_same_code_is_not_stale(lua):
     found = diff("--max-stale=0", lua / "a", lua / "b")
     assert (found["stale"]["share"], found["similarity"] < 0.5) == (0, True)
-    screen = profdata("diff", "--max-stale=0", lua / "a", lua / "lua53").stdout.decode()
+    screen = profdata("diff", "--max-stale=0", lua / "a", (lua / "lua53").as_uri()).stdout.decode()
     assert screen.startswith("Stale: 0.000%  (0 functions mismatched, 0 gone)\n")
     assert screen.endswith("\nNo function changed.\n")
 
@@ -82,6 +82,58 @@ def test_what_cannot_be_done_with_a_binary_is_an_error(lua):
         (b"not instrumented", profile, tool("llvm", 22, "llvm-cov")),
     ]:
         assert cause in profdata("diff", *arguments, status=1).stderr
+
+
+PROBED = """
+int inner(int x) { return INNER; }
+int outer(int x) { return inner(x) + 1; }
+int edited(int x) { return inner(x) + (EDITED); }
+int same(int x) { return x ? 3 : outer(x); }
+"""
+PROBED_SAMPLES = """\
+outer:70:1
+ 1: 10
+ 2: inner:60
+  1: 60
+  !CFGChecksum: {inner}
+ !CFGChecksum: {outer}
+edited:205:1
+ 1: 200
+ 2: inner:5
+  1: 5
+  !CFGChecksum: {inner}
+ !CFGChecksum: {edited}
+inner:25:1
+ 1: 25
+ !CFGChecksum: {inner}
+same:700:1
+ 1: 700
+ !CFGChecksum: {same}
+"""
+
+
+@pytest.mark.parametrize("release", [19, 22])
+@pytest.mark.parametrize("edits", [["INNER"], ["EDITED"], ["INNER", "EDITED"]], ids=str)
+def test_stale_samples_are_those_that_clang_reports_as_discarded(release, edits, merge):
+    source = merge.file("app.c", PROBED)
+
+    def compiled(edits, *options):
+        bodies = {
+            name: "x ? x / 3 : 7 / x" if name in edits else "x" for name in ("INNER", "EDITED")
+        }
+        defines = (f"-D{name}={body}" for name, body in bodies.items())
+        flags = ("-O2", "-g", "-fpseudo-probe-for-profiling", "-S", "-emit-llvm", "-o", "-")
+        return clang(release, *flags, *defines, *options, source)
+
+    def samples(name, edits):
+        found = re.findall(r'!{i64 -?\d+, i64 (\d+), !"(\w+)"}', compiled(edits).stdout.decode())
+        return merge.file(name, PROBED_SAMPLES.format_map({name: each for each, name in found}))
+
+    old, new = samples("old", []), samples("new", edits)
+    report = ("-mllvm", "-report-profile-staleness", "-mllvm", "-salvage-stale-profile=false")
+    said = compiled(edits, f"-fprofile-sample-use={old}", *report).stderr.decode()
+    counts = re.search(r"\((\d+)/(\d+)\) of samples are discarded due to function hash", said)
+    assert diff(old, new)["stale"]["share"] == int(counts[1]) / int(counts[2]) > 0
 
 
 def test_a_front_end_profile_fits_the_build_of_a_newer_clang(tmp_path):

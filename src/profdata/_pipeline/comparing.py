@@ -10,6 +10,7 @@ from profdata._core.family import Model
 from profdata._instr.formats.correlation.expected import expected_profile
 from profdata._instr.model.profile import InstrModel
 from profdata._io.inputs import Input
+from profdata._io.names import without_file_scheme
 from profdata._io.random_access import open_random_access
 from profdata._objects.opening import HEAD_SIZE, is_object
 from profdata._pipeline.families import noun_of
@@ -32,12 +33,14 @@ def read_for_diff(
         )
         hint = "compare it with a profile of the new build"
         raise error("wrong-family", message, file=base.name, hint=hint)
-    return first, expected_profile(test.location, warn)._replace(origin=PROGRAM)
+    return first, expected_profile(without_file_scheme(test.location), warn)._replace(
+        origin=PROGRAM
+    )
 
 
 def _is_binary(given: Input) -> bool:
     """Only a regular file is looked at, because a pipe gives its bytes once."""
-    if given.loaded is not None or not os.path.isfile(given.location):
+    if given.loaded is not None or not os.path.isfile(without_file_scheme(given.location)):
         return False
     with open_random_access(given.location) as file:
         return is_object(file.read(0, HEAD_SIZE))
