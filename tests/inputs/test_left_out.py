@@ -220,3 +220,9 @@ def test_large_stray_files_are_not_loaded(put):
     assert (merged.returncode, merged.stderr.count(b"[unrecognized]")) == (0, 2)
     assert limited("info", "runs").stdout.count(b"[unrecognized]") == 2
     assert b"[unrecognized]" in limited("show", "runs/core").stderr
+
+
+def test_an_empty_remapping_file_is_a_warning(put, merge):
+    put({"a": count(1), "names": "# nothing yet\n"})
+    merge("a", "--remapping-file=names")
+    assert "names: the remapping file renames nothing" in merge.messages

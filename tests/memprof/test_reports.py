@@ -130,3 +130,7 @@ def test_the_commands_in_the_manual_work(tmp_path):
     done = run("bash", "-ec", re.sub("(?m)^profdata", str(PROFDATA), script), cwd=tmp_path)
     assert (b"main;_ZL5snacki 648\n" in done.stdout, done.stderr) == (True, b"")
     assert layout_of(tmp_path / "new.memprofdata") == (13, 3, 4)
+
+
+def test_label_needs_no_binary_to_say_that_a_raw_file_has_none():
+    assert run(PROFDATA, "label", "--json", LONG).stdout == b"{}\n"

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from profdata._base import optional
-from profdata._base.diagnostics import error
+from profdata._base.diagnostics import ProfileError, error
 from profdata._cli.console import Console, write_report
 from profdata._cli.label_options import given_labels, key_and_value
 from profdata._cli.operands import read_operand
 from profdata._cli.options.label import LabelArguments
 from profdata._cli.syntax import UsageError
 from profdata._io.names import STANDARD_STREAM
+from profdata._labels.model import Labels
 from profdata._labels.text import label_lines
 from profdata._pipeline.labelling import edit_labels
+from profdata._pipeline.reading import Operand
 
 
 def run(arguments: LabelArguments, console: Console) -> None:
@@ -37,10 +39,20 @@ def run(arguments: LabelArguments, console: Console) -> None:
 
 def _answer(path: str, arguments: LabelArguments, console: Console) -> str:
     operand = read_operand(path, None, console)
-    labels = operand.models(wanted=())[0].labels
+    labels = _labels_of(operand)
     key = arguments.get
     if key is not None and key not in labels:
         raise error("no-such-label", f"there is no label '{key}'", file=operand.name)
     if arguments.json:
         return optional.json.dumps(dict(labels) if key is None else labels[key]) + "\n"
     return label_lines(labels) if key is None else "".join(f"{value}\n" for value in labels[key])
+
+
+def _labels_of(operand: Operand) -> Labels:
+    """A damaged file is an error, but one that only needs its binary to be read is not."""
+    try:
+        return operand.models(wanted=())[0].labels
+    except ProfileError as problem:
+        if problem.diagnostic.code != "needs-binary":
+            raise
+        return operand.labels

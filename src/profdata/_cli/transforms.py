@@ -88,6 +88,8 @@ def _read_remapping(path: str, warn: Warn) -> dict[bytes, bytes]:
             message = f"ignored: an earlier line renames it to {to_text(new_names[old])}"
             function = to_text(old)
             warn(Diagnostic("remapped-twice", message, file=path, line=number, function=function))
+    if not new_names:
+        warn(Diagnostic("no-match", "the remapping file renames nothing: it is empty", file=path))
     return new_names
 
 
