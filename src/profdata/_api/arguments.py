@@ -22,10 +22,12 @@ _LARGEST = 2**64 - 1
 
 
 def wrong_type(what: str, expected: str, value: object) -> TypeError:
+    """The error for an argument. Here and below, `what` names the argument in messages."""
     return TypeError(f"{what} must be {expected}, not {type(value).__name__}")
 
 
 def instance(value: object, kind: type[_T], what: str) -> _T:
+    """The value, if it is of this class."""
     if not isinstance(value, kind):
         raise wrong_type(what, kind.__name__, value)
     return value
@@ -53,6 +55,7 @@ def ratio(value: SupportsFloat, what: str) -> Ratio:
 
 
 def choice(value: _T, choices: Collection[_T], what: str) -> _T:
+    """The value, if it is one of these words."""
     if value is not None:
         instance(value, str, what)
     if value not in choices:
@@ -72,12 +75,14 @@ def _is_iterable(values: object) -> bool:
 
 
 def pair(value: Any, what: str) -> tuple[Any, Any]:
+    """The two items of a tuple or a list."""
     if not isinstance(value, tuple | list) or len(value) != 2:
         raise TypeError(f"expected {what}, not {value!r}")
     return value[0], value[1]
 
 
 def entries(mapping: Mapping[Any, _T] | None, what: str) -> Iterable[tuple[Any, _T]]:
+    """The keys and values of a mapping; none for None."""
     if mapping is not None and not isinstance(mapping, Mapping):
         raise wrong_type(what, "a mapping", mapping)
     return mapping.items() if mapping else ()
@@ -90,18 +95,21 @@ def path_of(path: Path) -> str:
 
 
 def stored_name(name: str) -> bytes:
+    """A name's bytes as a profile holds them. Raises if no file could hold it."""
     if not instance(name, str, "a name") or "\0" in name:
         raise ValueError(f"a name cannot be empty or hold a NUL: {name!r}")
     return to_bytes(name)
 
 
 def stored_name_or_hash(name: str | int) -> bytes | int:
+    """For a call target, which may be known only by its hash."""
     if not isinstance(name, str) and not hasattr(name, "__index__"):
         raise wrong_type("a name", "str, or its hash", name)
     return stored_name(name) if isinstance(name, str) else number(name, "a name's hash")
 
 
 def shown_name(name: bytes | int) -> str | int:
+    """The reverse of `stored_name_or_hash`."""
     return to_text(name) if isinstance(name, bytes) else name
 
 

@@ -155,6 +155,7 @@ class InstrFunction:
 
 
 def name_or_hash(names: Names, hashed: int) -> str | int:
+    """The name that has this hash, or the hash if that is not known."""
     known = names.number_of(hashed)
     return shown_name(hashed if known is None else names[known])
 

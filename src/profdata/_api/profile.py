@@ -56,6 +56,8 @@ class Functions(Sequence[_F]):
 
 
 class Profile(ABC, Generic[_M, _F]):
+    """A view of one model, with the members that every family has."""
+
     _model: _M
 
     @classmethod

@@ -29,6 +29,8 @@ class Readable(Protocol):
 
 @runtime_checkable
 class Writable(Protocol):
+    """A file that is open for writing bytes."""
+
     def write(self, content: bytes, /) -> object: ...
 
 
@@ -73,6 +75,7 @@ def check_destination(destination: object) -> str | None:
 
 
 def write_to(destination: Path | Writable, parts: Parts) -> None:
+    """Write the whole output to a destination that `check_destination` has accepted."""
     if isinstance(destination, str | os.PathLike):
         write_file(path_of(destination), *parts)
     else:
@@ -106,6 +109,7 @@ def file_input(source: Source, unnamed: str) -> Input:
 
 
 def given_input(given: Given, unnamed: str, family: str | None) -> Input:
+    """As `file_input`, but also for a profile, which must then suit the family."""
     if not isinstance(given, AnyProfile):
         return file_input(given, unnamed)
     if family and not share_a_file(family, given._model.family):
@@ -115,6 +119,7 @@ def given_input(given: Given, unnamed: str, family: str | None) -> Input:
 
 
 def weighted_input(item: Weighted, position: int, family: str | None) -> Input:
+    """One of the inputs of `merge`, which is alone or paired with its weight."""
     given, weight = pair(item, "(input, weight)") if isinstance(item, tuple) else (item, 1)
     exact = ratio(weight, "a weight")
     return given_input(given, f"<input {position}>", family).with_weight(exact)

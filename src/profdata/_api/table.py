@@ -43,6 +43,7 @@ class Table:
 
 
 def table_of_counters(model: InstrModel) -> Table:
+    """A row for each counter."""
     rows = CounterRows(model.records, as_unicode(model.records.names))
     return Table._of(
         function=(_SIGNED, rows.function, rows.functions),
@@ -53,6 +54,7 @@ def table_of_counters(model: InstrModel) -> Table:
 
 
 def table_of_lines(model: SampleModel) -> Table:
+    """A row for each line, those of inlinees included."""
     rows = LineRows(model.table, as_unicode(model.table.names))
     return Table._of(
         function=(_SIGNED, rows.function, rows.functions),

@@ -25,6 +25,7 @@ _USUAL_WIDTH = 80
 
 
 def run(arguments: DiffArguments, console: Console) -> int:
+    """Print the diff, and give the status of its gates."""
     models = read_base_and_test("diff", arguments, console, read_for_diff)
     base, test = map(with_counts, parts.with_names(arguments, models, console), arguments.files)
     base_name, test_name = map(without_secrets, arguments.files)

@@ -21,6 +21,7 @@ from profdata._memprof.model.profile import MemoryModel
 
 
 def run(arguments: ExportArguments, console: Console) -> None:
+    """Write one profile for a viewer, or the change between two as a flame graph."""
     format = _checked_format(arguments)
     names = list(map(without_secrets, arguments.files))
     named = parts.with_names(arguments, _read(arguments, console), console)

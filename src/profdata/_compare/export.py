@@ -62,6 +62,8 @@ def _file_or_name(name: bytes) -> bytes:
 
 
 def folded(table: FunctionTable, respell: Respell) -> Parts:
+    """A line for each stack: its frames between semicolons, then its count."""
+
     def frame(name: bytes) -> bytes:
         return _frame(respell(name) if respell else name)
 
@@ -84,6 +86,7 @@ def _frame(name: bytes) -> bytes:
 
 
 def csv(table: FunctionTable, model: Model, respell: Respell) -> Parts:
+    """A row for each function, the hottest first."""
     rows = hottest_first(table)
     titles = _cells(table.tree.titles(table.node, respell))
     columns: dict[str, list[bytes | Field]] = {
