@@ -33,9 +33,8 @@ def read_for_diff(
         )
         hint = "compare it with a profile of the new build"
         raise error("wrong-family", message, file=base.name, hint=hint)
-    return first, expected_profile(without_file_scheme(test.location), warn)._replace(
-        origin=PROGRAM
-    )
+    expected = expected_profile(without_file_scheme(test.location), warn)
+    return first, expected._replace(origin=PROGRAM)
 
 
 def _is_binary(given: Input) -> bool:
