@@ -112,6 +112,15 @@ def test_an_allowlist_has_names_and_wildcards(cov, tmp_path):
     assert "(line 1)" in cov("show", *ON_SHAPES, f"-name-allowlist={tmp_path}/list", status=1).err
 
 
+def test_a_name_that_llvm_cov_would_not_find_is_tried_on_demangled_names(cov):
+    def shown(*filters):
+        return headings(cov("show", *ON_SHAPES, *filters).out)
+
+    assert shown("-name=Guard::~") == shown("-name-regex=^Guard::~Guard$") == ["_ZN5GuardD2Ev"]
+    assert shown("-name=Guard::~", "-name-regex=^main$") == ["main"]
+    assert "no function has a name" in cov("show", *ON_SHAPES, "-name=absent").err
+
+
 def test_filters_warn_where_llvm_cov_ignores_them(cov):
     assert "--name has no effect" in cov("report", *ON_SHAPES, "-name=main").err
 

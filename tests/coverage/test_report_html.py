@@ -119,6 +119,7 @@ def test_text_stays_text(project, visit):
     page = visit("out/index.html")
     assert (page.title(), names(page)) == (markup, [name])
     page.click("#files a")
+    page.wait_for_url("**/coverage/**")
     page.click(".who")
     assert page.locator(".l > code").all_text_contents() == [f"/* {markup} */", "caf\ufffd␀␛"]
     assert page.inner_text(".tests") == page.inner_text(".outline span") == markup
@@ -231,6 +232,7 @@ def test_cov_show_writes_llvm_covs_paths_and_totals(parcels, visit):
 
     page = visit(f"out/{folder}/rates/index.html")
     page.click("text=price.cpp")
+    page.wait_for_selector("#L15 li:visible")
     assert page.locator("#L15 li:visible").all_inner_texts() == [
         "zone == Zone::overseas never true false 100%"
     ]
@@ -246,3 +248,12 @@ def test_cov_show_without_a_folder_prints_one_page_of_what_was_asked_for(parcels
     assert len(ids) == len(set(ids))
     assert "L27" in ids and "L26" not in ids
     assert "<style>" in page and 'href="style.css"' not in page and 'class="sides"' not in page
+
+
+@pytest.mark.parametrize("options", [(), ("-show-branches=count", "-show-regions")])
+def test_instantiations_look_the_same_listed_together_or_one_by_one(parcels, options):
+    """With `-show-expansions` each is listed alone. This file uses no macro."""
+    words = (*SHOW, *options, "-show-created-time=false", "rates/bounds.h")
+    page = parcels.profdata(*words).out
+    assert "2 instantiations, 2 ran" in page
+    assert page == parcels.profdata(*words, "-show-expansions").out

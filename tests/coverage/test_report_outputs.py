@@ -168,6 +168,12 @@ def test_markdown_leads_with_what_a_reviewer_needs_and_keeps_names_as_text(parce
     assert "| a&#124;&#60;b&#62;&#42;&#64;c_d.c | 0% (0/1) |" in text
 
 
+def test_outputs_get_their_folders(parcels):
+    parcels.coverage("--html=out", "--lcov=out/all.lcov", "--markdown=new/folder/summary.md")
+    assert Path("out/all.lcov").read_text().startswith("TN:")
+    assert Path("new/folder/summary.md").read_text().startswith("## Parcels")
+
+
 def test_markdown_fits_in_a_comment(project):
     project.write("a.info", "".join(lcov_record(f"file-{at}.c", {1: 0}) for at in range(1500)))
     text = project.coverage("a.info", "--markdown=-", "--fail-under-file=1", status=2).out

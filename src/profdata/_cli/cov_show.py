@@ -18,6 +18,7 @@ from profdata._io.contents import read_text
 def run(arguments: CovShowArguments, console: Console) -> None:
     chosen = _function_filter(arguments)
     subject = cov.load(arguments, console)
+    chosen = chosen.for_names_of(subject.coverage, console.warn)
     if arguments.format == "html":
         options = _show_options(arguments, is_single_byte=subject.coverage.is_single_byte)
         parts.cov_html()(arguments, options, subject, chosen, console)

@@ -24,8 +24,8 @@ from profdata._coverage.project.model import Report
 from profdata._coverage.project.paths import meant_by
 from profdata._coverage.project.terminal import Screen, table_text
 from profdata._io.inputs import Input
-from profdata._io.names import STANDARD_STREAM
-from profdata._io.output import Output, is_terminal, write_file
+from profdata._io.names import STANDARD_STREAM, is_url
+from profdata._io.output import Output, OutputFolder, is_terminal, write_file
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules
 from profdata._pipeline.fold import Advance
@@ -66,7 +66,7 @@ def run(arguments: CoverageArguments, console: Console) -> int:
         text = ""
     else:
         text = table_text(report, _screen())
-    _write_files(arguments, report, verdicts)
+    _write_files(arguments, report, verdicts, workers)
     failures = [failure for verdict in verdicts for failure in verdict.failures]
     if arguments.html is not None:
         parts.coverage_html()(arguments.html, report, arguments.title, failures, workers, _watch)
@@ -126,18 +126,23 @@ def _who_ran(report: Report, name: str, line: int, console: Console) -> str:
     return "".join(f"{printable(test)}\n" for test in tests_of_line(file, line))
 
 
-def _write_files(arguments: CoverageArguments, report: Report, verdicts: Sequence[Verdict]) -> None:
+def _write_files(
+    arguments: CoverageArguments, report: Report, verdicts: Sequence[Verdict], workers: Workers
+) -> None:
     if arguments.lcov is not None:
-        _write(arguments.lcov, lcov_text(report))
+        _write(arguments.lcov, lcov_text(report, workers))
     if arguments.cobertura is not None:
         _write(arguments.cobertura, cobertura_text(report, int(time.time())))
     if arguments.json is not None:
-        _write(arguments.json, json_text(report, verdicts))
+        _write(arguments.json, json_text(report, verdicts, workers))
     if arguments.markdown is not None:
-        write_file(arguments.markdown, markdown_text(report, verdicts, arguments.title).encode())
+        _write(arguments.markdown, [markdown_text(report, verdicts, arguments.title).encode()])
 
 
 def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
+    """As the HTML does, a file gets its folder if that is missing."""
+    if not is_url(name):
+        OutputFolder(os.path.dirname(name) or os.curdir)
     with Output(name) as output:
         waiting = bytearray()
         for piece in pieces:

@@ -29,10 +29,13 @@ def demangle(name: bytes) -> bytes:
 def demangled_text(name: bytes) -> str:
     """As `demangle`, but as text, and with nothing kept for the next call."""
     text = name.decode("utf-8", "surrogateescape")
-    mangled = _find_mangled()(text) if len(name) <= _LONGEST else None
-    if mangled is None:
+    # Most names are mangled from their start, and a search takes half as long as demangling.
+    if text.startswith("_Z") and text.isidentifier() and len(name) <= _SHORT:
+        symbol = text
+    elif mangled := len(name) <= _LONGEST and _find_mangled()(text):
+        symbol = mangled[0]
+    else:
         return text
-    symbol = mangled[0]
     try:
         if len(symbol) <= _SHORT:
             plain = _demangler()(symbol)
@@ -44,7 +47,7 @@ def demangled_text(name: bytes) -> str:
         return text
     if "::h" in plain and optional.re.search(_LEGACY_RUST, plain):
         plain = optional.re.sub(_LEGACY_ESCAPE, _unescaped, plain)
-    return text[: mangled.start()] + plain
+    return text.removesuffix(symbol) + plain
 
 
 # A report demangles every function of a program, so these two are looked up only once.

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, TypeVar
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings
@@ -24,6 +24,9 @@ from profdata._objects.finding import BinaryFinder
 from profdata._objects.opening import objects_in
 from profdata._pipeline.fold import Advance, FoldOptions, finish
 from profdata._pipeline.threads import fold_on_threads
+
+_Given = TypeVar("_Given")
+_Loaded = TypeVar("_Loaded")
 
 
 class GivenObject(NamedTuple):
@@ -84,17 +87,26 @@ def add_profiles(
 
 
 def _add_objects(binaries: Binaries, objects: Iterable[GivenObject], workers: Workers) -> None:
-    """Another thread loads the next file while this one decodes, which cannot be shared."""
-
     def load(given: GivenObject) -> list[LoadedObject]:
         return list(load_objects(objects_in(*given)))
 
     distinct = list(dict.fromkeys(objects))
-    started: Callable[[], list[LoadedObject]] | None = None
-    for given, following in zip_longest(distinct, distinct[1:]):
-        members = started() if started else load(given)
-        started = workers.start(partial(load, following)) if following else None
+    for given, members in zip(distinct, loaded_ahead(load, distinct, workers), strict=True):
         binaries.add(given.path, members)
+
+
+def loaded_ahead(
+    load: Callable[[_Given], _Loaded], binaries: Sequence[_Given], workers: Workers
+) -> Iterator[_Loaded]:
+    """Another thread loads the next binary while the caller decodes one, which cannot be shared.
+
+    `Workers.map` would hold several for each thread, and a binary's mappings can be very large.
+    """
+    started: Callable[[], _Loaded] | None = None
+    for given, following in zip_longest(binaries, binaries[1:]):
+        loaded = started() if started else load(given)
+        started = workers.start(partial(load, following)) if following else None
+        yield loaded
 
 
 def _fold_options(binaries: Binaries, options: CoverageOptions, warn: Warn) -> FoldOptions:

@@ -14,7 +14,7 @@ from profdata._core.family import Model
 from profdata._core.settings import Settings
 from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
-from profdata._coverage.loading import load_objects
+from profdata._coverage.loading import LoadedObject, load_objects
 from profdata._coverage.paths import PathRules
 from profdata._coverage.project.assembling import Assembly
 from profdata._coverage.project.by_test import TestLines, test_of_file
@@ -31,6 +31,7 @@ from profdata._io.spool import Spool
 from profdata._io.streams import read_as_stored
 from profdata._labels.rules import LabelRules
 from profdata._objects.opening import architectures_of, objects_in
+from profdata._pipeline.coverage import loaded_ahead
 from profdata._pipeline.fold import POSITIONS, Advance, FoldOptions, Partial
 from profdata._pipeline.left_out import DAMAGED, SkipLimit
 from profdata._pipeline.sorting_inputs import SortedInputs
@@ -38,6 +39,9 @@ from profdata._pipeline.threads import fold_on_threads
 
 Watch = Callable[[Sequence[Input]], AbstractContextManager[Advance | None]]
 """Surrounds a step that goes through these inputs, to show its progress."""
+
+_Slices = dict[str | None, list[LoadedObject]]
+"""The objects of one file, by their architecture."""
 
 _BUILD_HINT = "build with -fprofile-instr-generate -fcoverage-mapping, or -C instrument-coverage"
 _RUN_HINT = "run the tests with LLVM_PROFILE_FILE=FOLDER/%p.profraw, and give that folder too"
@@ -103,6 +107,17 @@ def _no_sources(paths: SourcePaths) -> ProfileError:
     return error("no-sources", message, hint="see --root, --map-path, --sources and --omit")
 
 
+def _load_binary(given: Input) -> _Slices | ProfileError:
+    """An error is returned, so that the binaries after a damaged one are loaded too."""
+    try:
+        return {
+            arch: list(load_objects(objects_in(given.location, arch, skip_bitcode=True)))
+            for arch in architectures_of(given.location)
+        }
+    except ProfileError as problem:
+        return problem
+
+
 class _Reading:
     """Binaries come first, since each profile goes to its build as soon as it is decoded."""
 
@@ -137,7 +152,10 @@ class _Reading:
         """Call it once."""
         notes: list[Diagnostic] = []
         with self._watch([*self._found.binaries, *self._found.lcov_files]) as advance:
-            self._read_each(self._found.binaries, self._read_binary, advance)
+            loaded = loaded_ahead(_load_binary, self._found.binaries, self._options.workers)
+            self._read_each(
+                self._found.binaries, lambda each: self._add_binary(each, next(loaded)), advance
+            )
             self._read_each(
                 self._found.lcov_files, lambda each: self._read_lcov(each, notes.append), advance
             )
@@ -185,13 +203,14 @@ class _Reading:
             if advance:
                 advance(1, given.size, 0)
 
-    def _read_binary(self, given: Input) -> None:
-        slices = architectures_of(given.location)
+    def _add_binary(self, given: Input, slices: _Slices | ProfileError) -> None:
+        if isinstance(slices, ProfileError):
+            raise slices
         before = len(self._binaries.each)
-        for arch in slices:
-            name = given.name if len(slices) == 1 else f"{given.name} ({arch})"
-            objects = objects_in(given.location, arch, skip_bitcode=True)
-            self._binaries.add(name, load_objects(objects))
+        for arch, objects in slices.items():
+            self._binaries.add(
+                given.name if len(slices) == 1 else f"{given.name} ({arch})", objects
+            )
         added = self._binaries.each[before:]
         self._found.others += not added
         if any(binary.is_correlated for binary in added):

@@ -28,8 +28,8 @@ def _watermarks(text: str) -> tuple[float, float]:
 class FilterArguments(Arguments):
     """Every command takes these, as llvm-cov's do, but only `show` applies them."""
 
-    name = repeated("Show only functions with TEXT in their mangled name", "TEXT", str)
-    name_regex = repeated("Show only functions whose mangled name matches", "REGEX", str)
+    name = repeated("Show only functions with TEXT in their name", "TEXT", str)
+    name_regex = repeated("Show only functions whose name matches", "REGEX", str)
     name_allowlist = repeated("Show only what FILE lists as allowlist_fun:GLOB", "FILE", str)
     line_coverage_lt = optional("Show only functions with less line coverage", "PERCENT", ratio)
     line_coverage_gt = optional("Show only functions with more line coverage", "PERCENT", ratio)

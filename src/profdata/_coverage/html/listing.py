@@ -17,7 +17,7 @@ from profdata._coverage.kernels.report_places import shared_starts
 from profdata._coverage.kernels.segments import Sweep
 from profdata._coverage.model import Decision, Lines, Segments
 from profdata._coverage.project.mappings import branches_of, decisions_of
-from profdata._coverage.project.model import NO_BRANCHES
+from profdata._coverage.project.model import NO_BRANCHES, NO_LINES
 from profdata._native.column import Column
 
 NO_SEGMENTS = Segments(Column(), Column(), Column())
@@ -120,20 +120,44 @@ class Lister:
         """After each function that has several, a folded listing of each that ran."""
         if not self._style.shows_instantiations:
             return []
-        insets: list[Inset] = []
+        groups = []
         for numbers in shared_starts(file.coverage.functions, file.defined):
             by_name: dict[bytes, list[views.Function]] = {}
             for number in numbers:
                 function = views.Function(file.coverage, number)
                 by_name.setdefault(self._name(function.name), []).append(function)
             if len(by_name) > 1:
-                members = [self._member(name, by_name[name]) for name in sorted(by_name)]
-                insets.append((function.end_line, instantiations_html(members)))
-        return insets
+                groups.append((function.end_line, sorted(by_name.items())))
+        listed = self._plain_listings(
+            file, [versions for _, members in groups for _, versions in members]
+        )
+        return [
+            (line, instantiations_html([self._member(*member, listed) for member in members]))
+            for line, members in groups
+        ]
+
+    def _plain_listings(
+        self, file: views.SourceFile, members: list[list[views.Function]]
+    ) -> dict[int, memoryview]:
+        """By number, the instantiations that ran and that have one version and no insets."""
+        if self._style.shows_expansions or not members:
+            return {}
+        decisions = file.coverage.decisions if self._style.shows_decisions else {}
+        numbers = [
+            versions[0].number
+            for versions in members
+            if len(versions) == 1 and versions[0].count and versions[0].number not in decisions
+        ]
+        listing = Listing(self.source, View(NO_LINES, NO_SEGMENTS, ""), self._style)
+        functions, with_branches = file.coverage.functions, self._style.shows_branches
+        listings = listing.html_of_each(functions, Column(numbers), with_branches)
+        return dict(zip(numbers, listings, strict=True))
 
     def _member(
-        self, name: bytes, versions: list[views.Function]
+        self, name: bytes, versions: list[views.Function], listed: dict[int, memoryview]
     ) -> tuple[bytes, int, memoryview | None]:
+        if (first := versions[0]).number in listed:
+            return name, first.count, listed[first.number]
         count = min(sum([each.count for each in versions]), 2**64 - 1)
         return name, count, self.function_html(versions) if count else None
 

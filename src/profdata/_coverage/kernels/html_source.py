@@ -10,10 +10,13 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.string import memchr, memcmp, memset
-from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_ENTRY, IS_GAP
+from cython.cimports.profdata._coverage.kernels.functions import Function, Functions
+from cython.cimports.profdata._coverage.kernels.mappings import column_of, line_of
+from cython.cimports.profdata._coverage.kernels.report_places import ROW_WORDS, Places
+from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_ENTRY, IS_GAP, Sweep
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u8, u64
-from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor
 
 from profdata._coverage.kernels.report_formats import condition_starts
@@ -38,6 +41,23 @@ def put_escaped(out: Buffer, byte: u8) -> cython.int:
     # Unicode has a picture of each control character, from U+2400 on.
     out.put_text(b"\xe2\x90")
     return out.put_byte(0x80 + byte)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def put_escaped_text(out: Buffer, text: Bytes, size: u64) -> cython.int:
+    """Copies the bytes up to the first that needs escaping, which most texts do not have."""
+    target: cython.pointer[u8] = out.append_span(size)
+    plain: u64 = 0
+    while plain < size and text[plain] >= ord(" ") and text[plain] not in b"<>&":
+        target[plain] = text[plain]
+        plain += 1
+    out.size -= size - plain
+    index: u64
+    for index in range(plain, size):
+        put_escaped(out, text[index])
+    return 0
 
 
 @cython.cfunc
@@ -237,28 +257,104 @@ class Listing:
         self.sides, self.conditions = Walk(lines), Walk(condition_starts(view.branches))
 
     def html(self) -> memoryview:
-        """Call it once. Past the end of the source, only lines that have a count are listed."""
+        """Call it once."""
+        with cython.nogil:
+            self.put_rows()
+        return self.out.view()
+
+    def html_of_each(
+        self, functions: Functions, numbers: Column, with_branches: cython.bint
+    ) -> list[memoryview]:
+        """In place of `html`: the body of each function, with its own counts, and no insets.
+
+        A file can have thousands. One call for each would hold the GIL for most of the time.
+        """
+        sweep: Sweep = Sweep()
+        places: Places = Places(functions, Column(), 0, None, False)
+        self.segments = Walk(sweep.places)
+        self.segment_counts, self.segment_flags = sweep.counts, sweep.flags
+        self.lines, self.sides, self.conditions = Walk(Column()), Walk(Column()), Walk(Column())
+        self.counts, self.columns, self.end_lines = Column(), Column(), Column()
+        self.end_columns, self.within = Column(), Column()
+        self.side_numbers, self.taken = Column(), Column()
+        function = cython.declare(Function)
+        ends: Column = Column([0])
+        index: u64
+        with cython.nogil:
+            for index in range(numbers.size):
+                functions.get(numbers.at(index), cython.address(function))
+                self.take_lines(cython.address(function), sweep)
+                places.side_rows.size = 0
+                if with_branches:
+                    places.add_tree(cython.address(function), function.record.main_id)
+                    places.finish()
+                self.take_sides(places.side_rows)
+                self.put_rows()
+                ends.push(self.out.size)
+        whole = self.out.view()
+        return [whole[ends.at(index) : ends.at(index + 1)] for index in range(numbers.size)]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def take_lines(self, function: cython.pointer[Function], sweep: Sweep) -> cython.int:
+        sweep.clear()
+        sweep.gather(function, function.record.main_id)
+        self.first, self.last = max(line_of(function.record.start), 1), 0
+        index: u64
+        for index in range(sweep.ends.size):
+            self.last = max(self.last, line_of(sweep.ends.at(index)))
+        sweep.run()
+        self.segments.row = self.lines.row = self.lines.keys.size = self.counts.size = 0
+        return sweep.put_lines(self.lines.keys, self.counts, False)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def take_sides(self, rows: Column) -> cython.int:
+        self.sides.row = self.sides.keys.size = self.conditions.row = self.conditions.keys.size = 0
+        self.columns.size = self.end_lines.size = self.end_columns.size = self.within.size = 0
+        self.side_numbers.size = self.taken.size = 0
+        index: u64
+        for index in range(rows.size // ROW_WORDS):
+            row: Words = rows.span(index * ROW_WORDS, ROW_WORDS)
+            # The first three words tell one condition from another.
+            if not index or memcmp(row, row - ROW_WORDS, 3 * 8):
+                self.conditions.keys.push(index)
+            self.sides.keys.push(line_of(row[0]))
+            self.columns.push(column_of(row[0]))
+            self.end_lines.push(line_of(row[1]))
+            self.end_columns.push(column_of(row[1]))
+            self.within.push(row[2])
+            self.side_numbers.push(row[3])
+            self.taken.push(row[4])
+        return self.conditions.keys.push(self.taken.size)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def put_rows(self) -> cython.int:
+        """Past the end of the source, only lines that have a count are listed."""
         written: u64 = 0
         line: u64 = self.first
-        with cython.nogil:
-            self.find_missed_bytes()
-            while True:
-                if line > self.source.line_count:
-                    line = self.lines.next_from(line)
-                if line > self.last:
-                    break
-                if self.has_anchors and written % CHUNK_LINES == 0:
-                    if written:
-                        self.out.put_text(b"</div>")
-                    self.out.put_text(b'<div class="chunk">\n')
-                self.put_row(line)
-                while self.inset_lines.next_from(0) <= line:
-                    self.put_next_inset()
-                written += 1
-                line += 1
-            if self.has_anchors and written:
-                self.out.put_text(b"</div>")
-        return self.out.view()
+        self.find_missed_bytes()
+        while True:
+            if line > self.source.line_count:
+                line = self.lines.next_from(line)
+            if line > self.last:
+                break
+            if self.has_anchors and written % CHUNK_LINES == 0:
+                if written:
+                    self.out.put_text(b"</div>")
+                self.out.put_text(b'<div class="chunk">\n')
+            self.put_row(line)
+            while self.inset_lines.next_from(0) <= line:
+                self.put_next_inset()
+            written += 1
+            line += 1
+        if self.has_anchors and written:
+            self.out.put_text(b"</div>")
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -282,6 +378,7 @@ class Listing:
         self.origin = self.source.offset_of(self.first, 1)
         end: u64 = max(self.source.offset_of(self.last + 1, 1), self.origin)
         # The byte after the last line is looked at too.
+        self.missed.size = 0
         self.missed.put_repeated(0, end - self.origin + 1)
         index: u64
         for index in range(1, self.segments.keys.size):
@@ -453,8 +550,8 @@ class Listing:
         self.segment_counts.span(0, self.segments.keys.size)
         region: u64 = self.next_region(line << 32, count)
         self.out.put_text(b"<code>")
-        offset: u64
-        for offset in range(start, stop):
+        offset: u64 = start
+        while offset < stop:
             marks: cython.bint = has_marks and self.missed.data[offset - self.origin]
             if (
                 colours[offset] != colour or marks != is_marked or offset >= region
@@ -472,7 +569,13 @@ class Listing:
                     self.out.put_text(b'<span class="')
                     self.out.put_byte(colour)
                     self.out.put_text(b'">')
-            put_escaped(self.out, text[offset])
+            # Without marks, no tag comes before the colour changes or a region starts.
+            end: u64 = offset + 1
+            limit: u64 = 0 if has_marks else min(stop, region)
+            while end < limit and colours[end] == colour:
+                end += 1
+            put_escaped_text(self.out, text + offset, end - offset)
+            offset = end
         self.close_tags(colour, is_marked)
         return self.out.put_text(b"</code>")
 
@@ -560,10 +663,7 @@ class Listing:
 
 @cython.cfunc
 def put_name(out: Buffer, name: bytes) -> cython.int:
-    byte: u8
-    for byte in name:
-        put_escaped(out, byte)
-    return 0
+    return put_escaped_text(out, name, len(name))
 
 
 def outline_html(functions: list[Any], names: list[bytes], anchor: bytes) -> memoryview:

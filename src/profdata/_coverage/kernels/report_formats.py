@@ -1,13 +1,14 @@
-"""Reads the lines and branches of lcov files, and writes those of lcov and Cobertura."""
+"""Reads the lines and branches of lcov files, and writes those of lcov, Cobertura and JSON."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import cython
 from cython.cimports.libc.string import memcmp, strlen
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import U32_MAX, fail, u64
+from cython.cimports.profdata._native.checks import U32_MAX, fail, u8, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.lines import Lines
 
@@ -149,32 +150,81 @@ def condition_starts(branches: Any) -> Column:
     return starts
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def put_number(out: Buffer, value: u64, after: u8) -> cython.int:
+    """A number and one more byte. Most numbers are lines and columns, which take the short way."""
+    if value >= 10_000:
+        out.put_decimal(value)
+        return out.put_byte(after)
+    digits: u64 = 1 + (value >= 10) + (value >= 100) + (value >= 1000)
+    text: cython.pointer[u8] = out.append_span(digits + 1)
+    text[digits] = after
+    while digits:
+        digits -= 1
+        text[digits] = ord("0") + value % 10
+        value //= 10
+    return 0
+
+
+def json_table(columns: Sequence[Column]) -> memoryview:
+    """A list of numbers for each row, with commas between the lists."""
+    rows: u64 = len(columns[0])
+    width: u64 = len(columns)
+    values: Column = Column()
+    for column in columns:
+        values.push_range(column, 0, rows)
+    out: Buffer = Buffer()
+    row: u64
+    index: u64
+    with cython.nogil:
+        for row in range(rows):
+            if row:
+                out.put_byte(ord(","))
+            out.put_byte(ord("["))
+            for index in range(width - 1):
+                put_number(out, values.at(index * rows + row), ord(","))
+            put_number(out, values.at((width - 1) * rows + row), ord("]"))
+    return out.view()
+
+
+def lcov_lines(lines: Column, counts: Column) -> memoryview:
+    """`DA` entries."""
+    out: Buffer = Buffer()
+    row: u64
+    with cython.nogil:
+        for row in range(lines.size):
+            out.put_text(b"DA:")
+            put_number(out, lines.at(row), ord(","))
+            put_number(out, counts.at(row), ord("\n"))
+    return out.view()
+
+
 def lcov_sides(lines: Column, counts: Column, starts: Column) -> memoryview:
     """`BRDA` entries. As in llvm-cov's, conditions and sides are numbered within each line."""
     out: Buffer = Buffer()
     first_condition: u64 = 0
     condition: u64
     row: u64
-    for condition in range(starts.size - 1):
-        first: u64 = starts.at(condition)
-        if lines.at(first) != lines.at(starts.at(first_condition)):
-            first_condition = condition
-        reached: u64 = 0
-        for row in range(first, starts.at(condition + 1)):
-            reached |= counts.at(row)
-        for row in range(first, starts.at(condition + 1)):
-            out.put_text(b"BRDA:")
-            out.put_decimal(lines.at(row))
-            out.put_byte(ord(","))
-            out.put_decimal(condition - first_condition)
-            out.put_byte(ord(","))
-            out.put_decimal(row - starts.at(first_condition))
-            out.put_byte(ord(","))
-            if reached:
-                out.put_decimal(counts.at(row))
-            else:
-                out.put_byte(ord("-"))
-            out.put_byte(ord("\n"))
+    with cython.nogil:
+        for condition in range(starts.size - 1):
+            first: u64 = starts.at(condition)
+            if lines.at(first) != lines.at(starts.at(first_condition)):
+                first_condition = condition
+            reached: u64 = 0
+            for row in range(first, starts.at(condition + 1)):
+                reached |= counts.at(row)
+            for row in range(first, starts.at(condition + 1)):
+                out.put_text(b"BRDA:")
+                put_number(out, lines.at(row), ord(","))
+                put_number(out, condition - first_condition, ord(","))
+                put_number(out, row - starts.at(first_condition), ord(","))
+                if reached:
+                    put_number(out, counts.at(row), ord("\n"))
+                else:
+                    out.put_text(b"-\n")
     return out.view()
 
 

@@ -20,13 +20,12 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
     is_branch,
     line_of,
 )
+from cython.cimports.profdata._coverage.kernels.report_places import ROW_WORDS
 from cython.cimports.profdata._native.checks import ABSENT, MAX, U32_MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.pairs import mix
 from cython.cimports.profdata._native.sorting import sort_pairs
 
-# A row is gathered as its start, its end, `within`, its side and its count.
-ROW_WORDS = cython.declare(u64, 5)
 # A file id under way is its next region, the end of its regions, and a hash of the way to it.
 FRAME_WORDS = cython.declare(u64, 3)
 
@@ -35,11 +34,6 @@ FRAME_WORDS = cython.declare(u64, 3)
 @cython.cclass
 class Places:
     """The regions and branch sides of some functions, each once and with the sum of its counts."""
-
-    region_rows: Column
-    side_rows: Column
-    frames: Column
-    wants_regions: cython.bint
 
     def __init__(
         self,
@@ -50,11 +44,10 @@ class Places:
         wants_regions: cython.bint,
     ) -> None:
         self.region_rows, self.side_rows, self.frames = Column(), Column(), Column()
+        self.order, self.keys = Column(), Column()
         self.wants_regions = wants_regions
         only: u64 = ABSENT if file_id is None else file_id
         function = cython.declare(Function)
-        order: Column = Column()
-        keys: Column = Column()
         member: u64
         top: u64
         with cython.nogil:
@@ -65,20 +58,17 @@ class Places:
                     is_wanted: cython.bint = is_root if only == ABSENT else top == only
                     if is_wanted and function.file_ids[top].file == file:
                         self.add_tree(cython.address(function), top)
-            unite(self.region_rows, order, keys)
-            unite(self.side_rows, order, keys)
+            self.finish()
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
+    def finish(self) -> cython.int:
+        unite(self.region_rows, self.order, self.keys)
+        return unite(self.side_rows, self.order, self.keys)
+
     def enter(self, function: cython.pointer[Function], file_id: u64, way: u64) -> cython.int:
         self.frames.push(function.file_ids[file_id].first_region)
         self.frames.push(function.file_ids[file_id].end_region)
         return self.frames.push(way)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def add_tree(self, function: cython.pointer[Function], top: u64) -> cython.int:
         """Go through a file id and all that it expands, in the order of the source."""
         self.enter(function, top, 0)

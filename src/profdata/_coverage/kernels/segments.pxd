@@ -43,5 +43,6 @@ cdef class Sweep:
     cdef int push_segment(self, u64 place, u64 count, u64 flags) except -1 nogil
     cdef int find_lines(self) except -1 nogil
     cdef int push_span(self, u64 first, u64 stop, u64 count) except -1 nogil
+    cdef int put_lines(self, Column numbers, Column counts, bint only_run) except -1 nogil
     cdef int sum_segments(self, Sweep one, Sweep other) except -1 nogil
     cdef int sum_spans(self, Column one, Column other) except -1 nogil

@@ -308,6 +308,10 @@ class Sweep:
         """The lines that have a count, or only those that ran, and their counts."""
         numbers: Column = Column()
         counts: Column = Column()
+        self.put_lines(numbers, counts, only_run)
+        return numbers, counts
+
+    def put_lines(self, numbers: Column, counts: Column, only_run: cython.bint) -> cython.int:
         index: u64
         line: u64
         for index in range(self.spans.size // 3):
@@ -315,7 +319,7 @@ class Sweep:
             for line in range(span[0], 0 if only_run and not span[2] else span[1]):
                 numbers.push(line)
                 counts.push(span[2])
-        return numbers, counts
+        return 0
 
 
 @cython.cfunc

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from profdata._base.diagnostics import error
+from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import NamedTuple
 from profdata._base.text import to_text
-from profdata._coverage.views import Function, SourceFile
+from profdata._core.name_matching import matching
+from profdata._coverage.views import Coverage, Function, SourceFile
 
 
 class Threshold(NamedTuple):
@@ -32,6 +33,17 @@ class FunctionFilter(NamedTuple):
     def functions_of(self, file: SourceFile) -> list[Function] | None:
         """None if no filter is set."""
         return list(filter(self._takes, file.functions())) if self.is_active else None
+
+    def for_names_of(self, coverage: Coverage, warn: Warn) -> FunctionFilter:
+        """If the tests find no function as llvm-cov tries them, they find demangled names too."""
+        tests = self.name_tests
+        if not tests:
+            return self
+        names = (Function(coverage, number).name for number in range(len(coverage.functions)))
+        meant = matching(names, lambda name: any(test(name) for test in tests))
+        if not meant:
+            warn(Diagnostic("no-match", "no function has a name that the filters ask for"))
+        return self._replace(name_tests=[meant.__contains__])
 
     def _takes(self, function: Function) -> bool:
         if self.name_tests and not any(test(function.name) for test in self.name_tests):

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from profdata._base import optional
+from profdata._base.workers import Workers
+from profdata._coverage.kernels.report_formats import json_table
 from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.project.gates import Verdict
 from profdata._coverage.project.model import TITLES, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import name_of
-from profdata._native.column import Column, counting
-from profdata._native.rows import Field, write_rows
+from profdata._native.column import Column
 
 _SCHEMA_VERSION = 1
 
 
-def json_text(report: Report, verdicts: Sequence[Verdict]) -> Iterator[bytes | memoryview]:
+def json_text(report: Report, verdicts: Sequence[Verdict], workers: Workers) -> Iterator[bytes]:
     """One object, with each file on a line of its own."""
     head = {
         "type": "profdata.coverage",
@@ -30,9 +31,9 @@ def json_text(report: Report, verdicts: Sequence[Verdict]) -> Iterator[bytes | m
         ],
     }
     yield _left_open(head) + b',"files":['
-    for index, (file, totals) in enumerate(zip(report.files, report.file_totals, strict=True)):
+    for index, text in enumerate(report.written(_file, workers)):
         yield b",\n" if index else b"\n"
-        yield from _file(file, totals)
+        yield text
     yield b"\n]}\n"
 
 
@@ -66,9 +67,7 @@ def _file(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
 
 
 def _rows(key: bytes, *columns: Column) -> tuple[bytes | memoryview, ...]:
-    template = [part for column in columns for part in (b",", Field(column))]
-    rows = write_rows([b"[", *template[1:], b"]"], counting(len(columns[0])), b",")
-    return b',"%b":[' % key, rows, b"]"
+    return b',"%b":[' % key, json_table(columns), b"]"
 
 
 def _tally(tally: Tally) -> dict[str, object]:

@@ -9,7 +9,13 @@ from collections.abc import Iterator, Sequence
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
 from profdata._base.text import counted, printable, to_bytes, to_text
-from profdata._coverage.kernels.report_formats import LcovRecord, condition_starts, lcov_sides
+from profdata._base.workers import Workers
+from profdata._coverage.kernels.report_formats import (
+    LcovRecord,
+    condition_starts,
+    lcov_lines,
+    lcov_sides,
+)
 from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import (
     packed_lines,
@@ -20,10 +26,9 @@ from profdata._coverage.model import Lines, Totals
 from profdata._coverage.project.model import Branches, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import name_of, readable, template_of
 from profdata._coverage.project.uniting import function_of, one_function, united_table
-from profdata._native.column import counting, filled
+from profdata._native.column import filled
 from profdata._native.cursor import Cursor
 from profdata._native.lines import Lines as TextLines
-from profdata._native.rows import Field, write_rows
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
 # The entries for functions. lcov 2 adds an end line to FN, and from 2.2 writes FNL and FNA instead.
@@ -145,20 +150,23 @@ def _source_file(
     return ProjectFile(path, lines, functions, united_table([sides]), is_from_lcov=True)
 
 
-def lcov_text(report: Report) -> Iterator[bytes | memoryview]:
+def lcov_text(report: Report, workers: Workers) -> Iterator[bytes]:
     """One record for each file, and with tests, one more for each test that ran any of it.
 
     Readers add up the records of a file, so its own holds only what the tests leave of each count.
     """
-    for file, totals in zip(report.files, report.file_totals, strict=True):
-        source = b"SF:%b\n" % to_bytes(_on_one_line(file.path))
-        _, rest = spread_tests(*file.lines, list(file.tests.values()))
-        yield b"TN:\n" + source
-        yield from _functions_and_branches(file, totals)
-        yield from _lines(Lines(file.lines.numbers, rest))
-        for test in sorted(file.tests):
-            yield b"TN:%b\n%b" % (to_bytes(_on_one_line(test)), source)
-            yield from _lines(Lines(*unpacked_lines(file.tests[test])))
+    return report.written(_records, workers)
+
+
+def _records(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
+    source = b"SF:%b\n" % to_bytes(_on_one_line(file.path))
+    _, rest = spread_tests(*file.lines, list(file.tests.values()))
+    yield b"TN:\n" + source
+    yield from _functions_and_branches(file, totals)
+    yield from _lines(Lines(file.lines.numbers, rest))
+    for test in sorted(file.tests):
+        yield b"TN:%b\n%b" % (to_bytes(_on_one_line(test)), source)
+        yield from _lines(Lines(*unpacked_lines(file.tests[test])))
 
 
 def _on_one_line(text: str) -> str:
@@ -176,23 +184,25 @@ def _functions_and_branches(file: ProjectFile, totals: Totals) -> Iterator[bytes
 
 
 def _lines(lines: Lines) -> Iterator[bytes | memoryview]:
-    entry = (b"DA:", Field(lines.numbers), b",", Field(lines.counts), b"\n")
-    yield write_rows(entry, counting(len(lines.numbers)))
+    yield lcov_lines(*lines)
     covered, total = tally_of(lines.counts)
     yield b"LF:%d\nLH:%d\nend_of_record\n" % (total, covered)
 
 
-def _distinct_names(functions: Sequence[SourceFunction]) -> Iterator[str]:
+def _distinct_names(functions: Sequence[SourceFunction]) -> list[str]:
     """lcov knows a function by its name alone, and before version 2 only up to the first comma.
 
     A name that would be taken for an earlier one gets its line in front: `[line 12] f(int, char)`.
     So does one that `read_lcov` would take for another instantiation: `[line 12 #2] f`.
     """
+    names = [_on_one_line(name_of(function)) for function in functions]
     crowding = Counter([function.line for function in functions])
+    if len(names) == len(crowding) == len({name.partition(",")[0] for name in names}):
+        return names
     on_line = dict.fromkeys(crowding, 0)
     taken: set[str] = set()
-    for function in functions:
-        name, line = _on_one_line(name_of(function)), function.line
+    for index, function in enumerate(functions):
+        name, line = names[index], function.line
         on_line[line] += 1
         start = name.partition(",")[0]
         template = f"{line} {template_of(name)}" if crowding[line] > 1 else start
@@ -201,4 +211,5 @@ def _distinct_names(functions: Sequence[SourceFunction]) -> Iterator[str]:
         else:
             mark = f"[line {line}] " if on_line[line] == 1 else f"[line {line} #{on_line[line]}] "
         taken.update((start, template))
-        yield mark + name
+        names[index] = mark + name
+    return names

@@ -50,8 +50,10 @@ def branches_of(view: views.View) -> Branches:
 def decisions_of(view: views.View) -> tuple[Decision, ...]:
     """Each decision once, with the test vectors of all its instantiations and builds."""
     functions, decisions = view.coverage.functions, view.coverage.decisions
+    if not decisions:
+        return ()
     alike: dict[tuple[object, ...], list[Decision]] = {}
-    for member in view.members if decisions else ():
+    for member in view.members:
         for decision in decisions.get(member, ()):
             extents = [Extent(*decision[:5]), *decision.extents]
             uses = [

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from profdata._base.hints import NamedTuple, TypeVar
+from profdata._base.workers import Workers
 from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import count_positive, missing_ranges
 from profdata._coverage.model import Decision, Lines, Tally, Totals
@@ -123,6 +124,9 @@ class ProjectFile(NamedTuple):
         )
 
 
+FileWriter = Callable[[ProjectFile, Totals], Iterable[bytes | memoryview]]
+
+
 class Report(NamedTuple):
     """All that the writers are given."""
 
@@ -140,6 +144,11 @@ class Report(NamedTuple):
     def changed_tally(self) -> Tally:
         """The changed lines of all files."""
         return tally_sum(tally_of(lines.counts) for lines in (self.changed or {}).values())
+
+    def written(self, write: FileWriter, workers: Workers) -> Iterator[bytes]:
+        """The text of each file, in order. Other threads write the next few meanwhile."""
+        both = zip(self.files, self.file_totals, strict=True)
+        return workers.map(lambda each: b"".join(write(*each)), both)
 
     def measures(self) -> list[str]:
         """The fields of `Totals` that are worth showing: lines, and all that have any total."""
