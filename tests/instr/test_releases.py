@@ -170,7 +170,7 @@ def test_memop_sizes_fall_into_the_older_buckets(merge):
 
 def test_default_options_come_from_the_environment(merge, monkeypatch):
     source = INSTR / "raw/v10-clang22-fe.profraw"
-    monkeypatch.setenv("PROFDATA_MERGE_OPTIONS", "--llvm 16 '-sparse'")
+    monkeypatch.setenv("PROFDATA_MERGE_OPTIONS", '--llvm 16 "-sparse"')
     assert version(merge(source)) == 9
     assert version(merge("--llvm=18", source)) == 11
     assert all(any(counters) for counters in counters_of(merge.records(source)).values())

@@ -22,7 +22,7 @@ from support.sample import (
 )
 
 FIXTURES = sorted(
-    str(path.relative_to(SAMPLES)).removesuffix(".expected.proftext")
+    path.relative_to(SAMPLES).as_posix().removesuffix(".expected.proftext")
     for folder in ("llvm-*", "synthesized")
     for path in SAMPLES.glob(f"{folder}/*.expected.proftext")
 )
