@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from support.wine import run_on_linux
+
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 # pip puts the command into the environment's folder of scripts, or with --user into the user's.
@@ -21,14 +23,13 @@ LLVM_RELEASES = ["3.8", "3.9", *map(str, range(4, 23))]
 
 def run(*command, status=0, stdin=None, cwd=None, env=None, timeout=300):
     """Run a program and check its status, unless that is None. Its output stays bytes."""
-    done = subprocess.run(
-        [str(word) for word in command],
-        input=stdin or b"",
-        capture_output=True,
-        cwd=cwd,
-        env=os.environ | {key: str(value) for key, value in (env or {}).items()},
-        timeout=timeout,
-    )
+    words = [str(word) for word in command]
+    options = {"input": stdin or b"", "cwd": cwd, "timeout": timeout}
+    if sys.platform == "win32" and Path(words[0]).is_relative_to(TOOLCHAINS):
+        done = run_on_linux(words, **options)
+    else:
+        env = os.environ | {key: str(value) for key, value in (env or {}).items()}
+        done = subprocess.run(words, capture_output=True, env=env, **options)
     assert status in (None, done.returncode), done.stderr.decode(errors="replace")
     return done
 
