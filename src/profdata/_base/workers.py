@@ -36,6 +36,15 @@ class Workers:
         self._busy = 1
         self._busy_lock = allocate_lock()
 
+    def __reduce__(self) -> tuple[type[Workers], tuple[int]]:
+        """What travels to another machine does its work there on the thread that calls it."""
+        return Workers, (1,)
+
+    @property
+    def has_free_thread(self) -> bool:
+        """Whether a job that starts now is likely to run beside its caller."""
+        return self._busy < self.count
+
     def start(self, job: Callable[[], _Result]) -> Callable[[], _Result]:
         """Begin the job. Call what is returned, once, for the job's result or its exception."""
         return self._start_thread(job) or job
@@ -49,7 +58,7 @@ class Workers:
         self, function: Callable[[_Item], _Result], items: Iterable[_Item]
     ) -> Iterator[_Result]:
         """As the built-in `map`, but the other threads work a few items ahead of the reader."""
-        if self.count == 1:
+        if self.count == 1 or (isinstance(items, list) and len(items) < 2):
             yield from map(function, items)
             return
         jobs = (partial(function, item) for item in items)
@@ -95,6 +104,12 @@ class Workers:
 
 ONE_THREAD = Workers(1)
 """For callers that want all the work done on their own thread."""
+
+
+def ranges_of(count: int, size: int) -> list[range]:
+    """Divide the numbers below `count` into pieces of work, each of `size` but at least of one."""
+    step = max(size, 1)
+    return [range(start, min(start + step, count)) for start in range(0, count, step)]
 
 
 def start_timer(job: Callable[[], None]) -> Callable[[], None]:

@@ -41,7 +41,7 @@ class SampleFamily:
     def new_sum(self, context: ThreadContext) -> SampleSum:
         from profdata._sample.ops.merge import SampleSum
 
-        return SampleSum()
+        return SampleSum(context.workers)
 
     def total_of(self, total: SampleSum, name_of: NameOf, warn: Warn) -> int:
         from profdata._sample.ops import scaling

@@ -34,6 +34,7 @@ from cython.cimports.profdata._sample.kernels.table import (
     RecordRow,
     SampleTable,
     TallyRow,
+    row_number,
     size_of,
 )
 
@@ -223,6 +224,7 @@ class Adder:
     def new_records(self, count: u64) -> u64:
         """The first of them. The caller gives each its name and location, `add_record` the rest."""
         first: u64 = self.total.table.records.size // RECORD_WORDS
+        row_number(first + count)
         self.total.table.records.append_span(count * RECORD_WORDS)
         self.total.histories.append_span(count * HISTORY_WORDS)
         return first
@@ -320,7 +322,7 @@ class Adder:
             second += 1
             count += 1
         self.total.table.lines.size -= (room - count) * LINE_WORDS
-        rows.stop = rows.start + count
+        rows.stop = self.total.table.line_rows()
         return 0
 
     @cython.cfunc

@@ -17,4 +17,7 @@ cdef class NameCache:
     cdef Column ranks
 
     cdef u64 intern(self, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
+    cdef int intern_all(self, Bytes text, Column starts, Column lengths, Column out) except -1 nogil
+    cdef u64 find(self, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
+    cdef u64 keep(self, u64 hashed, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
     cdef u64 intern_hash(self, u64 hashed) except 0xBADBADBADBADBAD nogil

@@ -64,7 +64,10 @@ class PartialSum:
         self.table.hashed = hashed
         overflows = []
         index: u64
-        for index in range(self.table.functions.size):
+        any_overflowed: u64 = 0
+        for index in range(self.table.records.size // RECORD_WORDS):
+            any_overflowed |= self.history(index).overflowed
+        for index in range(self.table.functions.size if any_overflowed else 0):
             row: u64 = self.table.functions.at(index)
             if overflowed_under(self, row):
                 overflows.append((culprit(self.history(row)), self.table.title(index)))

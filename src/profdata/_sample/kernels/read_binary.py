@@ -113,6 +113,8 @@ class BinaryReader:
 
     def read_names(self, cursor: Cursor, fixed_width: cython.bint = False) -> None:
         """A file has one table of names."""
+        starts: Column = Column()
+        lengths: Column = Column()
         length: u64 = 0
         _: u64
         with cython.nogil:
@@ -124,8 +126,11 @@ class BinaryReader:
                     hashed: u64 = cursor.read_u64() if fixed_width else cursor.read_uleb()
                     self.names.push(self.cache.intern_hash(hashed))
                 else:
-                    name: Bytes = read_string(cursor, cython.address(length))
-                    self.names.push(self.cache.intern(name, length))
+                    starts.push(cursor.offset)
+                    read_string(cursor, cython.address(length))
+                    lengths.push(length)
+            if not self.table.hashed:
+                self.cache.intern_all(cursor.span(0, cursor.end), starts, lengths, self.names)
         if self.rank_names():
             self.order.ranks = self.cache.ranks
 

@@ -1,7 +1,7 @@
 cimport cython
 
 from profdata._native.buffer cimport Buffer
-from profdata._native.checks cimport u32, u64
+from profdata._native.checks cimport fail, u32, u64
 from profdata._native.column cimport Column
 from profdata._native.names cimport Names
 from profdata._native.pairs cimport PairIndex
@@ -11,10 +11,13 @@ cdef enum:
     MAX_DEPTH = 1000
     MAX_LINE = 0xFFFF
     NO_CALLERS = 0
+    # The sum of two row numbers still fits a `Range`.
+    MAX_ROWS = 0x7FFFFFFF
 
+# Narrow numbers make a record smaller by more than a quarter. `row_number` checks that they fit.
 cdef struct Range:
-    u64 start
-    u64 stop
+    u32 start
+    u32 stop
 
 # A function, or one inlined copy of a function. Every kind of row begins with its location.
 cdef struct Record:
@@ -45,7 +48,7 @@ ctypedef Line* LineRow
 ctypedef Tally* TallyRow
 
 cdef enum:
-    RECORD_WORDS = 14
+    RECORD_WORDS = 10
     LINE_WORDS = 2
     TALLY_WORDS = 3
 
@@ -80,7 +83,7 @@ cdef class SampleTable:
         return <LineRow>self.lines.span(row * LINE_WORDS, LINE_WORDS)
 
     cdef inline LineRow lines_in(self, Range rows) except NULL nogil:
-        return <LineRow>self.lines.span(rows.start * LINE_WORDS, size_of(rows) * LINE_WORDS)
+        return <LineRow>self.lines.span(<u64>rows.start * LINE_WORDS, size_of(rows) * LINE_WORDS)
 
     cdef inline TallyRow tally(self, u64 row) except NULL nogil:
         return <TallyRow>self.tallies.span(row * TALLY_WORDS, TALLY_WORDS)
@@ -92,17 +95,17 @@ cdef class SampleTable:
         return start
 
     # The rest is for filling a table. `Order` sorts the rows afterwards.
-    cdef inline u64 line_rows(self) noexcept nogil:
-        return self.lines.size // LINE_WORDS
+    cdef inline u64 line_rows(self) except 0xBADBADBADBADBAD nogil:
+        return row_number(self.lines.size // LINE_WORDS)
 
-    cdef inline u64 tally_rows(self) noexcept nogil:
-        return self.tallies.size // TALLY_WORDS
+    cdef inline u64 tally_rows(self) except 0xBADBADBADBADBAD nogil:
+        return row_number(self.tallies.size // TALLY_WORDS)
 
     # The first of `count` new records, all zero.
     cdef inline u64 new_records(self, u64 count) except 0xBADBADBADBADBAD nogil:
         cdef u64 first = self.records.size // RECORD_WORDS
         if count:
-            self.records.grow_to((first + count) * RECORD_WORDS, 0)
+            self.records.grow_to(row_number(first + count) * RECORD_WORDS, 0)
         return first
 
     cdef inline int push_line(self, u64 location, u64 count) except -1 nogil:
@@ -116,6 +119,11 @@ cdef class SampleTable:
 
 cdef int write_location(u64 location, Buffer out) except -1 nogil
 cdef bint has_unique_suffix(Names names, u64 name) except -1 nogil
+
+cdef inline u64 row_number(u64 row) except 0xBADBADBADBADBAD nogil:
+    if row > MAX_ROWS:
+        fail(b"too-many-lines", 0, MAX_ROWS)
+    return row
 
 cdef inline u64 size_of(Range rows) noexcept nogil:
     return rows.stop - rows.start

@@ -27,9 +27,10 @@ _SIZE_RATIO = 3
 class SampleSum:
     """A merge of sample profiles in progress. Where inputs clash, the lowest position wins."""
 
-    def __init__(self) -> None:
-        # The builder holds the names and the frames of all the partial sums. Those form a stack,
-        # with the largest at the bottom.
+    def __init__(self, workers: Workers = ONE_THREAD) -> None:
+        self._workers = workers
+        # The partial sums form a stack, with the largest at the bottom. The builder holds the names
+        # and the frames of those that were added here. The others still have their own.
         self._builder = SampleBuilder()
         self._sums: list[PartialSum] = []
         self._adder = Adder(self._builder)
@@ -61,10 +62,14 @@ class SampleSum:
             self._note(key, position)
         if other._waiting:
             self._add_table(*other._waiting)
-        self._builder.adopt_suffixed(other._builder)
-        while other._sums:
+        if other._sums:
             self._stop_waiting()
-            self._push(other._sums.pop())
+            # Two stacks of similar size are about to become one sum, so each thread takes one.
+            if self._size() <= _SIZE_RATIO * other._size():
+                self._workers.run_all([self._collapse, other._collapse])
+            self._builder.adopt_suffixed(other._builder)
+            for addend in other._sums:
+                self._push(addend)
 
     def table_so_far(self, name_of: NameOf, warn: Warn) -> SampleTable:
         """The sum as one table. This decides the clashes among the inputs that it has so far."""
@@ -125,19 +130,32 @@ class SampleSum:
             self._push(PartialSum(table, probes, weight, position))
 
     def _push(self, addend: PartialSum) -> None:
-        total = self._adder.add(self._pop_near(addend), addend)
-        while earlier := self._pop_near(total):
-            total = self._adder.add(earlier, total)
-        self._sums.append(total)
+        while self._sums and self._sums[-1].size <= _SIZE_RATIO * addend.size:
+            addend = self._added(self._sums.pop(), addend)
+        self._sums.append(addend)
 
-    def _pop_near(self, addend: PartialSum) -> PartialSum | None:
-        is_near = self._sums and self._sums[-1].size <= _SIZE_RATIO * addend.size
-        return self._sums.pop() if is_near else None
+    def _added(self, one: PartialSum, other: PartialSum) -> PartialSum:
+        """The adder's left side must have our names, and giving them to a table copies it."""
+        left, right = sorted((one, other), key=lambda each: (not self._is_own(each), each.size))
+        return self._adder.add(self._with_own_names(left), right)
+
+    def _is_own(self, addend: PartialSum) -> bool:
+        return addend.table.names is self._builder.names
+
+    def _with_own_names(self, addend: PartialSum) -> PartialSum:
+        return addend if self._is_own(addend) else self._adder.add(None, addend)
+
+    def _size(self) -> int:
+        return sum(each.size for each in self._sums)
+
+    def _collapse(self) -> None:
+        """Leave at most one partial sum on the stack."""
+        while len(self._sums) > 1:
+            self._sums.append(self._added(self._sums.pop(), self._sums.pop()))
 
     def _total(self) -> PartialSum:
-        total = self._sums.pop() if self._sums else self._adder.empty()
-        while self._sums:
-            total = self._adder.add(self._sums.pop(), total)
+        self._collapse()
+        total = self._with_own_names(self._sums.pop() if self._sums else self._adder.empty())
         self._adder = Adder(self._builder)  # Frees the old one's spare memory.
         return total
 
