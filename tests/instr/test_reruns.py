@@ -6,13 +6,16 @@ import zlib
 import pytest
 
 from profdata._base.diagnostics import KernelFault, ProfileError
-from profdata._base.workers import ONE_THREAD
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.model.functions import functions_of
+from profdata._io.inputs import Input
 from profdata._native.cursor import Cursor
 from profdata._native.names import Names
 from profdata._pipeline.decode import Decoder
-from support.instr import INSTR, MANIFEST
+from profdata._pipeline.fold import POSITIONS, Accumulator, FoldOptions, Partial, finish
+from support.instr import INSTR, MANIFEST, record
+from support.raw import raw_profile, words
 from support.sample import uleb
 
 RAW = [row["file"] for row in MANIFEST if row["format"] == "raw"]
@@ -99,3 +102,61 @@ def test_a_count_that_nears_the_limit_saturates_in_a_further_run(merge):
     found = merge.records("-j=1", "--failure-mode=warn", huge, huge, huge)
     assert max(max(counters) for counters, _, _ in found.values()) == 2**64 - 3
     assert "counter overflow" in merge.messages
+
+
+def merged_at_once(contents, weights, **options):
+    """The records and the warnings, from one thread that may add repeats without decoding them."""
+    accumulator = Accumulator(FoldOptions(**options))
+    for number, (content, weight) in enumerate(zip(contents, weights, strict=True)):
+        accumulator.add(str(number), memoryview(content), weight, number * POSITIONS)
+    return finished(accumulator.partial, len(contents), options)
+
+
+def merged_apart(contents, weights, **options):
+    """The same, with each file read by a decoder of its own."""
+    total = Partial()
+    for number, (content, weight) in enumerate(zip(contents, weights, strict=True)):
+        accumulator = Accumulator(FoldOptions(**options))
+        accumulator.add(str(number), memoryview(content), weight, number * POSITIONS)
+        total.absorb(accumulator.partial)
+    return finished(total, len(contents), options)
+
+
+def finished(total, count, options):
+    said = []
+    inputs = [Input(str(number)) for number in range(count)]
+    [model] = finish(total, inputs, FoldOptions(**options), said.append)
+    return list(functions_of(model.records)), model.flags, model.traces, said
+
+
+@pytest.mark.parametrize("name", RAW)
+def test_repeats_add_up_as_files_read_apart(name):
+    contents, weights = [(INSTR / name).read_bytes()] * 6, [1, 1, 1, 3, 3, 1]
+    assert merged_at_once(contents, weights) == merged_apart(contents, weights)
+
+
+def test_no_changed_or_missing_byte_hides_among_repeats():
+    whole = (INSTR / "platforms/v08-clang14-windows-fe.profraw").read_bytes()
+    for offset in range(len(whole)):
+        changed = whole[:offset] + bytes([whole[offset] ^ 0x81]) + whole[offset + 1 :]
+        for content in (changed, whole[:offset]):
+            files = [whole, whole, content, whole], [1] * 4
+            found = merged_at_once(*files, failure_mode="all")
+            assert found == merged_apart(*files, failure_mode="all"), offset
+
+
+@pytest.mark.parametrize("count", [2**55, 2**56 - 1, 2**56, 2**56 + 1, 2**64 - 1])
+def test_repeats_with_huge_counts_neither_wrap_nor_escape_the_check(count):
+    small, huge = (raw_profile([(b"f", 1, 0, 2)], words(5, each)) for each in (7, count))
+    files = [small, small, *[huge] * 600, small], [1] * 603
+    for mode in ("all", "warn"):
+        assert merged_at_once(*files, failure_mode=mode) == merged_apart(*files, failure_mode=mode)
+
+
+def test_a_wrong_name_in_an_indexed_file_does_not_spoil_the_next(merge, zero_thresholds):
+    whole = merge(merge.file("in", record("first", 1, [2]), record("second", 1, [3])))
+    decoder = Decoder(workers=Workers(2))
+    damaged = whole.replace(b"second", b"sekond")
+    assert outcome(decoder, damaged) == outcome(Decoder(), damaged)
+    assert "does not have the hash" in outcome(decoder, damaged).message
+    assert outcome(decoder, whole) == outcome(Decoder(), whole)

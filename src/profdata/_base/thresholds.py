@@ -14,6 +14,12 @@ READ_AT_ONCE_BYTES = 16 << 20
 NAMES_SORTED_ON_TWO_THREADS = 10_000
 """From this many names on, each of two threads sorts a part of them."""
 
+NAMES_HASHED_ON_A_SECOND_THREAD = 5_000
+"""From this many names on, a free thread verifies an indexed file's hashes while it is read."""
+
+RECORDS_IN_A_PIECE = 4_000
+"""Text about instrumentation records is made in pieces of this many, or about 1 MB."""
+
 RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many functions on, a second thread computes the summary and writes some records."""
 

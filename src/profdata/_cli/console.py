@@ -15,7 +15,7 @@ from profdata._io.output import is_terminal as is_terminal
 from profdata._io.streams import unbuffered, write_whole
 from profdata._pipeline.families import noun_of
 
-ReportPart = bytes | memoryview | Callable[[Callable[[bytes], None]], None]
+ReportPart = bytes | memoryview | Callable[[Callable[[bytes | memoryview], None]], None]
 """Text, or a function that passes text to its argument in pieces that end with a whole line."""
 
 _SHOWN_PER_CODE = 10

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.text import to_bytes
+from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
-from profdata._compare.overlap_json import instr_overlap_json
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, VALUE_KINDS
 from profdata._instr.model.overlap import InstrOverlap
 from profdata._instr.model.profile import InstrModel
@@ -62,7 +62,7 @@ def _json(
         text = to_bytes(arguments.function or "")
         rows = chosen_rows(found, text, arguments.value_cutoff, speller(arguments))
         functions = map(found.function, rows)
-    return instr_overlap_json(found, functions, arguments.files, speller(arguments))
+    return parts.instr_overlap_json()(found, functions, arguments.files, speller(arguments))
 
 
 def _warn_of_no_match(arguments: OverlapArguments, found: InstrOverlap, console: Console) -> None:

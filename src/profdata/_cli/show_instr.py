@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.text import to_bytes
-from profdata._cli.console import Console
+from profdata._cli.console import Console, ReportPart
 from profdata._cli.operands import speller
 from profdata._cli.options.show import ShowArguments
 from profdata._core.summary import DEFAULT_CUTOFFS
@@ -19,9 +22,7 @@ from profdata._pipeline.reading import Operand
 _KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
 
 
-def report(
-    arguments: ShowArguments, operand: Operand, console: Console
-) -> list[bytes | memoryview]:
+def report(arguments: ShowArguments, operand: Operand, console: Console) -> list[ReportPart]:
     """The text or the JSON of the report, in pieces."""
     _check(arguments, console)
     choice = Choice(operand.model(InstrModel), _query(arguments))
@@ -32,7 +33,12 @@ def report(
         return [show_json(choice)]
     if arguments.text:
         return [show_records(choice, encode_records).view()]
-    return [show_text(choice, console.warn).view()]
+    return [partial(_write_each, show_text(choice, console.warn, operand.workers))]
+
+
+def _write_each(pieces: Iterable[memoryview], write: Callable[[bytes | memoryview], None]) -> None:
+    for piece in pieces:
+        write(piece)
 
 
 def _check(arguments: ShowArguments, console: Console) -> None:

@@ -95,6 +95,21 @@ class Decoder(Protocol):
         """
 
 
+class Repeats(Protocol):
+    """Adds up files that differ from an earlier one only in their counts, without decoding them.
+
+    A decoder that can do this has a method `repeats(content, encoding)`, which gives one or None
+    for the file that it has just decoded. It more than halves the time for each small file.
+    """
+
+    @property
+    def take(self) -> Callable[[memoryview], bool]:
+        """Adds a file and gives True, if decoding would give the same but for counts, silently."""
+
+    def model(self) -> Model:
+        """The sum of the files that were taken, at least one. No more may be taken afterwards."""
+
+
 class Sum(Protocol[_Model]):
     """A merge in progress. No order or grouping of the steps may change the result.
 

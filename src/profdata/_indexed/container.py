@@ -45,7 +45,7 @@ class IndexedContainer:
             return file_with_memory(models, request)
         from profdata._indexed.writing import indexed_file
 
-        return indexed_file(models, request)
+        return indexed_file(models, request, self.label_place)
 
 
 class _Decoder:
@@ -58,7 +58,7 @@ class _Decoder:
         from profdata._indexed.reader import contents_of, decode_indexed
 
         try:
-            counts = decode_indexed(content, self._context.names, wanted)
+            counts = decode_indexed(content, self._context.names, wanted, self._context.workers)
         except KernelFault as fault:
             raise errors.from_fault(fault) from None
         has_counts, memory_offset, origin = contents_of(content)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Release
+from profdata._indexed.reader import label_place
 from profdata._indexed.writer import MemorySection
 from profdata._indexed.writing import indexed_file
 from profdata._instr.kernels.records import Records
@@ -30,12 +31,12 @@ def file_with_memory(models: Sequence[Model], request: WriteRequest) -> Parts:
     version = request.settings.get(InstrWriting).indexed_version
     if version in INDEXED_WRITERS and INDEXED_WRITERS[version].last < INDEXED_SINCE:
         target.lose("the memory profile", f"indexed version {version} has no place for it")
-        return indexed_file(counts, request)
+        return indexed_file(counts, request, label_place)
     if not target.keeps("the memory profile", INDEXED_SINCE):
-        return indexed_file(counts, request)
+        return indexed_file(counts, request, label_place)
 
     def write(out: Buffer, release: Release) -> None:
         writing.append_section(out, memory, release, options, target)
 
     oldest = INDEXED_SINCE if target.release else writing.oldest_release(memory, options)
-    return indexed_file(counts, request, MemorySection(oldest, write))
+    return indexed_file(counts, request, label_place, MemorySection(oldest, write))

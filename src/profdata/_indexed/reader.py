@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Sequence
+from functools import partial
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import KernelFault, error
 from profdata._base.hints import NamedTuple
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import LabelPlace
 from profdata._core.origin import Origin
 from profdata._core.releases import Releases
@@ -181,19 +184,42 @@ def _read_buckets(content: memoryview, file: _File, hashes: Iterable[int], names
     return records
 
 
+def _read_all(content: memoryview, file: _File, names: Names, workers: Workers) -> Records:
+    def reader_of(buckets: Cursor, names: Names) -> TableReader:
+        offsets = Cursor(content, *file.bucket_offsets)
+        return TableReader(buckets, offsets, item_format(file.version), names)
+
+    buckets = Cursor(content, *file.buckets)
+    reader = reader_of(buckets, names)
+    is_large = file.name_count >= thresholds.NAMES_HASHED_ON_A_SECOND_THREAD
+    if is_large and not len(names) and workers.has_free_thread:
+        # All the names are new, and hashing them takes as long as the rest of the reading.
+        checker = reader_of(Cursor(content, *file.buckets), Names())
+        checked = workers.start(partial(checker.check_all, file.name_count))
+        try:
+            try:
+                reader.read_all_unchecked(file.name_count)
+            finally:
+                checked()
+        except KernelFault:
+            # No wrong name may stay, and the plain way names the first fault in the file.
+            names.clear()
+            return _read_all(content, file, names, ONE_THREAD)
+    else:
+        reader.read_all(file.name_count)
+    if buckets.remaining >= 8:
+        raise errors.malformed("the hash table leaves records out", offset=buckets.offset)
+    records: Records = reader.finish()
+    return records
+
+
 def decode_indexed(
-    content: memoryview, names: Names, wanted: Sequence[bytes] | None = None
+    content: memoryview, names: Names, wanted: Sequence[bytes] | None, workers: Workers
 ) -> InstrModel:
     """The file's instrumentation profile. With `wanted`, only those functions are read."""
     file = _open(content)
     if wanted is None:
-        buckets = Cursor(content, *file.buckets)
-        offsets = Cursor(content, *file.bucket_offsets)
-        reader = TableReader(buckets, offsets, item_format(file.version), names)
-        reader.read_all(file.name_count)
-        records: Records = reader.finish()
-        if buckets.remaining >= 8:
-            raise errors.malformed("the hash table leaves records out", offset=buckets.offset)
+        records = _read_all(content, file, names, workers)
     else:
         records = _read_buckets(content, file, map(name_hash, wanted), names)
         chosen = set(wanted)

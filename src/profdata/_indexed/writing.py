@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from profdata._base.diagnostics import error
 from profdata._base.workers import ONE_THREAD, Workers
-from profdata._core.family import Model, Parts, WriteRequest, model_of
+from profdata._core.family import LabelPlace, Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target
 from profdata._indexed import versioning
-from profdata._indexed.reader import label_place
 from profdata._indexed.writer import MemorySection, encode_indexed
 from profdata._instr.model.bitmaps import CLANG_18
 from profdata._instr.model.profile import InstrModel
@@ -20,7 +19,10 @@ from profdata._labels.block import labelled
 
 
 def indexed_file(
-    models: Sequence[Model], request: WriteRequest, memory: MemorySection | None = None
+    models: Sequence[Model],
+    request: WriteRequest,
+    label_place: Callable[[memoryview, str], LabelPlace],
+    memory: MemorySection | None = None,
 ) -> Parts:
     """The whole file, labels included."""
     model = model_of(InstrModel, models)

@@ -18,6 +18,7 @@ from profdata._labels.places import Comments
 
 if TYPE_CHECKING:
     from profdata._base.ratio import Ratio
+    from profdata._core.family import Repeats
     from profdata._instr.formats.correlation.correlator import Correlator
     from profdata._instr.formats.raw.decoder import RawDecoder
     from profdata._instr.formats.raw.names import NameReader
@@ -100,6 +101,9 @@ class _Decoder:
             return [self._raw.decode(content, warn) if encoding == "raw" else self._text(content)]
         except KernelFault as fault:
             raise errors.from_fault(fault) from None
+
+    def repeats(self, content: memoryview, encoding: str) -> Repeats | None:
+        return self._raw.repeats(content) if encoding == "raw" else None
 
     def _text(self, content: memoryview) -> InstrModel:
         from profdata._instr.formats.text import decode_text

@@ -82,6 +82,11 @@ class PackedInputs(Sequence[Input]):
         self.operand_ends = Column()
         """For each name that the user gave, how many inputs there are up to its last."""
 
+    @property
+    def total_size(self) -> int:
+        """The sum of the inputs' sizes."""
+        return sum(self._rows.view()[2::_ROW])
+
     def add_operand(self, inputs: Iterable[Input], fraction: Ratio | None) -> None:
         """Add the files that one name stands for."""
         first = len(self)
@@ -106,6 +111,11 @@ class PackedInputs(Sequence[Input]):
         loaded, fraction = self._loaded.get(index), self.fractions.get(index)
         weight, size, typed = rows[at + 1], rows[at + 2], rows[at + 3]
         return Input(name, weight, size, loaded, path, self._choice, typed, fraction)
+
+
+def total_size(inputs: Sequence[Input]) -> int:
+    """The bytes of those inputs whose size is known."""
+    return inputs.total_size if isinstance(inputs, PackedInputs) else sum(x.size for x in inputs)
 
 
 def expand(

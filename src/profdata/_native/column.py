@@ -80,6 +80,12 @@ class Column:
     def tolist(self) -> list[int]:
         return self.view().tolist()
 
+    def part(self, start: u64, stop: u64) -> Column:
+        """A copy of the items from `start` up to `stop`."""
+        part: Column = Column()
+        part.push_range(self, start, stop - start)
+        return part
+
     def __len__(self) -> int:
         return self.size
 

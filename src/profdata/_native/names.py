@@ -43,6 +43,12 @@ class Names:
         length: u64 = other.starts.at(name + 1) - start
         return self.intern_hashed(other.index.first(name), other.text.span(start, length), length)
 
+    def clear(self) -> None:
+        """Forget all names. No table may be using them."""
+        self.index.clear()
+        self.text.size = 0
+        self.starts.size = 1
+
     def add(self, name: bytes) -> int:
         """The number of a name, which is added if it is new."""
         return int(self.intern(name, len(name)))

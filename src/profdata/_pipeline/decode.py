@@ -142,6 +142,7 @@ class Decoder:
         self.context = ThreadContext(settings or Settings(), workers, Names())
         self._family = family
         self._decoders: dict[Format, protocols.Decoder] = {}
+        self._latest: tuple[protocols.Decoder, str] | None = None
 
     def decode(
         self, content: memoryview, file: str, warn: Warn, wanted: Sequence[bytes] | None = None
@@ -153,6 +154,12 @@ class Decoder:
         with InFile(file, warn) as warn_of_file:
             return self._decode(content, warn_of_file, wanted) if content else ()
 
+    def repeats(self, content: memoryview) -> protocols.Repeats | None:
+        """A quick way to add further files like the one that was just decoded, if there is one."""
+        decoder, encoding = self._latest or (None, "")
+        make = getattr(decoder, "repeats", None)
+        return make(content, encoding) if make else None
+
     def _decode(
         self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None
     ) -> Sequence[Model]:
@@ -162,6 +169,7 @@ class Decoder:
             _refuse_lone_carriage_returns(content)
         if format not in self._decoders:
             self._decoders[format] = format.decoder(self.context)
+        self._latest = self._decoders[format], encoding
         models = self._decoders[format].decode(content, encoding, warn, wanted)
         labels = read_labels(format.label_place(content, encoding), warn)
         return [model.with_labels(labels) for model in models] if labels else models

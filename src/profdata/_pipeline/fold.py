@@ -12,9 +12,10 @@ from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, 
 from profdata._base.hints import NamedTuple
 from profdata._base.text import counted
 from profdata._base.workers import ONE_THREAD, Workers
-from profdata._core.family import Model, NameOf
+from profdata._core.family import Model, NameOf, Repeats
 from profdata._core.settings import Settings
 from profdata._io.inputs import Input
+from profdata._labels.model import Labels
 from profdata._labels.rules import LabelRules
 from profdata._pipeline.decode import Decoder
 from profdata._pipeline.families import DEFAULT_FAMILY, FAMILIES, noun_of, share_a_file
@@ -75,34 +76,83 @@ def combined(partials: list[Partial], workers: Workers) -> Partial:
     return partials[0]
 
 
+class _Stretch:
+    """Consecutive inputs of one weight that repeat an earlier input but for their counts."""
+
+    def __init__(self, repeats: Repeats, total: KindSum, weight: int) -> None:
+        self.repeats = repeats
+        self.total = total
+        self.weight = weight
+        self.last_position: int | None = None
+
+    def takes(self, content: memoryview, weight: int, position: int) -> bool:
+        """Add the input, if it continues the stretch."""
+        if weight != self.weight or not self.repeats.take(content):
+            return False
+        self.last_position = position
+        return True
+
+    def end(self) -> None:
+        """Add their sum to `total`, in the place of the last of them."""
+        if self.last_position is not None:
+            model = self.repeats.model()
+            self.total.sums[model.family].add(model, self.weight, self.last_position)
+
+
 class Accumulator:
     """Adds inputs, in ascending position, to one partial result. A bad one adds nothing."""
 
     def __init__(self, options: FoldOptions, workers: Workers = ONE_THREAD) -> None:
-        self.partial = Partial()
+        self._partial = Partial()
         self._options = options
         self._decoder = Decoder(options.family, options.settings, workers)
+        self._stretch: _Stretch | None = None
+
+    @property
+    def partial(self) -> Partial:
+        """All that was added so far. Setting it makes the next inputs go to another result."""
+        self._end_stretch()
+        return self._partial
+
+    @partial.setter
+    def partial(self, other: Partial) -> None:
+        self._end_stretch()
+        self._partial = other
 
     def add(self, name: str, content: object, weight: int, position: int) -> None:
         """Add one input. `content` is its bytes, its models, or why it could not be read."""
-        self.partial.inputs += 1
+        self._partial.inputs += 1
+        stretch = self._stretch
+        if stretch and isinstance(content, memoryview) and stretch.takes(content, weight, position):
+            self._count_in(stretch.total, {}, position)
+            return
+        self._end_stretch()
         warnings: list[Diagnostic] = []
         try:
             models = self._load(name, content, warnings.append)
             if not models:
-                self.partial.left_out.by_reason[EMPTY].add(position)
+                self._partial.left_out.by_reason[EMPTY].add(position)
                 return
             if not self._options.labels.selects(models[0].labels, warnings):
-                self.partial.left_out.by_reason[UNSELECTED].add(position)
+                self._partial.left_out.by_reason[UNSELECTED].add(position)
                 return
             self._refuse_excessive_counts(warnings)
         except ProfileError as problem:
-            self.partial.left_out.by_reason[DAMAGED].add(position)
-            self.partial.warnings.append((position, problem.diagnostic))
+            self._partial.left_out.by_reason[DAMAGED].add(position)
+            self._partial.warnings.append((position, problem.diagnostic))
             return
         for warning in warnings:
-            self.partial.warnings.append((position, warning))
-        self._add_models(name, models, weight, position)
+            self._partial.warnings.append((position, warning))
+        total = self._add_models(name, models, weight, position)
+        is_plain = not (warnings or models[0].labels or self._options.take)
+        if is_plain and isinstance(content, memoryview):
+            repeats = self._decoder.repeats(content)
+            self._stretch = _Stretch(repeats, total, weight) if repeats else None
+
+    def _end_stretch(self) -> None:
+        stretch, self._stretch = self._stretch, None
+        if stretch:
+            stretch.end()
 
     def _load(self, name: str, content: object, warn: Warn) -> Sequence[Model]:
         if isinstance(content, memoryview):
@@ -118,13 +168,14 @@ class Accumulator:
                 hint = "--failure-mode=warn merges such a value as it is"
                 raise ProfileError(amended(warning, hint=hint))
 
-    def _add_models(self, name: str, models: Sequence[Model], weight: int, position: int) -> None:
+    def _add_models(
+        self, name: str, models: Sequence[Model], weight: int, position: int
+    ) -> KindSum:
         # If any bad input fails the merge, inputs of all kinds can share one sum, which reports a
         # clash when it finishes. Otherwise each kind needs its own: see `kinds.py`.
         kind = () if self._options.failure_mode == "any" else kind_of(models)
-        total = self.partial.kinds.get(kind) or self.partial.kinds.setdefault(kind, KindSum())
-        total.inputs.add(position)
-        total.labels.add(models[0].labels, position, self._options.labels)
+        total = self._partial.kinds.get(kind) or self._partial.kinds.setdefault(kind, KindSum())
+        self._count_in(total, models[0].labels, position)
         for model in models:
             if self._options.take:
                 self._options.take(name, model, weight)
@@ -135,6 +186,11 @@ class Accumulator:
             if family not in total.sums:
                 total.sums[family] = FAMILIES[family].load().new_sum(self._decoder.context)
             total.sums[family].add(model, weight, position)
+        return total
+
+    def _count_in(self, total: KindSum, labels: Labels, position: int) -> None:
+        total.inputs.add(position)
+        total.labels.add(labels, position, self._options.labels)
 
 
 def finish(

@@ -78,9 +78,10 @@ class ArchiveFold:
         return combined(workers.run_all(jobs), workers)
 
     def _work(self, accumulator: Accumulator) -> Partial:
+        names = accumulator.partial.member_names
         try:
             for position, member in iter(self._take, None):
-                accumulator.partial.member_names[position] = member.name
+                names[position] = member.name
                 accumulator.add(member.name, content_of(member), self._given.weight, position)
                 if self._advance:
                     self._advance(1, self._newly_read(), 1)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, Warn, amended, error
 from profdata._base.hints import NamedTuple, TypeVar
 from profdata._base.workers import ONE_THREAD, Workers
@@ -39,6 +41,7 @@ class Operand:
         self.name = without_secrets(given.name)
         self.content: memoryview | None = None
         """The profile's bytes, if it is a single file."""
+        self.workers = options.workers
         self._options = options
         self._warn = warn
         self._merged: Sequence[Model] = ()
@@ -89,7 +92,10 @@ class Operand:
 
     def model(self, kind: type[_Model], wanted: Sequence[bytes] | None = None) -> _Model:
         """Its profile of this class. Raises if it has none."""
-        models = self.models(wanted)
+        return self.model_among(self.models(wanted), kind)
+
+    def model_among(self, models: Sequence[Model], kind: type[_Model]) -> _Model:
+        """As `model`, for a caller that has read `models` already."""
         for model in models:
             if isinstance(model, kind):
                 return model
@@ -137,9 +143,26 @@ def _only_file(given: Input, family: str | None) -> memoryview | None:
 
 def read_pair(base: Input, test: Input, options: ReadOptions, warn: Warn) -> tuple[Model, Model]:
     """Two profiles to compare. Unless the options name a family, the test must have the base's."""
-    first = Operand(base, options, warn).model_of_family(options.family)
+    base_operand = Operand(base, options, warn)
+    test_options = options._replace(family=options.family or base_operand.family)
+    later: list[Diagnostic] = []
+
+    def read_test() -> tuple[Operand, Sequence[Model]]:
+        operand = Operand(test, test_options, later.append)
+        return operand, operand.models()
+
+    # A folder is merged on all threads, so only a file is read beside the base.
+    is_large = len(base_operand.content or b"") >= thresholds.SMALL_FILE_BYTES
+    is_beside = is_large and not os.path.isdir(test.name)
+    test_read = options.workers.start(read_test) if is_beside else read_test
+    first = base_operand.model_of_family(options.family)
     try:
-        second = Operand(test, options._replace(family=first.family), warn).model(type(first))
+        try:
+            operand, models = test_read()
+        finally:
+            for warning in later:
+                warn(warning)
+        second = operand.model_among(models, type(first))
     except ProfileError as problem:
         fault = problem.diagnostic
         if options.family or fault.code not in ("wrong-family", "unrecognized") or fault.hint:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from profdata._base import thresholds
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, open_input
-from profdata._io.inputs import Input
+from profdata._io.inputs import Input, total_size
 from profdata._io.names import is_url
 from profdata._io.streams import Reader
 from profdata._pipeline.decode import start_check
@@ -68,7 +68,7 @@ def fold_on_threads(
 def _useful_threads(inputs: Sequence[Input], workers: Workers) -> int:
     if workers.requested:
         return workers.count
-    if sum(each.size for each in inputs) < thresholds.SMALL_FILE_BYTES * len(inputs):
+    if total_size(inputs) < thresholds.SMALL_FILE_BYTES * len(inputs):
         return 1
     # Each thread decodes the names again, so it is worth starting only for two files or more.
     return min(workers.count, (len(inputs) + 1) // 2)

@@ -42,7 +42,9 @@ def load_words(source: Bytes, words: Words, count: u64) -> cython.void:
 
 @cython.cfunc
 @cython.nogil
-def name_items(names: Names, text: Cursor, items: ItemRow, count: u64, latest: u64) -> cython.int:
+def name_items(
+    names: Names, text: Cursor, items: ItemRow, count: u64, latest: u64, hashes: cython.bint
+) -> cython.int:
     """A name is hashed the first time that it is seen, and compared after that."""
     new = cython.declare(PerItem)
     new_count: u64 = 0
@@ -51,8 +53,11 @@ def name_items(names: Names, text: Cursor, items: ItemRow, count: u64, latest: u
         latest = items[index].name = names.find_near(items[index].hash, latest + 1)
         new[new_count] = index
         new_count += latest == ABSENT
-    if new_count:
-        add_names(names, text, items, new, new_count)
+    if hashes:
+        check_hashes(text, items, new, new_count)
+    for index in range(new_count):
+        item: ItemRow = items + new[index]
+        item.name = names.intern_hashed(item.hash, text.span(item.start, item.length), item.length)
     known = cython.declare(Texts)
     for index in range(count):
         known[index] = names.bytes_of(items[index].name)
@@ -62,7 +67,7 @@ def name_items(names: Names, text: Cursor, items: ItemRow, count: u64, latest: u
         prefetch(known[index] + items[index].length // 2)
         prefetch(known[index] + items[index].length)
     for index in range(count):
-        item: ItemRow = items + index
+        item = items + index
         if memcmp(known[index], text.span(item.start, item.length), item.length):
             fail(b"name-and-hash-differ", item.start, item.hash)
     return 0
@@ -70,7 +75,8 @@ def name_items(names: Names, text: Cursor, items: ItemRow, count: u64, latest: u
 
 @cython.cfunc
 @cython.nogil
-def add_names(names: Names, text: Cursor, items: ItemRow, new: Words, count: u64) -> cython.int:
+def check_hashes(text: Cursor, items: ItemRow, new: Words, count: u64) -> cython.int:
+    """Refuse a name whose hash is not the stated one. `new` has the indexes of the items."""
     starts = cython.declare(PerItem)
     lengths = cython.declare(PerItem)
     hashes = cython.declare(PerItem)
@@ -78,12 +84,12 @@ def add_names(names: Names, text: Cursor, items: ItemRow, new: Words, count: u64
     for index in range(count):
         starts[index] = items[new[index]].start
         lengths[index] = items[new[index]].length
-    hash_names(text.span(0, text.end), starts, lengths, hashes, count)
+    if count:
+        hash_names(text.span(0, text.end), starts, lengths, hashes, count)
     for index in range(count):
         item: ItemRow = items + new[index]
         if hashes[index] != item.hash:
             fail(b"name-and-hash-differ", item.start, item.hash)
-        item.name = names.intern_hashed(item.hash, text.span(item.start, item.length), item.length)
     return 0
 
 
@@ -104,6 +110,7 @@ class TableReader:
     # Where the current bucket starts, and how many of its items are still to come.
     bucket: u64
     left: u64
+    hashes_names: cython.bint
 
     def __init__(self, cursor: Cursor, offsets: Cursor, form: ItemFormat, names: Names) -> None:
         self.records = Records(names)
@@ -111,6 +118,7 @@ class TableReader:
         self.offsets = offsets
         self.mask = (offsets.end - offsets.offset) // 8 - 1
         self.form = form
+        self.hashes_names = True
 
     def read_all(self, name_count: u64) -> None:
         start: u64 = self.cursor.offset
@@ -125,6 +133,24 @@ class TableReader:
             self.left = 0
             self.read_items(name_count, 1)
             raise
+
+    def read_all_unchecked(self, name_count: u64) -> None:
+        """As `read_all`, but take the names' hashes on trust, for `check_all` to verify."""
+        self.hashes_names = False
+        self.read_all(name_count)
+
+    def check_all(self, name_count: u64) -> None:
+        """Verify the hash of every name, and read nothing else."""
+        indexes = cython.declare(PerItem)
+        index: u64
+        with cython.nogil:
+            while name_count:
+                size: u64 = min(name_count, cython.cast(u64, BATCH))
+                for index in range(size):
+                    indexes[index] = index
+                self.cursor.offset = self.list_items(size)
+                check_hashes(self.cursor, self.items, indexes, size)
+                name_count -= size
 
     def read_bucket_of(self, hashed: u64) -> None:
         offset: u64 = load_u64(
@@ -163,7 +189,7 @@ class TableReader:
         while count:
             size: u64 = min(count, batch)
             end: u64 = self.list_items(size)
-            name_items(self.records.names, self.cursor, self.items, size, latest)
+            name_items(self.records.names, self.cursor, self.items, size, latest, self.hashes_names)
             latest = self.items[size - 1].name
             for index in range(size):
                 self.read_item(cython.address(self.items[index]))

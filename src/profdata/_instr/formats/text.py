@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import KernelFault, ProfileError, amended, error
 from profdata._base.text import to_text
+from profdata._base.workers import Workers, ranges_of
 from profdata._core.origin import Origin
 from profdata._core.releases import WRITABLE_RELEASES, Release, Releases
 from profdata._instr.formats import errors
@@ -161,24 +163,42 @@ def _take_number(lines: Lines) -> int:
     return int(text)
 
 
-def encode_records(
-    records: Records, targets: Names, out: Buffer, *, empty_bitmaps: bool = False
-) -> None:
+def encode_records(records: Records, targets: Names, out: Buffer) -> None:
     """Write the records with no header. A value whose name `targets` lacks is an unknown target."""
+    _writer(records, targets, out, empty_bitmaps=False).write(0, len(records))
+
+
+def _writer(records: Records, targets: Names, out: Buffer, *, empty_bitmaps: bool) -> TextWriter:
     titles = Names()
     for kind in VALUE_KINDS:
         titles.add(kind.title.encode())
-    TextWriter(records, out, targets, titles, KIND_IS_NAMED, empty_bitmaps=empty_bitmaps).write()
+    return TextWriter(records, out, targets, titles, KIND_IS_NAMED, empty_bitmaps=empty_bitmaps)
 
 
-def encode_text(model: InstrModel, release: Release | None) -> Buffer:
-    """The merged model, which holds only what `release` can, and bitmaps of a known layout."""
-    records, symbols = model.records, model.symbols()
+def encode_text(model: InstrModel, release: Release | None, workers: Workers) -> list[memoryview]:
+    """The header, then the records in pieces.
+
+    The model is merged, and holds only what `release` can, and bitmaps of a known layout.
+    """
+    records = model.records
+    symbols = model.symbols() if len(records.values) or model.traces else Names()
     empty_bitmaps = release >= BITMAPS_SINCE if release else not model.made_before(BITMAPS_SINCE)
-    row = first_ambiguous_row(records, empty_bitmaps=empty_bitmaps)
-    if row is not None:
-        raise _unwritable(records.names[records.name[row]])
+
+    def encode_piece(rows: range) -> memoryview:
+        row = first_ambiguous_row(records, rows.start, rows.stop, empty_bitmaps=empty_bitmaps)
+        if row is not None:
+            raise _unwritable(records.names[records.name[row]])
+        out = Buffer()
+        _writer(records, symbols, out, empty_bitmaps=empty_bitmaps).write(rows.start, rows.stop)
+        return out.view()
+
+    pieces = [*workers.map(encode_piece, ranges_of(len(records), thresholds.RECORDS_IN_A_PIECE))]
     _check_targets(model, symbols, release)
+    return [_header(model, symbols).view(), *pieces]
+
+
+def _header(model: InstrModel, symbols: Names) -> Buffer:
+    records = model.records
     out = Buffer(b"".join(layout.mark + b"\n" for layout in model.bitmap_layouts if layout.mark))
     for flag, comment in _COMMENTS.items():
         if model.has(flag) and not (flag is IR and model.has(CONTEXT_SENSITIVE)):
@@ -189,7 +209,6 @@ def encode_text(model: InstrModel, release: Release | None) -> Buffer:
         out.write(_traces_text(model, symbols))
     if not len(out) and len(records) and not _is_printable(records.names[records.name[0]][:8]):
         out.write(b"# Front-end instrumentation\n")
-    encode_records(records, symbols, out, empty_bitmaps=empty_bitmaps)
     return out
 
 

@@ -8,10 +8,8 @@ import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._instr.kernels.records import Records, extent
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import Bytes, u64
+from cython.cimports.profdata._native.checks import Bytes, out_of_bounds, u64
 from cython.cimports.profdata._native.column import Column, Words
-
-from profdata._native.column import filled
 
 # A template is a tuple of bytes, which are copied, and of these fields of the row.
 NAME, HEX_HASH, LENGTH, FIRST, ALL_COUNTS, LATER_COUNTS, LARGEST, WRAPPED_SUM = range(8)
@@ -27,14 +25,15 @@ _WRAPPED_SUM = cython.declare(u64, WRAPPED_SUM)
 _LITERAL = cython.declare(u64, WRAPPED_SUM + 1)
 
 
-def first_counts(records: Records) -> Column:
-    """Each record's first counter."""
-    counts: Column = Column()
-    row: u64
+def rows_starting_from(records: Records, rows: Column, least: u64) -> Column:
+    """Those of the `rows` whose first counter is at least `least`."""
+    chosen: Column = Column()
+    index: u64
     with cython.nogil:
-        for row in range(records.hash.size):
-            counts.push(records.first_counter(row))
-    return counts
+        for index in range(rows.size):
+            if records.first_counter(rows.at(index)) >= least:
+                chosen.push(rows.at(index))
+    return chosen
 
 
 def largest_counts(records: Records) -> Column:
@@ -81,6 +80,8 @@ def rows_owning(rows: Column, starts: Column) -> Column:
 
 def rows_without(rows: Column, unwanted: Column) -> Column:
     """Both are ascending."""
+    if not unwanted.size:
+        return rows
     chosen: Column = Column()
     place: u64 = 0
     index: u64
@@ -154,20 +155,26 @@ class RowPrinter:
         """A row in `exceptions` has a template of its own."""
         usual: Column = self.steps_of(template)
         usual_size: u64 = self.literals.size
-        is_exception: Column = filled(len(self.records), 0)
-        for row in exceptions:
-            is_exception.put(row, 1)
-        # Growing step by step would copy a long listing several times. This is only an estimate.
-        if 2 * rows.size > len(self.records):
-            fields: u64 = self.records.names.text.size + 4 * self.records.counters.size
-            self.out.reserve(fields + rows.size * (usual_size + 24))
+        if not exceptions:
+            self.put_rows(rows, 0, rows.size, usual)
+            return
+        start: u64 = 0
         index: u64
         for index in range(rows.size):
-            if is_exception.at(rows.at(index)):
-                self.put_row(rows.at(index), self.steps_of(exceptions[rows.at(index)]))
+            if rows.at(index) in exceptions:
+                self.put_rows(rows, start, index, usual)
+                self.put_rows(rows, index, index + 1, self.steps_of(exceptions[rows.at(index)]))
                 self.literals.size = usual_size
-            else:
-                self.put_row(rows.at(index), usual)
+                start = index + 1
+        self.put_rows(rows, start, rows.size, usual)
+
+    @cython.cfunc
+    def put_rows(self, rows: Column, start: u64, stop: u64, steps: Column) -> cython.int:
+        index: u64
+        with cython.nogil:
+            for index in range(start, stop):
+                self.put_row(rows.at(index), steps)
+        return 0
 
     @cython.cfunc
     def steps_of(self, template: tuple[bytes | int, ...]) -> Column:
@@ -182,6 +189,7 @@ class RowPrinter:
         return steps
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def put_row(self, row: u64, steps: Column) -> cython.int:
         length: u64 = extent(self.records.counter_starts, row)
@@ -197,6 +205,7 @@ class RowPrinter:
 
     @cython.cfunc
     @cython.inline
+    @cython.nogil
     @cython.exceptval(-1)
     def put_field(self, row: u64, field: u64, counts: Words, length: u64) -> cython.int:
         if field == _NAME:
@@ -215,17 +224,20 @@ class RowPrinter:
             return self.out.put_decimal(largest_count(self.records, row))
         if field == _WRAPPED_SUM:
             return self.put_sum(counts, length)
-        raise ValueError(field)
+        return out_of_bounds(field, _LITERAL)
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def put_name(self, name: u64) -> cython.int:
         if self.spell is None:
             return self.records.names.write(name, self.out)
-        self.out.write(self.spell(self.records.names[name]))  # type: ignore[operator]
+        with cython.gil:
+            self.out.write(self.spell(self.records.names[name]))  # type: ignore[operator]
         return 0
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def put_counts(self, counts: Words, start: u64, stop: u64) -> cython.int:
         separator: Bytes = self.literals.span(0, self.separator_size)
@@ -238,6 +250,7 @@ class RowPrinter:
         return 0
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def put_sum(self, counts: Words, length: u64) -> cython.int:
         total: u64 = 0

@@ -97,6 +97,71 @@ def same_bits(found: Bytes, known: Bytes, size: u64, mask: Bytes, period: u64) -
     return not difference
 
 
+@cython.final
+@cython.cclass
+class CounterSum:
+    """The sum of the counters of files that have `size` bytes and match `pattern`.
+
+    The counters have eight bytes, little-endian. They lie in `spans`, whose offsets count from
+    `section`. No sum is above `bound`, which stays below `limit`.
+    """
+
+    totals = cython.declare(Column, visibility="readonly")
+    bound = cython.declare(u64, visibility="readonly")
+    pattern: Pattern
+    size: u64
+    section: u64
+    spans: Column
+    limit: u64
+
+    def __init__(
+        self, pattern: Pattern, size: u64, section: u64, spans: Column, limit: u64
+    ) -> None:
+        self.totals = Column()
+        self.pattern = pattern
+        self.size = size
+        self.section = section
+        self.spans = spans
+        self.limit = limit
+
+    def add(self, content: memoryview) -> bool:
+        """False, with nothing added, for another module's file or for counts near the limit."""
+        file: Cursor = Cursor(content)
+        if file.end != self.size or not self.pattern.matches(file):
+            return False
+        with cython.nogil:
+            bits: u64 = self.add_times(file, 1)
+            fits: cython.bint = bits < self.limit - self.bound
+            if fits:
+                self.bound += bits
+            else:
+                # Sums wrap around, so adding -1 times each count takes it back exactly.
+                self.add_times(file, MAX)
+        return bool(fits)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def add_times(self, file: Cursor, factor: u64) -> u64:
+        """Add each counter `factor` times, and return all their bits or-ed together."""
+        bits: u64 = 0
+        done: u64 = 0
+        span: u64
+        index: u64
+        for span in range(self.spans.size // 2):
+            length: u64 = self.spans.at(2 * span + 1)
+            source: Bytes = file.span(self.section + self.spans.at(2 * span), 8 * length)
+            self.totals.grow_to(done + length, 0)
+            totals: Words = self.totals.span(done, length)
+            for index in range(length):
+                count: u64 = load_u64(source + 8 * index, False)
+                totals[index] += count if factor == 1 else count * factor
+                bits |= count
+            done += length
+        return bits
+
+
 def section_offsets(pointers: Column, delta: u64, stride: u64, pointer_size: u64) -> Column:
     """Offsets from pointers. With a `stride`, each pointer is relative to its own record."""
     offsets: Column = Column()

@@ -1,9 +1,11 @@
 """Questions about a whole table: its counts, and what its hashes say of the compiler."""
 
+from __future__ import annotations
+
 import cython
 from cython.cimports.profdata._instr.kernels.records import COUNT_LIMIT, Records, extent
 from cython.cimports.profdata._native.checks import MAX, Bytes, u64
-from cython.cimports.profdata._native.column import Column, all_bits
+from cython.cimports.profdata._native.column import Column, Words, all_bits
 
 CONTEXT_SENSITIVE_BIT = cython.declare(u64, 60)
 # Clang packs ten six-bit codes into a short function's hash. This has the low bit of each.
@@ -18,17 +20,23 @@ def summed_counts(
     context_sensitive: cython.bint,
     skip_pseudo_records: cython.bint,
     skip_saturated: cython.bint,
-) -> tuple[Column, int, int, int, int]:
-    """The counts that enter a summary; their functions, wrapped sum, largest first and other."""
-    counts: Column = Column()
+    counts: Column | None,
+) -> tuple[int, int, int, int, int]:
+    """Of the counts in a summary: their functions, number, wrapped sum, largest first and other.
+
+    They are also appended to `counts`, if that is given.
+    """
+    kept: Column = Column() if counts is None else counts
+    keeps: cython.bint = counts is not None
     functions: u64 = 0
+    counters: u64 = 0
     total: u64 = 0
     largest_first: u64 = 0
     largest_other: u64 = 0
     row: u64
     index: u64
     with cython.nogil:
-        counts.reserve(records.counters.size)
+        kept.reserve(records.counters.size if keeps else 0)
         for row in range(records.hash.size):
             marked: cython.bint = records.hash.at(row) >> CONTEXT_SENSITIVE_BIT & 1
             if not (context_sensitive if marked else plain):
@@ -36,18 +44,19 @@ def summed_counts(
             if skip_pseudo_records and records.first_counter(row) > COUNT_LIMIT:
                 continue
             functions += 1
-            start: u64 = records.counter_starts.at(row)
-            for index in range(extent(records.counter_starts, row)):
-                count: u64 = records.counters.at(start + index)
+            length: u64 = extent(records.counter_starts, row)
+            own: Words = records.counters.span(records.counter_starts.at(row), length)
+            for index in range(length):
+                count: u64 = own[index]
                 if skip_saturated and count == MAX:
                     continue
-                counts.push(count)
+                if keeps:
+                    kept.push(count)
+                counters += 1
                 total += count
-                if index == 0:
-                    largest_first = max(largest_first, count)
-                else:
-                    largest_other = max(largest_other, count)
-    return counts, functions, total, largest_first, largest_other
+                largest_first = max(largest_first, 0 if index else count)
+                largest_other = max(largest_other, count if index else 0)
+    return functions, counters, total, largest_first, largest_other
 
 
 def largest_first_counter(records: Records) -> int:

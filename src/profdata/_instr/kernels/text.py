@@ -9,7 +9,9 @@ from cython.cimports.profdata._native.checks import ABSENT, Bytes, fail, u8, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.lines import Lines
 from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._native.prefetch import prefetch
 
+AHEAD = cython.declare(u64, 8)
 UNKNOWN_TARGET = cython.declare(cython.p_const_char, b"** External Symbol **")
 UNKNOWN_TARGET_LENGTH = cython.declare(u64, 21)
 
@@ -186,26 +188,38 @@ def takes_name_for_bitmap(records: Records, row: u64) -> cython.bint:
     )
 
 
-def first_ambiguous_row(records: Records, *, empty_bitmaps: cython.bint) -> int | None:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def is_ambiguous(records: Records, row: u64, empty_bitmaps: cython.bint) -> cython.bint:
+    text: Bytes = records.names.bytes_of(records.name.at(row))
+    length: u64 = records.names.length_of(records.name.at(row))
+    if length == 0 or text[0] in b"# \t\r" or text[length - 1] in b" \t\r":
+        return True
+    if memchr(text, ord("\n"), length) or memchr(text, 0, length):
+        return True
+    if row == 0:
+        return text[0] == ord(":")
+    return (extent(records.site_starts, row - 1) == 0 and is_number(text, length)) or (
+        not empty_bitmaps and opens_bitmap(text, length) and takes_name_for_bitmap(records, row - 1)
+    )
+
+
+def first_ambiguous_row(
+    records: Records, start: u64, stop: u64, *, empty_bitmaps: cython.bint
+) -> int | None:
     """A row whose name would be read back as something else. See `TextWriter` for the option."""
-    row: u64
-    for row in range(records.name.size):
-        text: Bytes = records.names.bytes_of(records.name.at(row))
-        length: u64 = records.names.length_of(records.name.at(row))
-        if length == 0 or text[0] in b"# \t\r" or text[length - 1] in b" \t\r":
-            return int(row)
-        if memchr(text, ord("\n"), length) or memchr(text, 0, length):
-            return int(row)
-        if row == 0:
-            if text[0] == ord(":"):
-                return 0
-        elif (extent(records.site_starts, row - 1) == 0 and is_number(text, length)) or (
-            not empty_bitmaps
-            and opens_bitmap(text, length)
-            and takes_name_for_bitmap(records, row - 1)
-        ):
-            return int(row)
-    return None
+    row: u64 = start
+    line: u64
+    with cython.nogil:
+        while row < stop and not is_ambiguous(records, row, empty_bitmaps):
+            # The names of sorted rows lie all over the memory.
+            if row + 2 * AHEAD < stop:
+                prefetch(records.names.starts.items + records.name.at(row + 2 * AHEAD))
+                for line in range(3):
+                    prefetch(records.names.bytes_of(records.name.at(row + AHEAD)) + 64 * line)
+            row += 1
+    return int(row) if row < stop else None
 
 
 @cython.final
@@ -241,10 +255,11 @@ class TextWriter:
         self.kind_titles = kind_titles
         self.kind_is_named = kind_is_named
 
-    def write(self) -> None:
+    def write(self, start: u64, stop: u64) -> None:
+        """Write the rows from `start` up to `stop`."""
         row: u64
         with cython.nogil:
-            for row in range(self.records.name.size):
+            for row in range(start, stop):
                 self.write_record(row)
 
     @cython.cfunc

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Literal
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._instr.kernels.overlap import Comparison
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._native.column import Column
 
-Outcome = Literal["matched", "idle", "mismatched", "only-in-test", "only-in-base"]
-"""An idle function never ran in the test. A mismatched one has another hash or other counters."""
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Outcome = Literal["matched", "idle", "mismatched", "only-in-test", "only-in-base"]
+    """An idle function never ran in the test. A mismatched one has another hash or counters."""
 
 # In the order of the kernel's numbers.
 _OUTCOMES: tuple[Outcome, ...] = ("matched", "idle", "mismatched", "only-in-test")

@@ -1,6 +1,6 @@
 """Rows that stand apart in a profile: context-sensitive ones, and those with pseudo counts."""
 
-from profdata._instr.kernels.listing import first_counts, rows_reaching
+from profdata._instr.kernels.listing import rows_starting_from
 from profdata._instr.kernels.records import Records
 from profdata._instr.kernels.statistics import rows_by_context_mark
 from profdata._instr.model.kinds import COUNT_LIMIT, IR
@@ -24,5 +24,5 @@ def rows_of_stage(records: Records, flags: int, *, context_sensitive: bool) -> C
 
 def pseudo_rows(records: Records, rows: Column) -> Column:
     """Those of `rows` whose first counter is a hot or warm mark."""
-    pseudo: Column = rows_reaching(rows, first_counts(records), min(PSEUDO_COUNTS))
+    pseudo: Column = rows_starting_from(records, rows, min(PSEUDO_COUNTS))
     return pseudo

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from profdata._core.summary import DEFAULT_CUTOFFS, Summary, percentiles
 from profdata._instr.kernels.records import Records
 from profdata._instr.kernels.statistics import summed_counts
+from profdata._native.column import Column
 from profdata._native.histogram import histogram
 
 
@@ -21,16 +22,18 @@ def summarise(
 
     `plain` and `context_sensitive` choose records by bit 60 of their hash.
     """
-    counts, functions, total, largest_first, largest_other = summed_counts(
+    counts = Column()
+    functions, counters, total, largest_first, largest_other = summed_counts(
         records,
         plain=plain,
         context_sensitive=context_sensitive,
         skip_pseudo_records=skip_pseudo_records,
         skip_saturated=skip_saturated,
+        counts=counts if cutoffs else None,
     )
     return Summary(
         functions=functions,
-        counters=len(counts),
+        counters=counters,
         total=total,
         max_count=max(largest_first, largest_other),
         max_function_count=largest_first,

@@ -67,15 +67,39 @@ class Choice:
         self.query = query
         self.records = records = model.records
         self.rows = rows_of_stage(records, model.flags, context_sensitive=query.context_sensitive)
-        self.largest = largest_counts(records)
-        self.covered = rows_reaching(self.rows, self.largest, 1)
-        self.pseudo = pseudo_rows(records, self.rows)
-        self.counted = rows_without(self.rows, self.pseudo)
-        self.above = rows_reaching(self.counted, self.largest, query.value_cutoff)
-        self.below = rows_without(self.counted, self.above)
         self.named = self.rows
         if not query.all_functions:
             self.named = rows_containing(records, self.rows, query.function, query.spell)
+
+    @cached_property
+    def largest(self) -> Column:
+        """The largest counter of every record in the file."""
+        return largest_counts(self.records)
+
+    @cached_property
+    def covered(self) -> Column:
+        """The rows that ran."""
+        return rows_reaching(self.rows, self.largest, 1)
+
+    @cached_property
+    def pseudo(self) -> Column:
+        """The rows that are only marked hot or warm."""
+        return pseudo_rows(self.records, self.rows)
+
+    @cached_property
+    def counted(self) -> Column:
+        """The rows that have real counts."""
+        return rows_without(self.rows, self.pseudo)
+
+    @cached_property
+    def above(self) -> Column:
+        """The counted rows that reach the query's cutoff."""
+        return rows_reaching(self.counted, self.largest, self.query.value_cutoff)
+
+    @cached_property
+    def below(self) -> Column:
+        """The other counted rows."""
+        return rows_without(self.counted, self.above) if self.query.value_cutoff else Column()
 
     def hottest_first(self, rows: Column) -> Column:
         """The rows in descending order of their largest counts."""

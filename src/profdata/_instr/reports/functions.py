@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from profdata._base import thresholds
+from profdata._base.workers import Workers, ranges_of
 from profdata._instr.kernels.listing import (
     ALL_COUNTS,
     FIRST,
@@ -73,20 +75,28 @@ class Listing:
         hidden = choice.counted if query.list_below_cutoff else choice.below
         self.rows = rows_without(choice.named, hidden)
 
-    def print(self, out: Buffer) -> None:
-        """Print the entry of each chosen function."""
+    def pieces(self, workers: Workers) -> Iterator[memoryview]:
+        """The entry of each chosen function. The text of a piece is made when it is due."""
         template = self._template({})
         exceptions = self._exceptions()
         if len(self.rows):
             first = self.rows[0]
             exceptions[first] = (b"Counters:\n", *exceptions.get(first, template))
         if self._query.list_below_cutoff:
-            print_brief_lines(self._choice, out, exceptions)
-        else:
-            print_rows(self._choice, out, self.rows, template, exceptions)
+            print_brief_lines(self._choice, out := Buffer(), exceptions)
+            return iter([out.view()])
+
+        def piece(places: range) -> memoryview:
+            rows = self.rows.part(places.start, places.stop)
+            print_rows(self._choice, out := Buffer(), rows, template, exceptions)
+            return out.view()
+
+        return workers.map(piece, ranges_of(len(self.rows), thresholds.RECORDS_IN_A_PIECE))
 
     def _exceptions(self) -> dict[int, Template]:
         """Templates for the rows that have more to show than their counters."""
+        if not len(self.rows):
+            return {}
         records = self._choice.records
         counted = rows_without(self.rows, self._choice.pseudo)
         exceptions = {row: self._pseudo_template(row) for row in rows_without(self.rows, counted)}
@@ -138,7 +148,7 @@ class Listing:
         return b"".join(lines)
 
     def statistics(self) -> bytes:
-        """The statistics of the value sites that `print` showed."""
+        """The statistics of the value sites that `pieces` shows."""
         if not len(self.rows):
             return b""
         return b"".join(_statistics(kind, sizes) for kind, sizes in self._site_sizes.items())

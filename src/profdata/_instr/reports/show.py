@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.workers import Workers
 from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._instr.kernels.listing import rows_reaching
 from profdata._instr.kernels.records import Records
@@ -23,8 +25,8 @@ from profdata._native.column import Column
 from profdata._native.names import Names
 
 
-def show_text(choice: Choice, warn: Warn) -> Buffer:
-    """The report as llvm-profdata prints it."""
+def show_text(choice: Choice, warn: Warn, workers: Workers) -> Iterator[memoryview]:
+    """The report as llvm-profdata prints it, in pieces. Warnings come before any is taken."""
     query = choice.query
     out = Buffer()
     if query.list_below_cutoff:
@@ -32,10 +34,15 @@ def show_text(choice: Choice, warn: Warn) -> Buffer:
         out.write(heading % query.value_cutoff)
     if query.covered:
         print_brief_lines(choice, out, {})
-        return out
+        return iter([out.view()])
     listing = Listing(choice)
-    listing.print(out)
-    out.write(_level_line(choice.model))
+    entries = listing.pieces(workers)
+    return chain([out.view()], entries, [_ending(choice, listing, warn).view()])
+
+
+def _ending(choice: Choice, listing: Listing, warn: Warn) -> Buffer:
+    query = choice.query
+    out = Buffer(_level_line(choice.model))
     if query.all_functions or query.function:
         out.write(b"Functions shown: %d\n" % len(listing.rows))
     _print_summary(choice, out, warn)

@@ -12,7 +12,8 @@ from profdata._base.hints import NamedTuple
 from profdata._base.recent import Recent
 from profdata._instr.formats.raw.header import Header, read_header
 from profdata._instr.formats.raw.plan import Plan
-from profdata._instr.kernels.raw import Pattern
+from profdata._instr.formats.raw.run import LARGEST_PLAUSIBLE_COUNT, has_only_counters
+from profdata._instr.kernels.raw import CounterSum, Pattern
 from profdata._instr.model.profile import InstrModel
 from profdata._native.cursor import Cursor
 
@@ -89,6 +90,14 @@ class ModuleCache:
         self._latest = entry
         return entry.module
 
+    def repeats(self, size: int) -> RepeatedRuns | None:
+        """For further runs of the latest module, if it was all of its file of `size` bytes."""
+        if self._latest is None:
+            return None
+        header, plan, _ = self._latest.module
+        is_plain = (header.start, header.end) == (0, size) and has_only_counters(header, plan)
+        return RepeatedRuns(self._latest) if is_plain else None
+
 
 def _key(content: memoryview, header: Header) -> Hashable:
     """The same for all runs of a module, and seldom the same for two modules."""
@@ -96,3 +105,20 @@ def _key(content: memoryview, header: Header) -> Hashable:
     binary_ids = bytes(content[slice(*header.sections["binary IDs"])])
     counts = fields["record_count"], fields["counter_count"], fields["names_size"]
     return counts, fields["counters_delta"], binary_ids
+
+
+class RepeatedRuns:
+    """Further runs of a module whose files hold nothing else that varies but plain counters."""
+
+    def __init__(self, entry: _Entry) -> None:
+        self._module = entry.module
+        header, plan, _ = entry.module
+        start, _ = header.sections["counters"]
+        self._sum = CounterSum(
+            entry.pattern, header.end, start, plan.counter_spans, LARGEST_PLAUSIBLE_COUNT
+        )
+        self.take: Callable[[memoryview], bool] = self._sum.add
+
+    def model(self) -> InstrModel:
+        _, plan, model = self._module
+        return model.with_records(plan.template.with_counts(self._sum.totals, self._sum.bound))

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, reduce
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING
 from profdata._instr.formats import errors
-from profdata._instr.formats.raw.cache import Module, ModuleCache
+from profdata._instr.formats.raw.cache import Module, ModuleCache, RepeatedRuns
 from profdata._instr.formats.raw.header import Encoding, Header, require_whole
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.raw.origin import origin_of, writers_of
@@ -59,6 +59,10 @@ class RawDecoder:
             trace = Trace(1, tuple(name for _, name in sorted(first_calls)))
             model = model._replace(traces=(trace,), trace_stream_size=1)
         return model._replace(tables=tuple(tables))
+
+    def repeats(self, content: memoryview) -> RepeatedRuns | None:
+        """What adds up further runs of the file that was just decoded, if it is a plain one."""
+        return self._cache.repeats(len(content))
 
     def _read_module(self, content: memoryview, header: Header) -> Module:
         if header.end > len(content):

@@ -12,7 +12,7 @@ from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 
 # Both are from `readRawCounts` in LLVM's InstrProfReader.cpp.
-_LARGEST_PLAUSIBLE_COUNT = 1 << 56
+LARGEST_PLAUSIBLE_COUNT = 1 << 56
 _NEVER_CALLED = (0, 2**64 - 1)
 
 
@@ -33,6 +33,14 @@ def read_run(content: memoryview, header: Header, plan: Plan, warn: Warn) -> tup
     return records, _past_zeros(content, end) if end < len(content) else end
 
 
+def has_only_counters(header: Header, plan: Plan) -> bool:
+    """Whether a run measures only little-endian counts of eight bytes, and needs no check."""
+    has_more = plan.values or len(plan.bitmap_spans) or len(plan.timestamp_offsets)
+    is_odd = plan.check_run or plan.values_are_garbage or plan.uniform_spans is not None
+    encoding = header.encoding
+    return encoding.counter_size == 8 and not (has_more or is_odd or encoding.big_endian)
+
+
 def read_first_calls(content: memoryview, header: Header, plan: Plan) -> list[tuple[int, int]]:
     """The timestamp and the name hash of each function that ran, in a temporal profile."""
     timestamps = read_words_at(header.section(content, "counters"), plan.timestamp_offsets)
@@ -51,7 +59,7 @@ def _read_counts(content: memoryview, header: Header, plan: Plan, warn: Warn) ->
         section = header.section(content, "bitmaps")
         bitmaps = gather_bytes(section, plan.bitmap_spans, zero_is_covered=False)
         records = records.replace(bitmaps=bitmaps)
-    if bound >= _LARGEST_PLAUSIBLE_COUNT:
+    if bound >= LARGEST_PLAUSIBLE_COUNT:
         _warn_of_excessive_count(records, warn)
     if plan.uniform_spans is not None:
         uniform, _ = gather_words(header.section(content, "uniform counters"), plan.uniform_spans)
@@ -61,7 +69,7 @@ def _read_counts(content: memoryview, header: Header, plan: Plan, warn: Warn) ->
 
 def _warn_of_excessive_count(records: Records, warn: Warn) -> None:
     for index, count in enumerate(records.counters):
-        if count > _LARGEST_PLAUSIBLE_COUNT:
+        if count > LARGEST_PLAUSIBLE_COUNT:
             row = sum(start <= index for start in records.counter_starts) - 1
             function = to_text(records.names[records.name[row]])
             message = (
