@@ -27,7 +27,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
+# `nohup` does the same to SIGHUP.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if sys.platform != "win32":
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 collect_ignore = [] if sys.platform == "win32" else ["cli/test_windows.py"]
 
