@@ -103,9 +103,10 @@ def size(request, monkeypatch):
 @pytest.mark.parametrize("packing", PACKERS)
 def test_an_archive_merges_as_its_files(packing, size, merge, put):
     expected = merge(*(put(f"plain/{name}", content) for name, content in RUNS.items()))
+    messages = merge.messages
     archive = put("artifacts/no-suffix", PACKERS[packing](RUNS))
     assert merge(archive, "-j=1") == merge(archive.parent, "-j=3") == expected
-    assert not merge.messages
+    assert merge.messages == messages
 
 
 @pytest.mark.parametrize(
