@@ -62,6 +62,16 @@ def test_a_long_merge_shows_files_bytes_and_time_left_and_then_clears_the_line(s
         assert terminal.process.wait() == 0
 
 
+def test_coverage_has_the_bar_too(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (tmp_path / "a.c").write_text("code\n")
+    with Terminal([PROFDATA, "coverage", "--quiet", "--root", tmp_path, pipe]) as terminal:
+        terminal.read_until(b"0/1 files")
+        pipe.write_text("SF:a.c\nDA:1,1\nend_of_record\n")
+        assert re.search(r"\r {79}\rfound 0 profiles", terminal.read_until())
+        assert terminal.process.wait() == 0
+
+
 def test_messages_start_on_a_cleared_line(slow_merge):
     command, pipe = slow_merge
     with Terminal(command) as terminal:

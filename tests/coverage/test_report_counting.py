@@ -155,6 +155,17 @@ def test_a_program_that_does_not_use_an_inline_function_adds_no_lines_to_it(proj
         assert lines_and_functions(sharded) == lines_and_functions(whole)
 
 
+def test_a_constructor_counts_once_wherever_the_compilers_start_it(project):
+    project.write("box.h", INLINE)
+    project.write("box.cpp", '#include "box.h"\nint main() { return Box(1).value - 3; }\n')
+    for release in (14, 22):
+        project.build(release, f"{release}/test", "-fno-exceptions", "box.cpp")
+    first, *others = project.files("14", "22")["box.h"]["functions"]
+    assert (first, len(others)) == ({"name": "Box::Box(int)", "line": 4, "count": 2}, 3)
+    inputs = ["14/test", "-object=22/test", "-instr-profile=14/test-0.profraw"]
+    assert "FNF:4\nFNH:1\n" in project.profdata("cov", "export", "-format=lcov", *inputs).out
+
+
 def test_each_use_of_a_macro_has_its_own_branches_and_decisions(project):
     project.write("macros.c", MACROS)
     project.build(22, "build/macros", "-fcoverage-mcdc", "macros.c", runs=[(), "a", "ab"])

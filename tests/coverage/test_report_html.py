@@ -110,6 +110,23 @@ def test_a_source_page(parcels, visit):
     assert page.locator(".inset .miss:visible code").all_inner_texts() == ["    return high;"]
 
 
+def test_the_list_of_functions_shortens_long_names(project, visit):
+    names = {
+        "int library::detail::Box<std::pair<int, int>>::get<2>(char const*) const &": "Box::get",
+        "library::(anonymous namespace)::Box::operator<<(int)": "Box::operator<<",
+        "library::detail::Box<int>::operator bool() const": "Box::operator bool",
+        "<library::Box<T> as core::fmt::Debug>::fmt": "Box::fmt",
+        "library::short(int)": "library::short(int)",
+    }
+    project.write("a.cpp", "code\n" * len(names))
+    entries = [f"FN:{line},{name}" for line, name in enumerate(names, 1)]
+    project.write("a.info", lcov_record("a.cpp", {1: 1}, *entries))
+    project.coverage("a.info", "--html=out")
+    page = visit("out/coverage/a.cpp.html")
+    assert page.locator(".outline span").all_text_contents() == [*names.values()]
+    assert page.get_attribute(".outline a", "title") == next(iter(names))
+
+
 def test_text_stays_text(project, visit):
     markup = "<img src=x onerror=alert(1)>&amp;'\"</script>"
     name = f"{markup.replace('/', '')} #?%41.c"

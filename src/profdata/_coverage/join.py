@@ -150,7 +150,7 @@ class Join:
         coverage = Coverage(functions, builds, {}, adds_layouts=self._adds_layouts)
         paths = (functions.paths[file] for file in functions.files_that_ran())
         files = (coverage.file(path) for path in paths if path in wanted)
-        lines = {file.path: Lines(*file.sweep.lines(only_run=True)) for file in files}
+        lines = {file.path: file.lines_that_ran() for file in files}
         return {path: ran for path, ran in lines.items() if len(ran.numbers)}
 
     def _each_build(self, counters: Counters, functions: Functions) -> list[Functions]:

@@ -158,12 +158,16 @@ class SourceFile(View):
         """The numbers of the functions whose body is in this file."""
 
     def _new_sweep(self) -> Sweep:
-        return reduce(Sweep.plus, self._sweeps())
+        return reduce(Sweep.plus, self._sweeps(only_run=False))
 
-    def _sweeps(self) -> Iterator[Sweep]:
+    def lines_that_ran(self) -> Lines:
+        """Those of `lines` with a count above 0. This is quicker if few functions ran."""
+        return Lines(*reduce(Sweep.plus, self._sweeps(only_run=True)).lines(only_run=True))
+
+    def _sweeps(self, *, only_run: bool) -> Iterator[Sweep]:
         for build in self._builds:
             if self.coverage.adds_layouts:
-                layers = Layers(build, self.file)
+                layers = Layers(build, self.file, only_run)
                 yield from map(layers.sweep, range(layers.count))
             else:
                 yield self._sweep_of(build, build.in_file(self.file))

@@ -118,7 +118,7 @@ class Decoder:
         self.link_expansions(record, start)
 
         record.first_step = self.mappings.steps.size // 2
-        record.start = 0
+        record.start = record.end = 0
         regions: Regions = self.mappings.regions_of(record)
         for index in range(record.region_count):
             region: Regions = regions + index
@@ -126,8 +126,9 @@ class Decoder:
                 self.add_steps(record, region.counter, start)
             if is_branch(region):
                 self.add_steps(record, region.other, start)
-            if not record.start and region.file_id == record.main_id and is_source(region):
-                record.start = region.start
+            if region.file_id == record.main_id and is_source(region):
+                record.start = record.start or region.start
+                record.end = max(record.end, region.end)
         record.step_count = self.mappings.steps.size // 2 - record.first_step
         record.is_unused = record.hash == 0 and record.counter_count == 0
         return 0

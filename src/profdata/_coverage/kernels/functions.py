@@ -21,6 +21,7 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._native.pairs import PairIndex
 
 
 @cython.cfunc
@@ -166,6 +167,32 @@ class Functions:
                 members.push(number)
         return members
 
+    def source_starts(self, members: Column) -> Column:
+        """For each function of one file, the earliest start among those that end where it does.
+
+        Releases of Clang start a constructor at its initializers or at its body. In Rust, only the
+        start tells a closure from the one that it returns.
+        """
+        starts: Column = Column()
+        earliest: Column = Column()
+        ends: PairIndex = PairIndex()
+        index: u64
+        record: Records
+        if not members.size:
+            return starts
+        file: u64 = self.mappings.record(self.records.at(members.at(0))).main_file
+        is_rust: cython.bint = self.paths[file].endswith(b".rs")
+        with cython.nogil:
+            for index in range(members.size):
+                record = self.mappings.record(self.records.at(members.at(index)))
+                entry: u64 = ends.intern(record.end, record.start if is_rust else 0)
+                earliest.grow_to(ends.size, record.start)
+                earliest.put(entry, min(earliest.at(entry), record.start))
+                starts.push(entry)
+            for index in range(members.size):
+                starts.put(index, earliest.at(starts.at(index)))
+        return starts
+
     def with_decisions(self) -> list[int]:
         numbers = []
         number: u64
@@ -190,19 +217,13 @@ class Functions:
         """The name, the count, the main file id, and the body's line, column and last line."""
         function = cython.declare(Function)
         self.get(number, cython.address(function))
-        main: FileIds = function.file_ids + function.record.main_id
-        end: u64 = 0
-        index: u64
-        for index in range(main.first_region, main.end_region):
-            if is_source(function.regions + index):
-                end = max(end, function.regions[index].end)
         return (
             self.mappings.names[function.record.shown_name],
             function.counts[2 * first_source_region(cython.address(function))],
             function.record.main_id,
             line_of(function.record.start),
             column_of(function.record.start),
-            line_of(end),
+            line_of(function.record.end),
         )
 
     def branches(self, members: Column, file: u64, file_id: int | None) -> list[tuple[int, ...]]:

@@ -300,10 +300,7 @@ class Listing:
     def take_lines(self, function: cython.pointer[Function], sweep: Sweep) -> cython.int:
         sweep.clear()
         sweep.gather(function, function.record.main_id)
-        self.first, self.last = max(line_of(function.record.start), 1), 0
-        index: u64
-        for index in range(sweep.ends.size):
-            self.last = max(self.last, line_of(sweep.ends.at(index)))
+        self.first, self.last = max(line_of(function.record.start), 1), line_of(function.record.end)
         sweep.run()
         self.segments.row = self.lines.row = self.lines.keys.size = self.counts.size = 0
         return sweep.put_lines(self.lines.keys, self.counts, False)

@@ -29,14 +29,16 @@ class Layers:
 
     functions: Functions
     file: u64
+    only_run: cython.bint
     # The functions with regions in the file, by where they start, and the layer of each.
     members: Column
     starts: Column
     layers: Column
     count = cython.declare(u64, visibility="readonly")
 
-    def __init__(self, functions: Functions, file: u64) -> None:
-        self.functions, self.file, self.count = functions, file, 1
+    def __init__(self, functions: Functions, file: u64, only_run: cython.bint) -> None:
+        """With `only_run`, a function that never ran is in no layer, which saves time."""
+        self.functions, self.file, self.only_run, self.count = functions, file, only_run, 1
         self.members, self.starts, self.layers = functions.in_file(file), Column(), Column()
         size: u64 = self.members.size
         first: u64 = 0
@@ -50,9 +52,22 @@ class Layers:
             self.layers.grow_to(size, 0)
             while first < size and self.starts.at(first) != ABSENT:
                 stop: u64 = self.end_of_function(first)
-                if stop - first > 1:
+                if only_run and not self.any_ran(first, stop):
+                    for index in range(first, stop):
+                        self.layers.put(index, ABSENT)
+                elif stop - first > 1:
                     self.number_layouts(first, stop)
                 first = stop
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def any_ran(self, first: u64, stop: u64) -> cython.bint:
+        index: u64
+        for index in range(first, stop):
+            if self.functions.count_starts.at(self.members.at(index)):
+                return True
+        return False
 
     @cython.cfunc
     @cython.nogil
@@ -89,21 +104,23 @@ class Layers:
         return 0
 
     def sweep(self, layer: u64) -> Sweep:
-        """A lambda without this layer takes part with no counts, lest it get those around it."""
+        """A lambda that the layer lacks takes part with counts of 0, to hide those around it."""
         sweep: Sweep = Sweep()
+        lacks_functions: cython.bint = layer or self.only_run
         around_until: u64 = 0
         first: u64 = 0
         index: u64
         with cython.nogil:
             while first < self.members.size:
                 stop: u64 = self.end_of_function(first)
+                is_in_layer: cython.bint = False
                 for index in range(first, stop):
                     if self.layers.at(index) == layer:
+                        is_in_layer = True
                         self.gather(sweep, index)
-                        if layer:
-                            end: u64 = end_of(self.functions.mappings, self.record_at(index))
-                            around_until = max(around_until, end)
-                if self.layers.at(stop - 1) < layer and self.starts.at(first) < around_until:
+                        if lacks_functions:
+                            around_until = max(around_until, self.record_at(index).end)
+                if not is_in_layer and self.starts.at(first) < around_until:
                     gathered: u64 = sweep.region_counts.size
                     self.gather(sweep, first)
                     sweep.region_counts.size = gathered
@@ -139,21 +156,6 @@ def layout_digest(mappings: Mappings, record: Records) -> u64:
     return digest
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def end_of(mappings: Mappings, record: Records) -> u64:
-    """The place where the function's body ends."""
-    body: FileIds = mappings.file_ids_of(record) + record.main_id
-    regions: Regions = mappings.regions_of(record)
-    end: u64 = 0
-    index: u64
-    for index in range(body.first_region, body.end_region):
-        if is_source(regions + index):
-            end = max(end, regions[index].end)
-    return end
-
-
 def rows_without_stand_ins(mappings: Mappings, records: Column) -> Column:
     """The rows of `records`, less the unused functions that another record has the code of.
 
@@ -169,14 +171,14 @@ def rows_without_stand_ins(mappings: Mappings, records: Column) -> Column:
     for row in range(records.size):
         record = mappings.record(records.at(row))
         if record.is_unused and record.region_count == 1:
-            entries.push(unused.intern(record.main_file, end_of(mappings, record)))
+            entries.push(unused.intern(record.main_file, record.end))
         else:
             entries.push(ABSENT)
     has_code.grow_to(unused.size, False)
     for row in range(records.size if unused.size else 0):
         record = mappings.record(records.at(row))
         if not record.is_unused:
-            entry: u64 = unused.find(record.main_file, end_of(mappings, record))
+            entry: u64 = unused.find(record.main_file, record.end)
             if entry != ABSENT:
                 has_code.put(entry, True)
     for row in range(records.size):

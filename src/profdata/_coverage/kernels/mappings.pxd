@@ -60,10 +60,11 @@ cdef struct Record:
     u64 first_link
     # One more than the highest profile counter that a region depends on.
     u64 counter_count
-    # The file id of the function's own body, the file that it is in, and where it starts.
+    # The file id of the function's own body, the file that it is in, and its extent.
     u64 main_id
     u64 main_file
     u64 start
+    u64 end
     u64 has_decisions
     # The compiler saw the function and generated no code for it.
     u64 is_unused
@@ -75,7 +76,7 @@ ctypedef Record* Records
 cdef enum:
     REGION_WORDS = 4
     FILE_ID_WORDS = 3
-    RECORD_WORDS = 17
+    RECORD_WORDS = 18
 
 
 @cython.final

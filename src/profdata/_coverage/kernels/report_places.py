@@ -245,13 +245,11 @@ class SourceFunction:
 
 def source_functions(functions: Functions, members: Column) -> list[SourceFunction]:
     """In the order of the source. Members that start at one place are one function."""
-    starts: Column = Column()
+    starts: Column = functions.source_starts(members)
     order: Column = Column()
     order.push_range(members, 0, members.size)
     function = cython.declare(Function)
     index: u64
-    for index in range(members.size):
-        starts.push(functions.mappings.record(functions.records.at(members.at(index))).start)
     sort_pairs(starts.items, order.items, members.size)
     found: list[SourceFunction] = []
     for index in range(members.size):

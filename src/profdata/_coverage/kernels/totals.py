@@ -114,9 +114,10 @@ def totals_of(
     """(covered, total) for each field of `model.Totals`.
 
     Members that start at one place are instantiations of one function, and each figure of the
-    function is the highest among them. With `unite_lines`, it has the lines of all of them.
+    function is the highest among them. `unite_lines` is for several builds: a function has the
+    lines of all of them, also where they start it at different places.
     """
-    starts: Column = Column()
+    starts: Column = functions.source_starts(members) if unite_lines else Column()
     order: Column = Column()
     sweep: Sweep = Sweep()
     counted: LineSet = LineSet()
@@ -129,7 +130,7 @@ def totals_of(
     index: u64
     with cython.nogil:
         order.push_range(members, 0, members.size)
-        for member in range(members.size):
+        for member in range(starts.size, members.size):
             starts.push(functions.mappings.record(functions.records.at(members.at(member))).start)
         sort_pairs(starts.items, order.items, members.size)
         for member in range(members.size):

@@ -200,7 +200,33 @@ function toggleDetails(row) {
   for (const button of row.querySelectorAll("button")) button.ariaExpanded = isOpen;
 }
 
+// `int a::b::Box<T>::get(int) const` becomes `Box::get`, since the list of functions is narrow.
+function shortName(name) {
+  const operators = [];
+  let text = name.replace(/\boperator ?(\(\)|[^\w\s(]+| [^(]+)/g, (found) => {
+    return `#${operators.push(found) - 1}#`;
+  });
+  // Rust writes a method as `<a::Box as a::Trait>::get`.
+  text = text.replace(/^<&?(mut )?([\w:]+)/, "$2<");
+  const innermost = /<[^<>()]*>|\([^<>()]*\)( const| volatile| &&?)*/g;
+  while (text !== (text = text.replace(innermost, "")));
+  const steps = text.trim().split(" ").at(-1).split("::").filter(Boolean);
+  const short = steps.slice(-2).join("::");
+  return short.replace(/#(\d+)#/g, (found, at) => operators[at] ?? found) || name;
+}
+
+function shortenOutline() {
+  for (const span of document.querySelectorAll(".outline span")) {
+    const name = span.textContent;
+    if (name.length > 28 && name.includes("::")) {
+      span.parentElement.title = name;
+      span.textContent = shortName(name);
+    }
+  }
+}
+
 function setUpSource() {
+  shortenOutline();
   const rows = [...document.querySelectorAll(".chunk > .l")];
   const misses = findMisses(rows);
   const total = `${misses.length || "No"} ${misses.length === 1 ? "miss" : "misses"}`;
