@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import profdata
-from support import DATA, tool
+from support import DATA, llvm_profdata
 from support.instr import INSTR
 
 COMMAND = [sys.executable, "-m", "profdata"]
@@ -35,6 +35,5 @@ def test_the_readers_of_a_sample_profile_are_those_that_read_it(name):
     path = DATA / "sample" / name
     first, last = map(float, profdata.info(path)[0].read_by)
     for release in (7, 8, 13, 14, 16, 17, 22):
-        command = [tool("llvm", release, "llvm-profdata"), "show", "--sample", path]
-        shown = subprocess.run(command, capture_output=True, check=False)
+        shown = llvm_profdata(release, "show", "--sample", path, status=None)
         assert (shown.returncode == 0) == (first <= release <= last)

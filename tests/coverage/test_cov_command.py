@@ -165,7 +165,8 @@ def test_a_terminal_gets_colours_and_no_controls_from_the_source(tmp_path):
     ours, theirs = pty.openpty()
     words = [f"-path-equivalence=/project/twins,{tmp_path}", BUILDS / "mixed-twins.1/program"]
     command = [PROFDATA, "cov", "show", "-empty-profile", *words]
-    subprocess.run(command, stdout=theirs, check=True, env={"TERM": "xterm"})
+    env = os.environ | {"TERM": "xterm", "NO_COLOR": ""}
+    subprocess.run(command, stdout=theirs, check=True, env=env)
     shown = os.read(ours, 1 << 16)
     os.close(ours), os.close(theirs)
     assert b"?[2Jtwo" in shown
