@@ -25,7 +25,7 @@ SOURCE = INSTR / "text/many-fe.proftext"
 # Signals itself when the new content is written and only the rename is left.
 INTERRUPTED = """
 import os, sys
-from profdata._cli.main import run
+from profdata.__main__ import run
 number = int(sys.argv.pop(1))
 sys.addaudithook(lambda event, _: event == "os.rename" and os.kill(os.getpid(), number))
 run()

@@ -13,7 +13,7 @@ from support.instr import counters_of, parse, record
 STATUS_CONTROL_C_EXIT = 0xC000013A
 INTERRUPTED = """
 import signal, sys
-from profdata._cli.main import run
+from profdata.__main__ import run
 sys.addaudithook(lambda event, _: event == "os.rename" and signal.raise_signal(signal.SIGINT))
 run()
 """

@@ -25,21 +25,30 @@ else:
         def __class_getitem__(cls, arguments):
             return cls
 
-    Protocol = Generic
+    class _Forgetting(type):
+        """So does a protocol. Each is one and the same class, since making a class takes long."""
+
+        def __new__(cls, name, bases, body):
+            return Protocol
+
+    Protocol = type.__new__(_Forgetting, "Protocol", (Generic,), {})
 
     def TypeVar(name, *constraints, **variance):
         return name
 
     _REQUIRED = object()
 
-    class _Fields(tuple, Generic):
+    class _Fields(tuple):
         """What we use of a named tuple. It refuses the same arguments as the real one."""
 
         __slots__ = ()
 
         def __new__(cls, *values, **named):
-            if named or len(values) != len(cls._fields):
+            given = len(values)
+            if named or not cls._required <= given <= len(cls._fields):
                 values = cls._completed(values, named)
+            else:
+                values += cls._defaults[given:]
             return tuple.__new__(cls, values)
 
         @classmethod
@@ -73,7 +82,7 @@ else:
         def __new__(cls, name, bases, body):
             made = type(name, (_Fields,), body | {"__slots__": ()})
             made._fields = made.__match_args__ = tuple(made.__annotations__)
-            made._defaults = [body.get(field, _REQUIRED) for field in made._fields]
+            made._defaults = tuple([body.get(field, _REQUIRED) for field in made._fields])
             made._required = sum(field not in body for field in made._fields)
             for index, field in enumerate(made._fields):
                 setattr(made, field, _tuplegetter(index, None))

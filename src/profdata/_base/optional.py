@@ -21,6 +21,7 @@ __all__ = [
     "http_client",
     "import_extra",
     "json",
+    "later",
     "lzma",
     "re",
     "selectors",
@@ -91,6 +92,17 @@ def _imported(module: str) -> ModuleType:
     """As `importlib.import_module`, whose own import would slow every start."""
     __import__(module)
     return sys.modules[module]
+
+
+def later(name: str) -> ModuleType:
+    """A stand-in for one of our own modules, which is imported when it is first used.
+
+    A plain merge needs none of these modules, and they would add a tenth to a small one's time.
+    Beside the call, import the module for the type checker, so that it and import-linter see it.
+    """
+    stand_in = ModuleType(name)
+    vars(stand_in)["__getattr__"] = lambda attribute: getattr(_imported(name), attribute)
+    return stand_in
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:

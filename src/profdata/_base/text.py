@@ -1,8 +1,6 @@
 """Names are bytes in files and `str` in Python. These conversions lose nothing."""
 
-# C0 and C1 controls, and the bytes that were not UTF-8.
-_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
-_ESCAPES |= {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)}
+from functools import cache
 
 
 def to_text(name: bytes) -> str:
@@ -17,7 +15,14 @@ def to_bytes(name: str) -> bytes:
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that it cannot drive a terminal."""
-    return text if text.isprintable() else text.translate(_ESCAPES)
+    return text if text.isprintable() else text.translate(_escapes())
+
+
+@cache
+def _escapes() -> dict[int, str]:
+    """For the C0 and C1 controls, and the bytes that were not UTF-8."""
+    escapes = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+    return escapes | {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)}
 
 
 def counted(count: int, noun: str) -> str:

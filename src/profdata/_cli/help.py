@@ -72,7 +72,8 @@ def command_help(name: str) -> str:
     lines = [f"{command.summary}.", "", usage]
     groups = _groups(name)
     help, version = CommandArguments.options
-    groups.setdefault("Options", []).extend((help._replace(aliases="h"), version))
+    short_help = Option(help.help, aliases="h", name=help.name)
+    groups.setdefault("Options", []).extend((short_help, version))
     indent = " " * _HELP_COLUMN
     for title, options in groups.items():
         lines += ["", f"{title}:"]

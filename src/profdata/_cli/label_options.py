@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from profdata._labels.file import read_labels_file
+from profdata._base import optional
+from profdata._base.hints import TYPE_CHECKING
 from profdata._labels.model import Labels, check_label, normalised, replaced
+
+if TYPE_CHECKING:
+    from profdata._labels import file
+else:
+    file = optional.later("profdata._labels.file")
 
 Pair = tuple[str, tuple[str]]
 
@@ -34,5 +40,5 @@ def given_labels(files: Iterable[str], pairs: Iterable[Pair]) -> Labels:
     """The labels of all options. For one key, a later file wins, and the pairs win over files."""
     labels: Labels = {}
     for path in files:
-        labels = replaced(labels, read_labels_file(path))
+        labels = replaced(labels, file.read_labels_file(path))
     return replaced(labels, normalised(pairs))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Sequence
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.hints import TYPE_CHECKING
 from profdata._base.version import VERSION
-from profdata._cli import help, links, process
+from profdata._cli import links, process
 from profdata._cli.commands import COMMANDS, GROUPS, REFUSED
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
@@ -19,19 +19,12 @@ from profdata._io.names import STANDARD_STREAM, with_wildcards_expanded
 from profdata._io.output import write_file
 
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from profdata._cli import help
+else:
+    help = optional.later("profdata._cli.help")
 
 DEFAULTS_VARIABLE = "PROFDATA_MERGE_OPTIONS"
 _FEWER_THREADS = "fewer threads need less; try -j 1"
-
-
-def run() -> NoReturn:
-    """The program."""
-    try:
-        process.prepare()
-        process.leave(main([*links.implied_words(), *sys.argv[1:]]))
-    except KeyboardInterrupt:
-        process.leave(process.INTERRUPTED)
 
 
 def main(words: Sequence[str]) -> int:

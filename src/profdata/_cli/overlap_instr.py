@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.text import to_bytes
-from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
@@ -15,6 +16,11 @@ from profdata._instr.ops.overlap import overlap, overlap_as_llvm
 from profdata._instr.reports.choice import rows_containing
 from profdata._instr.reports.overlap import chosen_rows, overlap_text
 from profdata._native.column import counting
+
+if TYPE_CHECKING:
+    from profdata._compare import overlap_json
+else:
+    overlap_json = optional.later("profdata._compare.overlap_json")
 
 
 def report(
@@ -62,7 +68,7 @@ def _json(
         text = to_bytes(arguments.function or "")
         rows = chosen_rows(found, text, arguments.value_cutoff, speller(arguments))
         functions = map(found.function, rows)
-    return parts.instr_overlap_json()(found, functions, arguments.files, speller(arguments))
+    return overlap_json.instr_overlap_json(found, functions, arguments.files, speller(arguments))
 
 
 def _warn_of_no_match(arguments: OverlapArguments, found: InstrOverlap, console: Console) -> None:

@@ -5,7 +5,7 @@ Each is imported when it is asked for, which keeps a plain command's start short
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import TYPE_CHECKING
@@ -27,12 +27,10 @@ if TYPE_CHECKING:
     from profdata._cli.options.overlap import OverlapArguments
     from profdata._cli.options.show import ShowArguments
     from profdata._cli.progress import Progress
-    from profdata._core.spelling import Respell
     from profdata._coverage.llvm_cov.annotated import ShowOptions
     from profdata._coverage.llvm_cov.filters import FunctionFilter
     from profdata._coverage.project.model import Report
     from profdata._instr.formats.correlation.correlator import Correlator
-    from profdata._instr.model.overlap import FunctionOverlap, InstrOverlap
     from profdata._pipeline.merging import Fold
     from profdata._pipeline.project import Watch
     from profdata._pipeline.reading import Operand
@@ -151,12 +149,3 @@ def overlap_report(family: str) -> Callable[[OverlapArguments, Any, Any, Console
 
             return overlap_sample.report
     raise error("wrong-family", f"overlap cannot measure {noun_of(family)}")
-
-
-def instr_overlap_json() -> Callable[
-    [InstrOverlap, Iterable[FunctionOverlap], list[str], Respell], bytes
-]:
-    """For `overlap --json`."""
-    from profdata._compare import overlap_json
-
-    return overlap_json.instr_overlap_json

@@ -14,7 +14,6 @@ from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContex
 from profdata._instr.formats import errors
 from profdata._instr.formats.layouts import RAW_MAGICS
 from profdata._instr.settings import InstrMerging
-from profdata._labels.places import Comments
 
 if TYPE_CHECKING:
     from profdata._base.ratio import Ratio
@@ -61,7 +60,11 @@ class InstrFamily:
         return _Decoder(context)
 
     def label_place(self, content: memoryview, encoding: str) -> LabelPlace | None:
-        return Comments(content) if encoding == "text" else None
+        if encoding != "text":
+            return None
+        from profdata._labels.places import Comments
+
+        return Comments(content)
 
     def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
         from profdata._instr.writing import text_file

@@ -6,10 +6,9 @@ import io
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from profdata._base import thresholds
+from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, amended, error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._io import remote, unpackers
 from profdata._io.inputs import Input
 from profdata._io.names import file_error, is_url, without_file_scheme, without_secrets
 from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, is_empty_tar, packing_of
@@ -18,7 +17,11 @@ from profdata._io.streams import Reader, open_stream
 if TYPE_CHECKING:
     from typing import IO, Any, TypeAlias
 
+    from profdata._io import remote, unpackers
     from profdata._io.compression import Unpacked
+else:
+    remote = optional.later("profdata._io.remote")
+    unpackers = optional.later("profdata._io.unpackers")
 
 Content: TypeAlias = "memoryview | Diagnostic | Any"
 """A file's bytes, why they cannot be had, or the profile that the caller put into the input."""

@@ -7,9 +7,9 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
 from profdata._base.hints import TYPE_CHECKING, NamedTuple
-from profdata._io import remote
 from profdata._io.choice import APPLE_DOUBLE_MAGIC, NameChoice, is_desktop_file
 from profdata._io.names import (
     STANDARD_STREAM,
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from profdata._base.ratio import Ratio
+    from profdata._io import remote
+else:
+    remote = optional.later("profdata._io.remote")
 
 _ROW = 4
 _LEADS_NOWHERE = (errno.ENOENT, errno.ELOOP)

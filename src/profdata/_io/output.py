@@ -9,9 +9,10 @@ import stat
 import sys
 import time
 
+from profdata._base import optional
 from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._io import names, remote
+from profdata._io import names
 from profdata._io.names import (
     STANDARD_STREAM,
     TEMPORARY_SUFFIX,
@@ -26,6 +27,10 @@ from profdata._io.streams import first_bytes, unbuffered, write_whole
 
 if TYPE_CHECKING:
     from typing import IO, Self
+
+    from profdata._io import remote
+else:
+    remote = optional.later("profdata._io.remote")
 
 # A folder refuses a new file or a rename with these, although the file itself may be writable.
 # A file that is bind-mounted, as by `docker run -v`, gives EBUSY.

@@ -14,7 +14,6 @@ import sys
 
 from profdata._base import optional, thresholds
 from profdata._base.hints import TYPE_CHECKING
-from profdata._io import remote
 from profdata._io.names import (
     STANDARD_STREAM,
     file_error,
@@ -25,6 +24,10 @@ from profdata._io.names import (
 
 if TYPE_CHECKING:
     from typing import IO, Any, TextIO
+
+    from profdata._io import remote
+else:
+    remote = optional.later("profdata._io.remote")
 
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 

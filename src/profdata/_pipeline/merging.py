@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from profdata._base import optional
 from profdata._base.diagnostics import Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model, Step
 from profdata._io.inputs import Input, PackedInputs
 from profdata._pipeline.fold import Advance, FoldOptions, finish
 from profdata._pipeline.threads import Fold as Fold
 from profdata._pipeline.threads import fold_on_threads
-from profdata._pipeline.weighing import Weighing
+
+if TYPE_CHECKING:
+    from profdata._pipeline import weighing
+else:
+    weighing = optional.later("profdata._pipeline.weighing")
 
 
 class MergeOptions(NamedTuple):
@@ -32,8 +37,8 @@ def merge_inputs(
 ) -> list[Model]:
     """One profile for each family among the inputs; there is at least one."""
     if isinstance(inputs, PackedInputs) and (options.normalize or inputs.fractions):
-        weighing = Weighing(options.add_up, inputs, options.fold, options.workers, advance)
-        total = weighing.normalised() if options.normalize else weighing.by_weight()
+        scales = weighing.Weighing(options.add_up, inputs, options.fold, options.workers, advance)
+        total = scales.normalised() if options.normalize else scales.by_weight()
     else:
         total = options.add_up(inputs, options.fold, options.workers, advance, None)
     models = finish(total, inputs, options.fold, warn, options.workers)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from profdata._base import thresholds
+from profdata._base import optional, thresholds
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, open_input
 from profdata._io.inputs import Input, total_size
@@ -12,7 +13,11 @@ from profdata._io.names import is_url
 from profdata._io.streams import Reader
 from profdata._pipeline.decode import start_check
 from profdata._pipeline.fold import POSITIONS, Accumulator, Advance, FoldOptions, Partial, combined
-from profdata._pipeline.members import ArchiveFold
+
+if TYPE_CHECKING:
+    from profdata._pipeline import members
+else:
+    members = optional.later("profdata._pipeline.members")
 
 Fold = Callable[
     [Sequence[Input], FoldOptions, Workers, Advance | None, Sequence[int] | None], Partial
@@ -52,7 +57,7 @@ def fold_on_threads(
                 position = numbered[index] * POSITIONS
                 opened = open_input(given, reader, check)
                 if isinstance(opened, Archive):
-                    fold = ArchiveFold(opened, given, position, advance)
+                    fold = members.ArchiveFold(opened, given, position, advance)
                     fold.add_to(accumulator, options, workers, threads_per_archive)
                     continue
                 accumulator.add(given.name, opened, given.weight, position)

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from profdata._base.hints import TYPE_CHECKING, NamedTuple, TypeVar
+from profdata._base.hints import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from typing import ClassVar, TypedDict, Unpack
@@ -29,29 +29,46 @@ if TYPE_CHECKING:
 _Value = TypeVar("_Value")
 
 
-class Option(NamedTuple):
+class Option:
     """A flag, unless it has a `value` to read or is one of several that set a switch."""
 
-    help: str
-    value: str | None = None
-    """What stands for the value in the help, such as FILE."""
-    read: Callable[[str], object] = str
-    """Raises ValueError for a bad value."""
-    default: object = None
-    repeats: bool = False
-    is_switch: bool = False
-    aliases: str = ""
-    """Other names, separated by spaces."""
-    family: str | None = None
-    """The only families of profile on which it has an effect, separated by spaces."""
-    needs: str = ""
-    """Options, separated by spaces, without any of which it has no effect."""
-    refusal: str | None = None
-    """Why it is an error to give it."""
-    takes_operands: bool = False
-    """It repeats, and the bare words after it are further values."""
-    name: str = ""
-    attribute: str = ""
+    def __init__(
+        self,
+        help: str,
+        value: str | None = None,
+        read: Callable[[str], object] = str,
+        default: object = None,
+        *,
+        repeats: bool = False,
+        is_switch: bool = False,
+        aliases: str = "",
+        family: str | None = None,
+        needs: str = "",
+        refusal: str | None = None,
+        takes_operands: bool = False,
+        name: str = "",
+    ) -> None:
+        self.help = help
+        self.value = value
+        """What stands for the value in the help, such as FILE."""
+        self.read = read
+        """Raises ValueError for a bad value."""
+        self.default = default
+        self.repeats = repeats
+        self.is_switch = is_switch
+        self.aliases = aliases
+        """Other names, separated by spaces."""
+        self.family = family
+        """The only families of profile on which it has an effect, separated by spaces."""
+        self.needs = needs
+        """Options, separated by spaces, without any of which it has no effect."""
+        self.refusal = refusal
+        """Why it is an error to give it."""
+        self.takes_operands = takes_operands
+        """It repeats, and the bare words after it are further values."""
+        self.name = name
+        self.attribute = ""
+        """The record that declares the option sets this, and the name if there is none."""
 
     @property
     def names(self) -> list[str]:
@@ -107,18 +124,15 @@ class Arguments:
     options: ClassVar[tuple[Option, ...]] = ()
 
     def __init_subclass__(cls, family: str | None = None) -> None:
-        inherited = (option for base in cls.__bases__ for option in getattr(base, "options", ()))
-        own = (
-            option._replace(
-                attribute=attribute,
-                name=option.name or attribute.rstrip("_").replace("_", "-"),
-                family=option.family or family,
-            )
-            for attribute, described in vars(cls).items()
-            if isinstance(described, _Described)
-            for option in described
-        )
-        cls.options = tuple({option.name: option for option in (*inherited, *own)}.values())
+        inherited = [option for base in cls.__bases__ for option in getattr(base, "options", ())]
+        options = {option.name: option for option in inherited}
+        for attribute, described in vars(cls).items():
+            for option in described if isinstance(described, _Described) else ():
+                option.attribute = attribute
+                option.name = option.name or attribute.rstrip("_").replace("_", "-")
+                option.family = option.family or family
+                options[option.name] = option
+        cls.options = tuple(options.values())
 
     def __init__(self) -> None:
         self.files: list[str] = []

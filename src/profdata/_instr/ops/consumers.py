@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.text import counted
 from profdata._core.releases import Release, Releases
-from profdata._instr.kernels.matching import count_repeated_names
 from profdata._instr.kernels.statistics import rows_by_context_mark
 from profdata._instr.model import versions
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR
 from profdata._instr.model.producers import Producer
 from profdata._instr.model.profile import InstrModel
+
+if TYPE_CHECKING:
+    from profdata._instr.kernels import matching
+else:
+    matching = optional.later("profdata._instr.kernels.matching")
 
 
 def warn_of_several_hashes(model: InstrModel, warn: Warn) -> None:
@@ -20,7 +26,7 @@ def warn_of_several_hashes(model: InstrModel, warn: Warn) -> None:
     """
     if model.has(IR):
         return
-    names, has_twins = count_repeated_names(model.records)
+    names, has_twins = matching.count_repeated_names(model.records)
     if has_twins or (names and _come_from_several_compilers(model.producers)):
         message = (
             f"more than one hash for {counted(names, 'function')}, in the profiles of different "

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._core.releases import Release, Target
 from profdata._instr.kernels.records import has_repeated_name
 from profdata._instr.kernels.statistics import (
@@ -15,14 +16,19 @@ from profdata._instr.kernels.statistics import (
     rows_by_context_mark,
 )
 from profdata._instr.model import kinds, versions
-from profdata._instr.model.functions import build_records, functions_of
 from profdata._instr.model.kinds import COUNT_LIMIT, FLAGS, VALUE_KINDS, Flag
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.ops.bitmaps import without_bitmaps
 from profdata._instr.ops.merge import merged_alone
-from profdata._instr.ops.rename import renamed, with_values
-from profdata._instr.ops.statics import with_colon
 from profdata._native.column import Column, filled
+
+if TYPE_CHECKING:
+    from profdata._instr.model import functions
+    from profdata._instr.ops import rename, statics
+else:
+    statics = optional.later("profdata._instr.ops.statics")
+    rename = optional.later("profdata._instr.ops.rename")
+    functions = optional.later("profdata._instr.model.functions")
 
 
 class Feature(NamedTuple):
@@ -93,14 +99,14 @@ def warn_of_text_losses(model: InstrModel, target: Target) -> None:
 def in_conventions_of(model: InstrModel, target: Target) -> InstrModel:
     """Respell the names and memory operation sizes that changed between releases."""
     if _needs_colons(model, target.release):
-        model = renamed(model, with_colon, target.warn)
+        model = rename.renamed(model, statics.with_colon, target.warn)
     if target.release is None:
         return model
     new_buckets = target.reaches(versions.MEMOP_BUCKETS_SINCE)
     all_old = model.made_before(versions.MEMOP_BUCKETS_SINCE)
     if new_buckets == all_old and kinds_in_use(model.records) >> kinds.MEMOP_SIZE & 1:
         bucket = _new_bucket if new_buckets else _old_bucket
-        records = with_values(model.records, {kinds.MEMOP_SIZE}, bucket)
+        records = rename.with_values(model.records, {kinds.MEMOP_SIZE}, bucket)
         model = merged_alone(model.with_records(records), target.warn)
     return model
 
@@ -147,11 +153,11 @@ _FLAG_REMOVERS = {kinds.CONTEXT_SENSITIVE: without_contexts, kinds.TEMPORAL: _wi
 
 
 def _without_value_kind(number: int, model: InstrModel) -> InstrModel:
-    functions = (
+    changed = (
         function._replace(sites={k: sites for k, sites in function.sites.items() if k != number})
-        for function in functions_of(model.records)
+        for function in functions.functions_of(model.records)
     )
-    return model.with_records(build_records(functions))
+    return model.with_records(functions.build_records(changed))
 
 
 def _without_uniformity(model: InstrModel) -> InstrModel:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from profdata._base import thresholds
+from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.recent import Recent
 from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers
@@ -17,12 +18,16 @@ from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
 from profdata._instr.model.producers import Producer
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.model.versions import SEMICOLON_NAMES_SINCE
-from profdata._instr.ops.clashes import resolve_clashes
-from profdata._instr.ops.statics import with_twins_renamed
 from profdata._instr.ops.traces import TraceLimits, TraceSample
 from profdata._native.column import Column, counting
 from profdata._native.names import Names
 from profdata._native.sorting import sorted_by_name
+
+if TYPE_CHECKING:
+    from profdata._instr.ops import clashes, statics
+else:
+    clashes = optional.later("profdata._instr.ops.clashes")
+    statics = optional.later("profdata._instr.ops.statics")
 
 
 class InstrSum:
@@ -117,14 +122,14 @@ class InstrSum:
     def _with_statics_joined(self, model: InstrModel, warn: Warn) -> InstrModel:
         # A lone input may be an earlier merge of front-end and IR profiles, which is marked as IR.
         only_ir = self._input_count > 1 and all(each & IR.mask for each, _ in self._first_of_kind)
-        renamed = with_twins_renamed(model, same_hash_only=not only_ir)
+        renamed = statics.with_twins_renamed(model, same_hash_only=not only_ir)
         return merged_alone(renamed, warn)._replace(joined_statics=True) if renamed else model
 
     def sorted_records(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> Records:
         """Only the table of `finish`. The sum must not be used again."""
         total = self._records
-        if clashes := total.clashes():
-            total = resolve_clashes(total, clashes, name_of, warn)
+        if groups := total.clashes():
+            total = clashes.resolve_clashes(total, groups, name_of, warn)
         records = total.records()
         for row in _in_name_order(records, Column(total.overflowed_rows())):
             file = name_of(total.last_input[row])

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
+from profdata._base import optional
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn
-from profdata._base.hints import NamedTuple, Protocol
+from profdata._base.hints import TYPE_CHECKING, NamedTuple, Protocol
 from profdata._base.text import to_text
 from profdata._instr.formats.errors import malformed
 from profdata._instr.formats.raw.header import Encoding, Header
 from profdata._instr.formats.raw.names import NameReader
-from profdata._instr.formats.raw.values import ModuleValues
 from profdata._instr.kernels.raw import fill_exactly, plan_sites, plan_spans, section_offsets
 from profdata._instr.kernels.raw_names import RecordFields
 from profdata._instr.kernels.records import Records
@@ -20,6 +20,11 @@ from profdata._instr.model.kinds import ENTRIES_ONLY, IR, TEMPORAL
 from profdata._instr.model.producers import Hashes, classify_hashes
 from profdata._native.column import Column, filled
 from profdata._native.names import Names
+
+if TYPE_CHECKING:
+    from profdata._instr.formats.raw import values as value_data
+else:
+    value_data = optional.later("profdata._instr.formats.raw.values")
 
 # Records may share counters, so a small damaged file could describe a huge table. The limit on the
 # counters, bitmap bytes or sites of all records is a fixed allowance, plus a number for each byte
@@ -83,7 +88,7 @@ class Plan(NamedTuple):
     """In a temporal profile, where each record's timestamp lies among the counters."""
     hashes: Hashes | None
     """What the functions' hashes say of the compiler; None for IR instrumentation."""
-    values: ModuleValues | None
+    values: value_data.ModuleValues | None
     """None if no record has value sites."""
     check_run: Callable[[memoryview, Header, Warn], None] | None = None
     """Set by recovery, like the fields below. It warns of a run that loses counts, or raises."""
@@ -146,7 +151,7 @@ def _plan(
     timestamps: Column,
 ) -> Plan:
     hashes = None if header.encoding.flags & IR.mask else classify_hashes(template)
-    values = ModuleValues(template) if len(template.site_kinds) else None
+    values = value_data.ModuleValues(template) if len(template.site_kinds) else None
     return Plan(template, counters, bitmaps, uniforms, timestamps, hashes, values)
 
 
