@@ -166,6 +166,29 @@ def test_a_constructor_counts_once_wherever_the_compilers_start_it(project):
     assert "FNF:4\nFNH:1\n" in project.profdata("cov", "export", "-format=lcov", *inputs).out
 
 
+def test_cov_lists_a_function_that_the_first_binary_only_sees_where_llvm_cov_does(project):
+    project.write("idle.h", "inline void idle() {}\ninline int busy(int x) { return x ? 0 : 1; }\n")
+    for name, call in (("a", ""), ("b", "if (count > 5) idle();")):
+        main = f"int main(int count, char **) {{ {call} return busy(count); }}"
+        project.write(f"{name}.cpp", f'#include "idle.h"\n{main}\n')
+        project.build(22, name, f"{name}.cpp")
+    llvm_profdata(22, "merge", "a-0.profraw", "b-0.profraw", "-o", "all.profdata")
+    words = ("export", "a", "-object=b", "-instr-profile=all.profdata")
+    assert project.profdata("cov", *words).out == llvm_cov(*words).stdout.decode()
+
+
+def test_a_function_that_changed_after_its_run_cannot_pass_a_gate(project):
+    main = "int main(void) { return pick(0); }\n"
+    project.write("pick.c", f"int pick(int x) {{ return x; }}\n{main}")
+    project.build(22, "build/pick", "pick.c")
+    project.write("pick.c", f"int pick(int x) {{ if (x) x++; return x; }}\n{main}")
+    project.build(22, "build/pick", "pick.c", runs=())
+    done = project.coverage("build", "--fail-under=100", status=2)
+    assert "mismatched data: pick in build/pick" in done.err
+    assert "they count as not covered" in done.err
+    assert project.files("build")["pick.c"]["lines"] == [[1, 0], [2, 1]]
+
+
 def test_each_use_of_a_macro_has_its_own_branches_and_decisions(project):
     project.write("macros.c", MACROS)
     project.build(22, "build/macros", "-fcoverage-mcdc", "macros.c", runs=[(), "a", "ab"])

@@ -15,6 +15,7 @@ from profdata._coverage.llvm_cov.export import ExportOptions
 from profdata._coverage.llvm_cov.json_export import json_pieces
 from profdata._coverage.llvm_cov.lcov import lcov_records
 from profdata._coverage.loading import load_objects
+from profdata._coverage.project.mappings import file_of
 from profdata._objects.opening import objects_in, open_object
 from profdata._pipeline.decode import Decoder
 from support import DATA
@@ -159,4 +160,8 @@ def export_everything(contents, models):
         views = [function.view() for function in file.functions()]
         for view in [*views, *(each.view() for each in file.expansions())]:
             assert all(branch.line <= branch.end_line for branch in view.branches())
+    coverage.adds_layouts = True
+    for file in map(coverage.file, coverage.paths):
+        assert len(file_of(file, {}).functions) <= len(file.defined)
+        assert all(file.lines_that_ran().counts)
     return True

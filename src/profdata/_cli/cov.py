@@ -101,12 +101,14 @@ def regex_test(option: str, pattern: str) -> Callable[[bytes], object]:
 
 
 def warn_of_idle_filters(arguments: FilterArguments, console: Console) -> None:
+    """`report` and `export` take the filters of `show`, as llvm-cov's do, and do not apply them."""
     for option in dict.fromkeys(arguments.given):
         if option in FilterArguments.options:
             console.warn_of_idle(option.name, "except in show")
 
 
 def was_given(arguments: CovArguments, name: str) -> bool:
+    """Whether the command line has the option, even if only with its default value."""
     return any(option.name == name for option in arguments.given)
 
 
@@ -120,6 +122,7 @@ def text_style(arguments: CovArguments, *, to_files: bool = False) -> Style:
 
 
 def table_options(arguments: CovArguments, style: Style) -> TableOptions:
+    """The columns that the options ask for. Functions and lines are always among them."""
     shown = {
         "regions": arguments.show_region_summary,
         "functions": True,

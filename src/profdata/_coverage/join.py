@@ -67,7 +67,7 @@ class Join:
         self.unmatched_profiles: list[str] = []
         """After `finish`, the names of the profiles of which no binary took a function."""
         self.mismatched: list[Named] = []
-        """After `finish`, the functions that were left out because a profile's do not fit them."""
+        """After `finish`, the functions that got no counts because a profile's do not fit them."""
 
     def add(self, name: str, model: InstrModel, weight: int = 1) -> None:
         """Add one profile as it was decoded."""
@@ -85,8 +85,8 @@ class Join:
     def finish(self, warn: Warn, *, as_llvm_cov: bool = True) -> Coverage:
         """Call this once, after the last profile.
 
-        llvm-cov leaves out a function if the profiles have only another binary's function of that
-        name, such as `main`. Without `as_llvm_cov` it stays, as one that never ran, and no
+        llvm-cov leaves out a function if the profiles have only another function of that name, such
+        as another binary's `main`. Without `as_llvm_cov` it stays, as one that never ran, and no
         instantiation hides what another ran: see `kernels/layouts.py`.
         """
         self.unmatched_profiles = sorted(
@@ -106,7 +106,7 @@ class Join:
             {slot: _NOT_RUN if is_known else changed for slot, is_known in mismatched.items()}
         )
         if self.mismatched:
-            warn(_mismatch_warning(self.mismatched))
+            warn(_mismatch_warning(self.mismatched, are_left_out=as_llvm_cov))
         if ambiguous:
             warn(_ambiguity_warning(self._named(dict.fromkeys(ambiguous, ""))))
         functions, bitmaps = counters.evaluate(self._reported)
@@ -239,10 +239,11 @@ def _listed(functions: list[Named]) -> str:
     return "; ".join(parts) + (f"; and {more:,} more" if more > 0 else "")
 
 
-def _mismatch_warning(functions: list[Named]) -> Diagnostic:
+def _mismatch_warning(functions: list[Named], *, are_left_out: bool) -> Diagnostic:
     message = f"{len(functions)} functions have mismatched data: {_listed(functions)}"
     causes = "; or ".join(dict.fromkeys(each.cause for each in functions))
-    return Diagnostic("mismatched-data", message, hint=f"they are left out; most likely {causes}")
+    fate = "are left out" if are_left_out else "count as not covered"
+    return Diagnostic("mismatched-data", message, hint=f"they {fate}; most likely {causes}")
 
 
 def _ambiguity_warning(functions: list[Named]) -> Diagnostic:

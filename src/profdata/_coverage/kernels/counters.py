@@ -324,27 +324,29 @@ class Counters:
             bits[index] |= table.bitmaps.at(start + index)
         return 0
 
-    def sort_out(self, keep_namesakes: cython.bint) -> tuple[Column, dict[int, bool], list[int]]:
+    def sort_out(self, keep_all: cython.bint) -> tuple[Column, dict[int, bool], list[int]]:
         """The slots to report, those with mismatched data, and those with ambiguous counts.
 
         With each mismatched slot comes whether the profile's function is another binary's.
+        With `keep_all`, such a slot is reported too, and another binary's function is no mismatch.
         """
         kept: Column = Column()
         mismatched = {}
         ambiguous = []
-        unwanted: u64 = STRANGER if keep_namesakes else STRANGER | NAMESAKE
+        unwanted: u64 = STRANGER if keep_all else STRANGER | NAMESAKE
         is_kept: Column = filled(self.states.size, False)
         slot: u64
         for slot in range(self.states.size):
             state: u64 = self.states.at(slot)
             if state & AMBIGUOUS:
                 ambiguous.append(slot)
-            shown: u64 = self.slots.replacement(slot, not keep_namesakes)
-            if shown == ABSENT and (state & MATCHED or not state & unwanted):
+            is_fit: cython.bint = state & MATCHED or not state & unwanted
+            if not (is_fit or self.slots.record(slot).is_unused):
+                mismatched[slot] = not state & STRANGER
+            shown: u64 = self.slots.replacement(slot, not keep_all)
+            if shown == ABSENT and (is_fit or keep_all):
                 shown = slot
             elif shown == ABSENT or not self.passes_for_unused(shown):
-                if not self.slots.record(slot).is_unused:
-                    mismatched[slot] = not state & STRANGER
                 continue
             if not is_kept.at(shown):
                 is_kept.put(shown, True)

@@ -35,6 +35,7 @@ def write_text_files(
     chosen: FunctionFilter,
     options: FolderOptions,
 ) -> None:
+    """`show -output-dir` as text: a file for each source, and the indexes."""
     output, style = OutputFolder(folder), options.table.style
     heading = b"".join(style.coloured(title + b"\n", CYAN) for title in options.titles)
     totals: dict[bytes, Totals] = {}
