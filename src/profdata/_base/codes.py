@@ -386,7 +386,7 @@ CODES: dict[str, dict[str, Code]] = {
             "Build with `-fcoverage-mapping`, or for Rust `-C instrument-coverage`",
         ),
         "mismatched-data": Code(
-            "The profiles have these functions only with other hashes, so they are left out",
+            "The profiles have these functions only with other hashes, so they get no counts",
             "Run the binaries that you report on, and remove older profiles",
         ),
         "ambiguous-counts": Code(
