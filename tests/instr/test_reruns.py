@@ -8,6 +8,8 @@ import pytest
 from profdata._base.diagnostics import KernelFault, ProfileError
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._instr.formats.raw.names import NameReader
+from profdata._instr.formats.raw.plan import Plan
+from profdata._instr.formats.raw.run import has_only_counters
 from profdata._instr.model.functions import functions_of
 from profdata._io.inputs import Input
 from profdata._native.cursor import Cursor
@@ -160,3 +162,20 @@ def test_a_wrong_name_in_an_indexed_file_does_not_spoil_the_next(merge, zero_thr
     assert outcome(decoder, damaged) == outcome(Decoder(), damaged)
     assert "does not have the hash" in outcome(decoder, damaged).message
     assert outcome(decoder, whole) == outcome(Decoder(), whole)
+
+
+def test_a_plain_run_is_decoded_once_and_then_only_added(monkeypatch):
+    decoded = []
+    decode = Decoder.decode
+    monkeypatch.setattr(Decoder, "decode", lambda *given: decoded.append(1) or decode(*given))
+    run = raw_profile([(b"f", 1, 0, 2)], words(5, 7))
+    [function], *_ = merged_at_once([run] * 5, [1] * 5)
+    assert (list(function.counters), len(decoded)) == ([25, 35], 1)
+
+
+def test_every_part_of_a_plan_is_known_to_the_adding_of_repeats():
+    """A new field may mean that `has_only_counters` must be false for it."""
+    same_in_every_run = {"template", "counter_spans", "hashes", "bitmap_layouts"}
+    never_remembered = {"mixes_compilers"}
+    asked = set(has_only_counters.__code__.co_names)
+    assert set(Plan._fields) - asked == same_in_every_run | never_remembered

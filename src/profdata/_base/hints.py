@@ -25,13 +25,7 @@ else:
         def __class_getitem__(cls, arguments):
             return cls
 
-    class _Forgetting(type):
-        """So does a protocol. Each is one and the same class, since making a class takes long."""
-
-        def __new__(cls, name, bases, body):
-            return Protocol
-
-    Protocol = type.__new__(_Forgetting, "Protocol", (Generic,), {})
+    Protocol = Generic
 
     def TypeVar(name, *constraints, **variance):
         return name

@@ -8,7 +8,6 @@ from profdata._cli.console import Console
 from profdata._cli.options.common import MemoryArguments
 from profdata._core.settings import Settings
 from profdata._io.inputs import Input
-from profdata._pipeline.containers import families_in
 from profdata._pipeline.reading import Operand, ReadOptions, left_out
 
 
@@ -18,7 +17,7 @@ def chosen_profile(
     """The operand, and the family that the user asked for, or else its first with a warning."""
     options = ReadOptions(asked, Settings(parts.memory_reading(binaries)), Workers())
     operand = Operand(Input(name), options, console.warn)
-    first, *others = families_in(operand)
+    first, *others = operand.families
     for other in () if asked else others:
         console.warn(left_out(other, operand.name))
     return operand, asked or first

@@ -24,6 +24,9 @@ _TAR_MAGIC_START = 257
 # A tar of no files is only its end mark, which GNU tar pads to a record of twenty blocks.
 _EMPTY_TAR_SIZES = (1024, 10240)
 
+COMPRESSED_SUFFIX = r"\.(?:gz|xz|zst|bz2)"
+"""A regular expression for how the names of compressed files end."""
+
 HEAD_SIZE = 1 << 20
 """A file that is longer is shown to a `HeadCheck` before the rest of it is loaded."""
 

@@ -76,7 +76,7 @@ def combined(partials: list[Partial], workers: Workers) -> Partial:
     return partials[0]
 
 
-class _Stretch:
+class _RepeatedInputs:
     """Consecutive inputs of one weight that repeat an earlier input but for their counts."""
 
     def __init__(self, repeats: Repeats, total: KindSum, weight: int) -> None:
@@ -86,7 +86,7 @@ class _Stretch:
         self.last_position: int | None = None
 
     def takes(self, content: memoryview, weight: int, position: int) -> bool:
-        """Add the input, if it continues the stretch."""
+        """Add the input, if it is one more of them."""
         if weight != self.weight or not self.repeats.take(content):
             return False
         self.last_position = position
@@ -106,27 +106,34 @@ class Accumulator:
         self._partial = Partial()
         self._options = options
         self._decoder = Decoder(options.family, options.settings, workers)
-        self._stretch: _Stretch | None = None
+        self._repeated: _RepeatedInputs | None = None
 
     @property
     def partial(self) -> Partial:
-        """All that was added so far. Setting it makes the next inputs go to another result."""
-        self._end_stretch()
+        """All that was added so far. Setting it makes the next inputs go to another result.
+
+        After either, the next input is decoded in full, so do not ask for it after each one.
+        """
+        self._add_repeated()
         return self._partial
 
     @partial.setter
     def partial(self, other: Partial) -> None:
-        self._end_stretch()
+        self._add_repeated()
         self._partial = other
 
     def add(self, name: str, content: object, weight: int, position: int) -> None:
         """Add one input. `content` is its bytes, its models, or why it could not be read."""
         self._partial.inputs += 1
-        stretch = self._stretch
-        if stretch and isinstance(content, memoryview) and stretch.takes(content, weight, position):
-            self._count_in(stretch.total, {}, position)
+        repeated = self._repeated
+        if (
+            repeated
+            and isinstance(content, memoryview)
+            and repeated.takes(content, weight, position)
+        ):
+            self._count_in(repeated.total, {}, position)
             return
-        self._end_stretch()
+        self._add_repeated()
         warnings: list[Diagnostic] = []
         try:
             models = self._load(name, content, warnings.append)
@@ -147,12 +154,12 @@ class Accumulator:
         is_plain = not (warnings or models[0].labels or self._options.take)
         if is_plain and isinstance(content, memoryview):
             repeats = self._decoder.repeats(content)
-            self._stretch = _Stretch(repeats, total, weight) if repeats else None
+            self._repeated = _RepeatedInputs(repeats, total, weight) if repeats else None
 
-    def _end_stretch(self) -> None:
-        stretch, self._stretch = self._stretch, None
-        if stretch:
-            stretch.end()
+    def _add_repeated(self) -> None:
+        repeated, self._repeated = self._repeated, None
+        if repeated:
+            repeated.end()
 
     def _load(self, name: str, content: object, warn: Warn) -> Sequence[Model]:
         if isinstance(content, memoryview):

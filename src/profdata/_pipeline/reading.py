@@ -18,7 +18,7 @@ from profdata._io.streams import read_as_stored
 from profdata._labels.block import read_labels
 from profdata._labels.model import Labels
 from profdata._pipeline.decode import Decoder, recognise, start_check, without_byte_order_mark
-from profdata._pipeline.families import DEFAULT_FAMILY, FAMILIES, noun_of
+from profdata._pipeline.families import CONTAINERS, DEFAULT_FAMILY, FAMILIES, noun_of
 from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.merging import MergeOptions, merge_inputs
 
@@ -59,14 +59,17 @@ class Operand:
             self._merged = merge_inputs(inputs, MergeOptions(fold, options.workers), warn)
 
     @property
-    def family(self) -> str:
-        """The first family that it can hold. A single file is not decoded for this."""
+    def families(self) -> list[str]:
+        """Those that it holds, at least one. A single file is not decoded for this."""
         if self.content is None:
-            return self._merged[0].family
+            return [model.family for model in self._merged]
         if not self.content:
-            return self._options.family or DEFAULT_FAMILY
+            return [self._options.family or DEFAULT_FAMILY]
         with InFile(self.name):
-            return recognise(self.content, self._options.family).family
+            family, encoding, _ = recognise(self.content, self._options.family)
+            if encoding == FAMILIES[family].container:
+                return CONTAINERS[encoding].load().families_in(self.content)
+        return [family]
 
     @property
     def labels(self) -> Labels:
@@ -144,16 +147,17 @@ def _only_file(given: Input, family: str | None) -> memoryview | None:
 def read_pair(base: Input, test: Input, options: ReadOptions, warn: Warn) -> tuple[Model, Model]:
     """Two profiles to compare. Unless the options name a family, the test must have the base's."""
     base_operand = Operand(base, options, warn)
-    test_options = options._replace(family=options.family or base_operand.family)
+    test_options = options._replace(family=options.family or base_operand.families[0])
     later: list[Diagnostic] = []
 
     def read_test() -> tuple[Operand, Sequence[Model]]:
         operand = Operand(test, test_options, later.append)
         return operand, operand.models()
 
-    # A folder is merged on all threads, so only a file is read beside the base.
+    # Only a plain file is read beside the base. A folder is merged on all threads, and a pipe
+    # could keep its thread waiting after the base has failed.
     is_large = len(base_operand.content or b"") >= thresholds.SMALL_FILE_BYTES
-    is_beside = is_large and not os.path.isdir(test.name)
+    is_beside = is_large and os.path.isfile(test.name)
     test_read = options.workers.start(read_test) if is_beside else read_test
     first = base_operand.model_of_family(options.family)
     try:

@@ -12,7 +12,7 @@ from profdata._instr.formats.layouts import INDEXED_MAGIC, RAW_MAGICS
 from profdata._io.contents import profiles_of
 from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, identity
-from profdata._io.packing import packing_of
+from profdata._io.packing import COMPRESSED_SUFFIX, packing_of
 from profdata._io.spool import Spool
 from profdata._io.streams import first_bytes
 from profdata._objects.opening import is_object
@@ -29,7 +29,7 @@ _TEXT_PROFILE = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|[#:].*\n)*+[^\0\n]+\n(?:(?:\s|#.*\n)*+(?:0x)?[0-9a-f]+[ \t\r]*\n){3}"
 )
 # A killed test leaves a file that is empty or holds zeros. Only its name says what it was to be.
-_PROFILE_NAME = re.compile(r"\.prof(?:raw|data|text)(?:\.(?:gz|xz|zst|bz2))?\Z")
+_PROFILE_NAME = re.compile(rf"\.prof(?:raw|data|text)(?:{COMPRESSED_SUFFIX})?\Z")
 _PASSED_OVER = "unrecognized"
 
 

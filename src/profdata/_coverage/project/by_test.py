@@ -13,10 +13,11 @@ from profdata._coverage.kernels.report_tables import packed_lines, unpacked_line
 from profdata._coverage.project.model import ProjectFile
 from profdata._coverage.project.uniting import united_packs
 from profdata._instr.model.profile import InstrModel
+from profdata._io.packing import COMPRESSED_SUFFIX
 from profdata._native.column import Column
 
 _LABEL = "test"
-_EXTENSION = re.compile(r"(?<=.)\.\w+(?:\.(?:gz|xz|zst|bz2))?\Z")
+_EXTENSION = re.compile(rf"(?<=.)\.\w+(?:{COMPRESSED_SUFFIX})?\Z")
 
 
 def test_of_file(name: str, naming: str) -> str:

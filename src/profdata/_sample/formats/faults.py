@@ -32,7 +32,10 @@ _WORDS = {
     ),
     "too-deep": ("limit-exceeded", f"inlinees are nested more than {DEPTH_LIMIT} deep"),
     "too-many-repeats": ("limit-exceeded", "functions are repeated more than {value:,} times"),
-    "too-many-lines": ("limit-exceeded", "a profile cannot have more than {value} lines"),
+    "too-many-lines": (
+        "limit-exceeded",
+        "there are more than {value} lines, calls or inlinees",
+    ),
     "nul-in-text": ("malformed", f"{MALFORMED}: a NUL byte in text"),
     "lone-cr": ("malformed", f"{MALFORMED}: a line ends in CR alone, not in LF or CRLF"),
     "bad-header": ("malformed", "Expected 'mangled_name:NUM:NUM'"),

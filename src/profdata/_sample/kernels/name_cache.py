@@ -65,6 +65,7 @@ class NameCache:
                 new += 1
         self.names.index.make_room(new)
         self.digests.make_room(new)
+        # The hashes stand behind the numbers until those are known.
         hashes: Words = out.append_span(new)
         hash_names(text, starts.span(0, new), lengths.span(0, new), hashes, new)
         new = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.diagnostics import Diagnostic, KernelFault, Warn, error
 from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import NameOf
@@ -137,13 +137,20 @@ class SampleSum:
     def _added(self, one: PartialSum, other: PartialSum) -> PartialSum:
         """The adder's left side must have our names, and giving them to a table copies it."""
         left, right = sorted((one, other), key=lambda each: (not self._is_own(each), each.size))
-        return self._adder.add(self._with_own_names(left), right)
+        return self._add(self._with_own_names(left), right)
+
+    def _add(self, left: PartialSum | None, right: PartialSum) -> PartialSum:
+        try:
+            return self._adder.add(left, right)
+        except KernelFault as fault:
+            message = f"the sum would have more than {fault.value:,} lines, calls or inlinees"
+            raise error("limit-exceeded", message) from None
 
     def _is_own(self, addend: PartialSum) -> bool:
         return addend.table.names is self._builder.names
 
     def _with_own_names(self, addend: PartialSum) -> PartialSum:
-        return addend if self._is_own(addend) else self._adder.add(None, addend)
+        return addend if self._is_own(addend) else self._add(None, addend)
 
     def _size(self) -> int:
         return sum(each.size for each in self._sums)

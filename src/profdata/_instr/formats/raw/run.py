@@ -18,6 +18,7 @@ _NEVER_CALLED = (0, 2**64 - 1)
 
 def read_run(content: memoryview, header: Header, plan: Plan, warn: Warn) -> tuple[Records, int]:
     """The module's records with this run's data, and the offset of the file's next profile."""
+    # Whatever is read or checked here besides the counters must make `has_only_counters` false.
     records = _read_counts(content, header, plan, warn)
     if plan.check_run:
         plan.check_run(content, header, warn)
