@@ -30,7 +30,7 @@ def run_on_linux(words, *, input, cwd, timeout):
         folder = Path(name)
         (folder / "in").write_bytes(input)
         (folder / "script").write_bytes(
-            f"cd {shlex.quote(linux_path(folder))}\n"
+            f"cd {shlex.quote(linux_path(folder))}; exec 2>/dev/null\n"
             f"(cd {shlex.quote(linux_path(cwd or '.'))} && exec {command}) <in >out 2>err\n"
             "echo $? >status; : >done\n".encode(errors="surrogateescape")
         )
