@@ -13,7 +13,7 @@ import profdata as api
 from profdata._io.inputs import Input
 from profdata._pipeline import tasks
 from profdata._pipeline.fold import FoldOptions, finish
-from support import DATA, profdata, require
+from support import DATA, posix_only, profdata, require
 from support.compilers import COVERAGE, PROGRAMS, clang, raw_profiles
 from support.instr import INSTR, Merger, counters_of, parse_file, record
 from support.servers import HOST, LOOPBACK_ONLY, Cluster, free_ports
@@ -82,7 +82,7 @@ def test_fractions_and_normalising(merge, both, tmp_path, text):
         merge.file(f"{'abc'[number % 3]}/{number}", text.format(7**number))
     merge.file("b/bad", "\1\2\3" * 9)
     inputs = ("a", "--weighted-input=0.3,b", "--weighted-input=0.3,c", "--failure-mode=all")
-    assert "b/bad" in both(*inputs) == both(*inputs, "--normalize")
+    assert f"b{os.sep}bad" in both(*inputs) == both(*inputs, "--normalize")
 
 
 def write_runs(folder, count):
@@ -109,7 +109,7 @@ def test_labels_select_inputs(both, merge):
     both("runs", "--select=odd=1")
     assert api.read(merge.output).labels == {"odd": ("1",)}
     assert counters_of(merge.records(merge.output.rename("selected"))) == {"f": [101010]}
-    assert "runs/01" in both("runs", "--require-same=odd", status=1)
+    assert f"runs{os.sep}01" in both("runs", "--require-same=odd", status=1)
 
 
 def test_patterns_choose_inside_archives_on_the_workers(both, merge):
@@ -131,7 +131,7 @@ def test_relative_paths_and_archives_keep_their_names(both, merge):
         tar.add("runs")
     messages = both("runs", "runs.tgz", "--failure-mode=all", "--text")
     assert counters_of(parse_file(merge.output)) == {"f": [222]}
-    assert "warning: runs/cut.gz: " in messages
+    assert f"warning: runs{os.sep}cut.gz: " in messages
     assert "warning: runs.tgz/runs/cut.gz: " in messages
 
 
@@ -189,6 +189,7 @@ def test_tasks_may_run_twice(tmp_path):
     ]
 
 
+@posix_only("/proc")
 def test_a_path_that_workers_cannot_see_is_an_error_in_any_mode(merge, cluster, monkeypatch):
     write_runs(merge.folder / "runs", 1)
     # This names another directory in each process, as /tmp does on each machine.
@@ -258,7 +259,10 @@ def test_a_cluster_that_loses_its_parts(cluster, merge, tmp_path):
     from distributed import Client
 
     runs = write_runs(tmp_path / "runs", 12)
-    with Cluster(tmp_path) as fragile, Client(fragile.address, set_as_default=False) as client:
+    with (
+        Cluster(tmp_path) as fragile,
+        Client(fragile.address, timeout=120, set_as_default=False) as client,
+    ):
         words = (runs, "--text", "--scheduler", fragile.address)
         with dask.config.set({"distributed.comm.timeouts.connect": "2s"}):
             assert "no workers for 2 s" in merge.error(*words)
