@@ -13,6 +13,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError
 
 PACKAGE = Path("src/profdata")
 DIRECTIVES = {
@@ -123,9 +124,14 @@ class BuildLibraries(build_ext):
         [compiled] = self.compiler.object_filenames([source], output_dir=self.object_folder)
         if not os.path.exists(compiled) or os.path.getmtime(compiled) < os.path.getmtime(source):
             without_import_of_inspect(Path(source))
-            self.compiler.compile(
-                [source], self.object_folder, macros=STABLE_ABI, extra_postargs=self.flags
-            )
+            try:
+                self.compiler.compile(
+                    [source], self.object_folder, macros=STABLE_ABI, extra_postargs=self.flags
+                )
+            except CompileError:
+                # A compiler that was killed may leave an empty object, which would pass for new.
+                Path(compiled).unlink(missing_ok=True)
+                raise
         return compiled
 
 
