@@ -4,7 +4,9 @@ import pytest
 
 from benchmarks.agreement import check_same_records, check_same_report, check_same_samples
 from benchmarks.measure import BenchmarkError
-from support import llvm_profdata, profdata, tool
+from support import llvm_profdata, posix_only, profdata, tool
+
+pytestmark = posix_only("the benchmark runs on Linux")
 
 SAMPLES = "f:30:1\n 1: 10 g:4\n 2: g:20\n  1: 20\ng:4:4\n 1: 4\n"
 

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
-from support import DATA, PROFDATA, llvm_profdata, run, tool
+from support import DATA, PROFDATA, llvm_profdata, posix_only, run, tool
 from support.compilers import COVERAGE, PROGRAMS, clang, raw_profiles
+
+pytestmark = posix_only("the shell")
 
 MERGES = {
     "cargo-llvm-cov": "merge -sparse -f list -o out",
