@@ -1,6 +1,5 @@
 """Runs the shell commands of the manual, among files with the names that each page uses."""
 
-import os
 import re
 import shlex
 import shutil
@@ -11,86 +10,46 @@ import pytest
 import yaml
 
 import profdata
-from support import DATA, PROFDATA, ROOT, posix_only, require, run, tool
+from support import DATA, ROOT, posix_only, require, tool
 from support.compilers import COVERAGE, PROGRAMS, clang, line_counts
+from support.correlation import build
+from support.instr import record
+from support.manual import BUILDING, RUST, Shell, blocks_of
 from support.parcels import PARCELS
 from support.servers import LOOPBACK_ONLY, free_ports
 
 pytestmark = posix_only("the manual's commands are for a POSIX shell")
 
-RUST = "1.95.0"
 RAW = DATA / "instr" / "raw"
 SAMPLES = DATA / "sample"
 SITUATIONS = DATA / "situations"
 MONDAY, TUESDAY = DATA / "api" / "monday.proftext", DATA / "api" / "tuesday.proftext"
 COMPACT = SAMPLES / "llvm-16" / "pipeline.compbinary"
-# These take minutes. tests/test_install.py installs, .ci/run has the targets of make and
-# scripts/test-wheel, and tests/coverage/test_report_outputs.py runs the demo.
-BUILDING = re.compile(r"^(pipx? install|make (demo|test|wheels)|scripts/test-wheel)\b.*\n", re.M)
-
-
-def blocks_of(page, *languages):
-    """The language and the text of each fenced block that is in one of these."""
-    text = (ROOT / page).read_text(encoding="utf-8")
-    blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.M | re.S)
-    return [block for block in blocks if block[0] in languages]
-
-
-class Shell:
-    """A folder to work in, and programs for its `PATH`."""
-
-    def __init__(self, root):
-        self.folder, self._programs = root / "work", root / "bin"
-        self.folder.mkdir()
-        self._programs.mkdir()
-        folders = (self._programs, PROFDATA.parent, os.environ["PATH"])
-        self.environment = {"PATH": os.pathsep.join(map(str, folders))}
-
-    def copy(self, files):
-        """`files` has the source of each name."""
-        for name, source in files.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if source.is_dir() else shutil.copy)(source, self.folder / name)
-
-    def add_program(self, name, *words):
-        script = self._programs / name
-        script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
-        script.chmod(0o755)
-
-    def add_compilers(self):
-        self.add_program("clang", tool("clang", 22, "clang"))
-        self.add_program("clang++", tool("clang", 22, "clang"), "--driver-mode=g++")
-        self.add_program("rustc", tool("rust", RUST, "rustc"), "-Clinker=cc")
-
-    def run(self, script, status=0):
-        """What the script prints on both streams."""
-        script = "exec 2>&1\n" + BUILDING.sub("", script)
-        command = ("bash", "-eo", "pipefail", "-c", script)
-        done = run(*command, cwd=self.folder, env=self.environment, status=None)
-        assert done.returncode == status, script + done.stdout.decode()
-        return done.stdout.decode()
-
-    def follow(self, page, console_status=0):
-        """Run a page's blocks. A `console` block must print just what it shows."""
-        printed = ""
-        for language, block in blocks_of(page, "sh", "console"):
-            if language == "sh":
-                printed += self.run(block)
-            else:
-                for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
-                    assert self.run(command, console_status) == shown
-        return printed
-
-    def read(self, name):
-        return profdata.read(self.folder / name)
-
-    def text(self, name):
-        return (self.folder / name).read_text()
 
 
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))]
+RUN_ELSEWHERE = {
+    "docs/cov.md": "real/test_cov_compilers.py",
+    "docs/coverage.md": "coverage/test_report_outputs.py",
+    "docs/inputs.md": "inputs/test_remote.py",
+    "docs/memory-profiles.md": "memprof/test_reports.py",
+    "docs/pgo.md": "real/test_pgo_guide.py",
+}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_some_test_runs_the_commands_of_each_page(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", (ROOT / page).read_text(encoding="utf-8"))
+    assert not re.search(r"(?m)^    \S", prose), "put commands into a fenced block"
+    if any(BUILDING.sub("", text) for _, text in blocks_of(page, "sh", "console")):
+        test = ROOT / "tests" / RUN_ELSEWHERE.get(page, "test_doc_commands.py")
+        calls = r"(?:follow\(|blocks_of\(|ROOT / ).*"
+        assert re.search(calls + re.escape(page.removeprefix("docs/")), test.read_text())
 
 
 def test_readme(shell):
@@ -251,3 +210,52 @@ def test_switching_with_make_and_cmake(shell):
     shell.run("rm app.profdata Makefile; cmake .; cmake --build . --target merge-profiles")
     assert shell.read("app.profdata") == by_make
     assert any(by_make.find("main")[0].counts)
+
+
+def test_install(shell):
+    shell.follow("docs/install.md")
+    assert "llvm-cov" in shell.run("tools/bin/llvm-cov --version")
+
+
+def test_correlation(shell, tmp_path):
+    sources = {"server": "binary", "libcodec.so": "binary", "client": "debug-info"}
+    for number, (name, source) in enumerate(sources.items(), 10):
+        binary, profile = build(tmp_path, name, (source, source), build_id=f"0x{number}abcdef")
+        shell.copy({name: binary, f"runs/{name}.profraw": profile})
+        if source == "binary":
+            shell.copy({f"symbols/.build-id/{number}/abcdef.debug": binary})
+            shell.copy({f"nightly/{name}.profraw": profile})
+    assert "Function Name:   main" in shell.follow("docs/correlation.md")
+    runs = [shell.read(f"{name}.profdata").find("main")[0].counts for name in ("all", "nightly")]
+    assert [2 * count for count in runs[0]] == [3 * count for count in runs[1]] != []
+
+
+def test_diff_and_export(shell, tmp_path):
+    shell.add_compilers()
+    go = tool("go", "1.24", "go")
+    offline = ("GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=", "GOROOT=")
+    homes = (f"{name}={tmp_path}" for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"))
+    shell.add_program("go", "env", *offline, *homes, go)
+    source = SAMPLES / "programs" / "pipeline.proftext"
+    shell.copy({"app.c": PROGRAMS / "values.c", "app.afdo": source, "last-week.afdo": source})
+    shell.copy({"hashed.afdo": COMPACT, "pipeline.c": source.with_suffix(".c")})
+    counts = {
+        "old": {"gone": 50, "edited": 100, "woke": 0, "slept": 30, "up": 100, "down": 620},
+        "new": {"new": 140, "edited": 220, "woke": 40, "slept": 0, "up": 1000, "down": 400},
+    }
+    for number, (name, functions) in enumerate(counts.items(), 1):
+        records = (
+            record(function, number if function == "edited" else 1, [count])
+            for function, count in (functions | {"same": 100 * number}).items()
+        )
+        (shell.folder / name).write_text(":ir\n" + "".join(records))
+    shell.run(
+        "go telemetry off\n"
+        "profdata merge old --label commit=abc -o old.profdata\n"
+        "profdata merge new --label commit=def -o new.profdata\n"
+        "clang -O2 -fprofile-generate app.c -o app; LLVM_PROFILE_FILE=app.profdata ./app\n"
+        "clang -g -shared -fPIC pipeline.c -o app; cp app libcodec.so"
+    )
+    assert "warning" not in shell.follow("docs/diff-and-export.md", console_status=2)
+    assert shell.read("named.afdo").functions == profdata.read(source).functions
+    assert "<svg" in shell.text("change.svg")

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import tarfile
 import threading
@@ -16,8 +17,9 @@ import profdata as api
 from profdata._base import thresholds
 from profdata._cli.main import main
 from profdata._io.output import write_file
-from support import profdata, require, tool
+from support import posix_only, profdata, require, tool
 from support.instr import INSTR, Merger, counters_of, parse, record
+from support.manual import Shell, blocks_of
 from support.servers import HOST, Cluster, s3_server, wait_until
 
 RAW = INSTR / "raw" / "v10-clang22-ir.profraw"
@@ -258,3 +260,18 @@ def test_messages_keep_a_url_s_secrets_and_name_the_refusal(web, merge, capsys):
     with pytest.raises(api.ProfileError) as raised:
         api.read(cut)
     assert "hush" not in messages + str(raised.value)
+
+
+@posix_only("the manual's commands are for a POSIX shell")
+def test_the_commands_of_the_manual(s3, url, environment, tmp_path):
+    shell = Shell(tmp_path)
+    (shell.folder / "artifacts" / "flaky").mkdir(parents=True)
+    for value, name in enumerate(("a.profraw", "a.log", "flaky/b.profraw"), 1):
+        (shell.folder / "artifacts" / name).write_bytes(count(value))
+    s3.pipe_file(f"{url}/run/a", count(7))
+    for _, block in blocks_of("docs/inputs.md", "sh", "console"):
+        on_our_server = re.sub(r"https://\S+", environment["AWS_ENDPOINT_URL"], block)
+        shell.run(on_our_server.replace("s3://bucket", url))
+    (shell.folder / "uploaded").write_bytes(s3.cat_file(f"{url}/merged.profdata"))
+    found = [shell.read(name).functions[0].counts[0] for name in ("merged.profdata", "uploaded")]
+    assert found == [1, 7]

@@ -11,6 +11,7 @@ from profdata._coverage.llvm_cov.lcov import lcov_records
 
 
 def run(arguments: CovExportArguments, console: Console) -> None:
+    """Write the coverage as JSON or lcov."""
     cov.warn_of_idle_filters(arguments, console)
     coverage, paths, _, workers = cov.load(arguments, console)
     options = ExportOptions(

@@ -11,6 +11,7 @@ from profdata._coverage.llvm_cov.table import file_table, function_tables, witho
 
 
 def run(arguments: CovReportArguments, console: Console) -> None:
+    """Print the table of each file's coverage."""
     cov.warn_of_idle_filters(arguments, console)
     if arguments.show_functions and not cov.source_words(arguments):
         message = "source files must be specified when -show-functions=true is specified"

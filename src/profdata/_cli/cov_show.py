@@ -16,6 +16,7 @@ from profdata._io.contents import read_text
 
 
 def run(arguments: CovShowArguments, console: Console) -> None:
+    """Print the sources with their counts, or write them as files."""
     chosen = _function_filter(arguments)
     subject = cov.load(arguments, console)
     chosen = chosen.for_names_of(subject.coverage, console.warn)

@@ -37,6 +37,7 @@ _PIECE_BYTES = 256 << 10
 
 
 def run(arguments: CoverageArguments, console: Console) -> int:
+    """Write the reports. The status is 2 if a gate fails."""
     configured = add_configuration(arguments)
     console.warn_of_idle_options(arguments)
     outputs = _checked_outputs(arguments)

@@ -12,6 +12,7 @@ from profdata._io.names import STANDARD_STREAM
 
 
 def run(arguments: LaunchersArguments, console: Console) -> None:
+    """Write the launchers, and print their paths."""
     if len(arguments.files) != 1:
         raise UsageError("launchers needs one folder. See profdata launchers -help")
     paths = write_launchers(arguments.files[0], replace=arguments.force)

@@ -21,6 +21,7 @@ class NamePattern(NamedTuple):
     decimal_hash: bytes | None = None
 
     def matches(self, name: bytes) -> bool:
+        """Whether the pattern matches this spelling of a name."""
         return bool(self.expression.search(name)) or name == self.decimal_hash
 
     def found_in(self, names: Collection[bytes], warn: Warn) -> set[bytes]:

@@ -169,7 +169,7 @@ class _Reading:
         say(self._summary(profiles))
         for note in notes:
             self._warn(note)
-        self._account_for(total)
+        self._report_left_out(total)
         if not (self._binaries.each or self._lcov_names):
             message = "found no binary with a coverage mapping, and no lcov file"
             raise error("no-mapping", message, hint=_BUILD_HINT)
@@ -245,7 +245,7 @@ class _Reading:
         others = f"; passed over {counted(self._found.others, 'other file')}"
         return f"found {parts[0]}, {parts[1]} and {parts[2]}{others if self._found.others else ''}"
 
-    def _account_for(self, total: Partial) -> None:
+    def _report_left_out(self, total: Partial) -> None:
         """Name what was left out, and raise if the options do not allow that much."""
         for _, warning in sorted(total.warnings, key=lambda placed: placed[0]):
             self._warn(warning)

@@ -68,7 +68,7 @@ class CoverageArguments(CommandArguments):
     select = repeated("Count only profiles with this label", "KEY=VALUE", key_and_value)
     max_skipped = optional("Fail if more inputs than this are left out", "N|N%", skip_limit)
     failure_mode = value(
-        "Fail if any input is damaged, or only if all are; warn takes wild counts too",
+        "Fail if any input is damaged, or only if all are; warn also takes counts above 2^56",
         "any|all|warn",
         one_of(*FAILURE_MODES),
         "all",

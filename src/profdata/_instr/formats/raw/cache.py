@@ -120,5 +120,6 @@ class RepeatedRuns:
         self.take: Callable[[memoryview], bool] = self._sum.add
 
     def model(self) -> InstrModel:
+        """One profile with the sum of the runs that were taken."""
         _, plan, model = self._module
         return model.with_records(plan.template.with_counts(self._sum.totals, self._sum.bound))

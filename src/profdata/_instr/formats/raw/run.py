@@ -13,6 +13,7 @@ from profdata._native.cursor import Cursor
 
 # Both are from `readRawCounts` in LLVM's InstrProfReader.cpp.
 LARGEST_PLAUSIBLE_COUNT = 1 << 56
+"""A raw counter above this is taken for overwritten memory."""
 _NEVER_CALLED = (0, 2**64 - 1)
 
 
