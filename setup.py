@@ -71,26 +71,27 @@ def dotted(path: Path) -> str:
 
 
 def libraries() -> list[Extension]:
-    kernels = cythonize(
-        [
-            Extension(dotted(source), [source.as_posix()])
-            for folder in ("_native", "*/kernels")
-            for source in sorted(PACKAGE.glob(f"{folder}/*.py"))
-            if source.stem != "__init__"
-        ],
+    return [
+        Extension(
+            f"{dotted(folder)}._library",
+            [each.as_posix() for each in sorted(folder.glob("*.py")) if each.stem != "__init__"],
+            py_limited_api=True,
+        )
+        for folder in (PACKAGE / "_native", *sorted(PACKAGE.glob("*/kernels")))
+    ]
+
+
+def translated(kernels: list[str]) -> dict[str, str]:
+    """The C file of each kernel. Only a build needs them, not a source distribution."""
+    modules = cythonize(
+        [Extension(dotted(Path(kernel)), [kernel]) for kernel in kernels],
         build_dir="build/cython",
         include_path=["src"],
         compiler_directives=DIRECTIVES,
         nthreads=TRANSLATORS,
-        cache="CYTHON_CACHE_DIR" in os.environ,
     )
-    sources: dict[str, list[str]] = {}
-    for kernel in kernels:
-        sources.setdefault(kernel.name.rpartition(".")[0], []).extend(kernel.sources)
-    return [
-        Extension(f"{package}._library", files, py_limited_api=True)
-        for package, files in sources.items()
-    ]
+    c_files = {module.name: module.sources[0] for module in modules}
+    return {kernel: c_files[dotted(Path(kernel))] for kernel in kernels}
 
 
 class BuildLibraries(build_ext):
@@ -104,9 +105,10 @@ class BuildLibraries(build_ext):
         self.object_folder = f"build/objects/{hashlib.sha256(settings.encode()).hexdigest()[:12]}"
         if not getattr(self.compiler, "initialized", True):
             self.compiler.initialize(self.plat_name)
-        sources = [source for library in self.extensions for source in library.sources]
+        c_files = translated([kernel for library in self.extensions for kernel in library.sources])
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = dict(zip(sources, pool.map(self.compile_if_changed, sources), strict=True))
+            compiled = pool.map(self.compile_if_changed, c_files.values())
+            objects = dict(zip(c_files, compiled, strict=True))
         for library in self.extensions:
             self.compiler.link_shared_object(
                 [objects[source] for source in library.sources],

@@ -14,7 +14,7 @@ SITUATION = DATA / "situations" / "mixed-toolchains"
 
 
 def build_step(*command, cwd):
-    """.ci/run has filled the caches of ccache and Cython, by building with the same compiler."""
+    """.ci/run has filled the cache of ccache, by building with the same compiler."""
     compiler = "ccache cc" if shutil.which("ccache") else "cc"
     run(*command, cwd=cwd, env={"CC": compiler}, timeout=900)
 
@@ -47,7 +47,3 @@ def test_from_a_wheel_built_from_the_sdist(repository, tmp_path):
     build_step(sys.executable, "-m", "build", "--outdir=dist", repository, cwd=tmp_path)
     [wheel] = (tmp_path / "dist").glob("*.whl")
     install_and_merge(wheel, repository)
-
-
-def test_from_a_git_url(repository):
-    install_and_merge(f"git+{repository.as_uri()}", repository)

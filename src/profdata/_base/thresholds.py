@@ -8,6 +8,9 @@ which an input is refused do not belong here.
 SMALL_FILE_BYTES = 64 << 10
 """Smaller files are mostly Python's work, so threads would only compete for the GIL."""
 
+FILES_READ_TOGETHER = 256
+"""If there are more small files, a free thread reads this many at a time ahead of their turn."""
+
 READ_AT_ONCE_BYTES = 16 << 20
 """A larger file may be an archive that does not fit in memory, so its start is looked at first."""
 
@@ -22,6 +25,9 @@ RECORDS_IN_A_PIECE = 4_000
 
 RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many functions on, a second thread computes the summary and writes some records."""
+
+HEAP_FAULTED_AHEAD_BYTES = 4 << 20
+"""To have less memory made ready does not repay a thread."""
 
 HEAP_TRIMMED_INPUT_BYTES = 8 << 20
 """Reading inputs of this size leaves holes in the heap that are worth giving back."""

@@ -14,6 +14,7 @@ from functools import partial
 from profdata._base import optional
 from profdata._base.cores import usable_cores
 from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
+from profdata._base.shared_work import SharedWork
 
 if TYPE_CHECKING:
     from typing import NoReturn
@@ -33,6 +34,8 @@ class Workers:
         self.requested = requested
         """The user's `-j`; 0 leaves the choice to us."""
         self.count = requested or usable_cores()
+        self.shared = SharedWork()
+        """For work that several of the threads may need at once."""
         self._busy = 1
         self._busy_lock = allocate_lock()
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from profdata._base.hints import TYPE_CHECKING, NamedTuple, TypeVar
+from profdata._cli import process
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
+from profdata._io.inputs import size_of_first
 
 if TYPE_CHECKING:
     from typing import Any
@@ -30,22 +32,37 @@ class Command(NamedTuple):
 
 
 def _merge() -> Program:
-    from profdata._cli.merge import run
     from profdata._cli.options.merge import MergeArguments
+
+    def run(arguments: MergeArguments, console: Console) -> None:
+        process.fault_in_ahead(size_of_first(arguments.files), arguments.num_threads)
+        from profdata._cli import merge
+
+        merge.run(arguments, console)
 
     return _checked(MergeArguments, run)
 
 
 def _show() -> Program:
     from profdata._cli.options.show import ShowArguments
-    from profdata._cli.show import run
+
+    def run(arguments: ShowArguments, console: Console) -> None:
+        process.fault_in_ahead(size_of_first(arguments.files))
+        from profdata._cli import show
+
+        show.run(arguments, console)
 
     return _checked(ShowArguments, run)
 
 
 def _overlap() -> Program:
     from profdata._cli.options.overlap import OverlapArguments
-    from profdata._cli.overlap import run
+
+    def run(arguments: OverlapArguments, console: Console) -> None:
+        process.fault_in_ahead(size_of_first(arguments.files))
+        from profdata._cli import overlap
+
+        overlap.run(arguments, console)
 
     return _checked(OverlapArguments, run)
 

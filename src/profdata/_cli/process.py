@@ -10,12 +10,14 @@ import gc
 import os
 import sys
 
-from profdata._base import optional
+from profdata._base import optional, thresholds
 from profdata._base.hints import TYPE_CHECKING
+from profdata._base.workers import Workers, start_timer
 from profdata._io.output import remove_unfinished
 from profdata._native import heap
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
 INTERRUPTED = 128 + signal.SIGINT
@@ -33,7 +35,12 @@ _WINDOWS_INTERRUPTED = 0xC000013A - 2**32
 _WINDOWS_HANDLES = {1: -11, 2: -12}
 _WINDOWS_ESCAPES = 4
 
+# About what another core can fault in during the imports.
+_MOST_FAULTED_AHEAD = 24 << 20
+_HEAP_PER_INPUT_BYTE = 20
+
 _received: list[int] = []
+_faulting: list[Callable[[], None]] = []
 
 
 def prepare() -> None:
@@ -66,6 +73,16 @@ def _unwind(number: int, frame: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
+def fault_in_ahead(input_size: int, threads: int = 0) -> None:
+    """Have an idle core make ready the memory that so large an input is about to need.
+
+    This goes on while the command's code is imported, which can use only one core.
+    """
+    size = min(_HEAP_PER_INPUT_BYTE * input_size, _MOST_FAULTED_AHEAD)
+    if size >= thresholds.HEAP_FAULTED_AHEAD_BYTES and Workers(threads).count > 1:
+        _faulting.append(start_timer(lambda: heap.fault_in(size)))
+
+
 def collect_cycles() -> None:
     """Turn the collector on, for a library that makes reference cycles, as Dask does."""
     gc.enable()
@@ -76,12 +93,19 @@ def give_back_holes() -> None:
 
     Call it before an allocation that fits in none of them, which would otherwise raise the peak.
     """
+    _wait_for_faulting()
     heap.give_back_holes()
 
 
 def give_back_memory() -> None:
     """Return free memory to the system, which needs it to cache a large output."""
+    _wait_for_faulting()
     heap.give_back()
+
+
+def _wait_for_faulting() -> None:
+    while _faulting:
+        _faulting.pop()()
 
 
 def leave(status: int) -> NoReturn:

@@ -82,13 +82,18 @@ class Archive:
 
 
 def open_input(
-    given: Input, reader: Reader | None = None, check: HeadCheck | None = None
+    given: Input,
+    reader: Reader | None = None,
+    check: HeadCheck | None = None,
+    stored: bytes | None = None,
 ) -> Content | Archive:
     """The input's content, or its open archive. Bytes hold until the reader's next use.
 
-    `check` sees the start of each large file, so that a stray core dump is not loaded.
+    `check` sees the start of each large file, so that a stray core dump is not loaded. `stored`
+    is the file as it is stored, if the caller has read it already.
     """
     name, _, size, loaded, path = given[:5]
+    loaded = stored or loaded
     if not (loaded is None or isinstance(loaded, bytes)):
         return loaded
     location = path or name

@@ -121,6 +121,17 @@ def total_size(inputs: Sequence[Input]) -> int:
     return inputs.total_size if isinstance(inputs, PackedInputs) else sum(x.size for x in inputs)
 
 
+def size_of_first(names: Sequence[str]) -> int:
+    """For an estimate: the size of the first local file, or of one in that folder; or else 0."""
+    try:
+        if not os.path.isdir(names[0]):
+            return os.stat(names[0]).st_size
+        with os.scandir(names[0]) as entries:
+            return next(entries).stat().st_size
+    except (IndexError, OSError, StopIteration, ValueError):
+        return 0
+
+
 def expand(
     given: Iterable[Input],
     warn: Warn,

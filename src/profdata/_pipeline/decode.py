@@ -141,7 +141,7 @@ class Decoder:
     ) -> None:
         self.context = ThreadContext(settings or Settings(), workers, Names())
         self._family = family
-        self._decoders: dict[Format, protocols.Decoder] = {}
+        self._decoders: dict[type[Format], protocols.Decoder] = {}
         self._latest: tuple[protocols.Decoder, str] | None = None
 
     def decode(
@@ -167,9 +167,11 @@ class Decoder:
         content = without_byte_order_mark(content)
         if encoding == "text":
             _refuse_lone_carriage_returns(content)
-        if format not in self._decoders:
-            self._decoders[format] = format.decoder(self.context)
-        self._latest = self._decoders[format], encoding
-        models = self._decoders[format].decode(content, encoding, warn, wanted)
+        # Two threads that load a format at the same moment each make an object of its class.
+        if type(format) not in self._decoders:
+            self._decoders[type(format)] = format.decoder(self.context)
+        decoder = self._decoders[type(format)]
+        self._latest = decoder, encoding
+        models = decoder.decode(content, encoding, warn, wanted)
         labels = read_labels(format.label_place(content, encoding), warn)
         return [model.with_labels(labels) for model in models] if labels else models

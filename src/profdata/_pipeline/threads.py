@@ -15,8 +15,10 @@ from profdata._pipeline.decode import start_check
 from profdata._pipeline.fold import POSITIONS, Accumulator, Advance, FoldOptions, Partial, combined
 
 if TYPE_CHECKING:
+    from profdata._io import read_ahead
     from profdata._pipeline import members
 else:
+    read_ahead = optional.later("profdata._io.read_ahead")
     members = optional.later("profdata._pipeline.members")
 
 Fold = Callable[
@@ -48,14 +50,19 @@ def fold_on_threads(
 
     check = start_check(options.family)
 
+    def share() -> Iterator[tuple[int, tuple[Input, bytes | None]]]:
+        """The inputs that one thread gets: each one's index, and its content if that is at hand."""
+        if count == 1 and len(inputs) > thresholds.FILES_READ_TOGETHER and workers.count > 1:
+            return enumerate(read_ahead.read_ahead(inputs, workers))
+        return ((index, (inputs[index], None)) for index in indexes)
+
     def work() -> Partial:
         accumulator = Accumulator(options, workers)
         reader = Reader()
         try:
-            for index in indexes:
-                given = inputs[index]
+            for index, (given, content) in share():
                 position = numbered[index] * POSITIONS
-                opened = open_input(given, reader, check)
+                opened = open_input(given, reader, check, content)
                 if isinstance(opened, Archive):
                     fold = members.ArchiveFold(opened, given, position, advance)
                     fold.add_to(accumulator, options, workers, threads_per_archive)

@@ -13,6 +13,9 @@ from cython.cimports.profdata._native.pairs import mix
 
 from profdata._native.column import filled
 
+# A smaller file is added in less time than it takes to get the GIL back from another thread.
+WORTH_THE_GIL = cython.declare(u64, 64 << 10)
+
 
 def read_field(section: Cursor, stride: u64, offset: u64, width: u64) -> Column:
     """One field, of 2, 4 or 8 bytes, from each of the records that fill `section`."""
@@ -63,22 +66,27 @@ class Pattern:
 
     def matches(self, profile: Cursor) -> bool:
         """Whether the profile that starts at the cursor has the same bytes in every stretch."""
-        same: cython.bint = True
+        with cython.nogil:
+            same: cython.bint = self.is_in(profile)
+        return bool(same)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def is_in(self, profile: Cursor) -> cython.bint:
         done: u64 = 0
         stretch: u64
-        with cython.nogil:
-            for stretch in range(self.stretches.size // 3):
-                start: u64 = profile.offset + self.stretches.at(3 * stretch)
-                size: u64 = self.stretches.at(3 * stretch + 1)
-                period: u64 = self.stretches.at(3 * stretch + 2)
-                known: Bytes = self.known.span(done, size + period)
-                same = start + size <= profile.end and same_bits(
-                    profile.span(start, size), known, size, known + size, period
-                )
-                if not same:
-                    break
-                done += size + period
-        return bool(same)
+        for stretch in range(self.stretches.size // 3):
+            start: u64 = profile.offset + self.stretches.at(3 * stretch)
+            size: u64 = self.stretches.at(3 * stretch + 1)
+            period: u64 = self.stretches.at(3 * stretch + 2)
+            known: Bytes = self.known.span(done, size + period)
+            if start + size > profile.end or not same_bits(
+                profile.span(start, size), known, size, known + size, period
+            ):
+                return False
+            done += size + period
+        return True
 
 
 @cython.cfunc
@@ -127,17 +135,25 @@ class CounterSum:
     def add(self, content: memoryview) -> bool:
         """False, with nothing added, for another module's file or for counts near the limit."""
         file: Cursor = Cursor(content)
-        if file.end != self.size or not self.pattern.matches(file):
-            return False
+        if file.end < WORTH_THE_GIL:
+            return bool(self.add_if_fitting(file))
         with cython.nogil:
-            bits: u64 = self.add_times(file, 1)
-            fits: cython.bint = bits < self.limit - self.bound
-            if fits:
-                self.bound += bits
-            else:
-                # Sums wrap around, so adding -1 times each count takes it back exactly.
-                self.add_times(file, MAX)
+            fits: cython.bint = self.add_if_fitting(file)
         return bool(fits)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_if_fitting(self, file: Cursor) -> cython.bint:
+        if file.end != self.size or not self.pattern.is_in(file):
+            return False
+        bits: u64 = self.add_times(file, 1)
+        if bits >= self.limit - self.bound:
+            # Sums wrap around, so adding -1 times each count takes it back exactly.
+            self.add_times(file, MAX)
+            return False
+        self.bound += bits
+        return True
 
     @cython.cfunc
     @cython.inline

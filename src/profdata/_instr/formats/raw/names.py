@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 
 from profdata._base import thresholds
 from profdata._base.hints import TYPE_CHECKING
@@ -55,7 +56,11 @@ class NameReader:
         bytes_to_come = sum(map(_likely_size, chunks))
         is_large = bytes_to_come > thresholds.NAME_BYTES_SPLIT_ON_THREADS
         batches = list(_batches(chunks))
-        split = (self._workers.map if is_large else map)(_split, batches)
+        if is_large and self._workers.has_free_thread:
+            split = self._workers.map(_split, batches)
+        else:
+            works = [(_key(batch), partial(_split, batch)) for batch in batches]
+            split = self._workers.shared.results(works)
         for batch, names in zip(batches, split, strict=True):
             bytes_to_come -= sum(map(_likely_size, batch))
             numbers = self.resolver.add_joined(names, bytes_to_come)
@@ -74,6 +79,10 @@ def _batches(chunks: list[NameChunk]) -> Iterator[Sequence[NameChunk]]:
         if size >= thresholds.NAME_BATCH_BYTES or stop == len(chunks):
             yield tuple(chunks[start:stop])
             start, size = stop, 0
+
+
+def _key(batch: Sequence[NameChunk]) -> Hashable:
+    return tuple([(chunk.stored, chunk.plain_size, chunk.compressed) for chunk in batch])
 
 
 def _split(batch: Sequence[NameChunk]) -> JoinedNames:

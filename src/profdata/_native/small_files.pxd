@@ -1,0 +1,21 @@
+cdef extern from *:
+    """
+    #ifdef _WIN32
+    static size_t profdata_read_file(const char *path, unsigned char *room, size_t size) {
+        return 0;
+    }
+    #else
+    #include <fcntl.h>
+    #include <unistd.h>
+
+    /* How many bytes one read gives, or 0 after any failure. */
+    static size_t profdata_read_file(const char *path, unsigned char *room, size_t size) {
+        int file = open(path, O_RDONLY | O_CLOEXEC);
+        if (file < 0) return 0;
+        ssize_t count = read(file, room, size);
+        close(file);
+        return count < 0 ? 0 : (size_t)count;
+    }
+    #endif
+    """
+    size_t profdata_read_file(const char* path, unsigned char* room, size_t size) nogil
