@@ -36,12 +36,12 @@ MERGES = {
     case.workload: case
     for case in (
         Case("coverage", 30),
-        Case("pgo", 12),
-        Case("sample", 12),
-        Case("mixed", 11),
+        Case("pgo", 13),
+        Case("sample", 17),
+        Case("mixed", 16),
         Case("many-binaries", 7),
         Case("shards", 3),
-        Case("single", 2),
+        Case("single", 3.8),
         Case("tiny", 0.55),
         Case("tiny-copies", 1.5),
         Case("real", None),

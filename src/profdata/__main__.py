@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from profdata._base.hints import TYPE_CHECKING
-from profdata._cli import process
 
 if TYPE_CHECKING:
     from typing import NoReturn
@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 
 def run() -> NoReturn:
     """Run the command line, and end the process."""
+    # The imports would start the collector, and our code makes few cycles for it to find.
+    gc.disable()
+    from profdata._cli import process
+
     try:
-        # The imports are a part of the work that this speeds up, and that a signal may interrupt.
         process.prepare()
         from profdata._cli import links, main
 

@@ -1,6 +1,6 @@
 """What only the owner of a process may touch: the collector, signals, the heap and the exit.
 
-The library does none of this. docs/performance.md says what each of these gains.
+The library does none of this. `__main__.py` has already stopped the collector.
 """
 
 from __future__ import annotations
@@ -45,7 +45,6 @@ _faulting: list[Callable[[], None]] = []
 
 def prepare() -> None:
     """Set the process up. From here on, a signal that would end it unwinds it, as Ctrl-C does."""
-    gc.disable()
     heap.use_huge_pages()
     _allow_escape_sequences()
     left_alone = {getattr(signal, name, 0) for name in _SIGNALS_LEFT_ALONE}
