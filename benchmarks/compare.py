@@ -182,7 +182,7 @@ def coverage_row(case: Case, scratch: Path, runs: int) -> list[str]:
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         ours = reports.ours(case.workload, view, Path(folder, "ours"))
         theirs = reports.theirs(case.workload, view, Path(folder, "theirs"))
-        our_figures, their_figures = measure([ours, theirs], runs)
+        our_figures, their_figures = measure([ours, theirs], runs, 3 * LEAST_SECONDS)
         reports.check_same_output(case.workload, view, ours.output)
     return _comparison(our_figures, their_figures, case.goal)
 

@@ -14,8 +14,11 @@ from profdata._io.names import STANDARD_STREAM
 from profdata._labels.model import Labels, check_label
 
 Path: TypeAlias = str | os.PathLike[str]
+"""A file, a folder or a URL."""
 LabelValues: TypeAlias = Mapping[str, str | Iterable[str]]
+"""For each key of a label, one value or several."""
 Renaming: TypeAlias = Mapping[str, str] | Callable[[str], str]
+"""The new name of each old one, as a table or as a function."""
 
 _T = TypeVar("_T")
 _LARGEST = 2**64 - 1

@@ -35,9 +35,13 @@ class Writable(Protocol):
 
 
 AnyProfile: TypeAlias = InstrProfile | SampleProfile | MemoryProfile
+"""A profile of any family."""
 Source: TypeAlias = Path | bytes | bytearray | memoryview | Readable
+"""Where a stored profile can be read from."""
 Given: TypeAlias = Source | AnyProfile
+"""A stored profile, or one in memory."""
 Weighted: TypeAlias = Given | tuple[Given, SupportsFloat]
+"""An input of a merge, with or without a weight."""
 
 
 def profile_of(models: Sequence[Model], family: str | None, warn: Warn) -> AnyProfile:

@@ -13,6 +13,7 @@ from profdata._api.wording import in_python_terms
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
 
 OnWarning: TypeAlias = Callable[[Diagnostic], object] | None
+"""Takes each warning. With None, warnings go to Python's `warnings` module."""
 
 _NOTES = 10
 

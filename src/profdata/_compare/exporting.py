@@ -21,6 +21,7 @@ from profdata._instr.ops.overlap import made_alike
 from profdata._memprof.model.profile import MemoryModel
 
 FORMATS = ("pprof", "folded", "csv", "svg")
+"""What `export` can write."""
 
 
 class ExportOptions(NamedTuple):

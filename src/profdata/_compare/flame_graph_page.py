@@ -1,7 +1,9 @@
 """The parts of a flame graph that are the same for every profile: its page, style and script."""
 
 HEADER_HEIGHT = 84
+"""The pixels above the frames."""
 ROW_HEIGHT = 18
+"""The pixels of one row of frames."""
 
 PAGE = f"""\
 <?xml version="1.0" encoding="UTF-8"?>

@@ -36,17 +36,20 @@ def from_fault(fault: KernelFault, section: str, file: str, offset: int) -> Prof
 
 
 def unknown_version(version: int, newest: int, file: str, offset: int) -> ProfileError:
+    """The error for a mapping that is newer than any we know."""
     message = f"unsupported coverage format version: {version:,}; the newest known is {newest}"
     return error("unknown-version", message, file=file, offset=offset)
 
 
 def no_names(file: str) -> Diagnostic:
+    """The warning for a binary whose mappings cannot be matched to functions."""
     message = "passed over: it has mappings, but not the names of their functions"
     hint = "-profile-correlate=debug-info leaves the names out; use -profile-correlate=binary"
     return Diagnostic("no-mapping", message, file=file, hint=hint)
 
 
 def no_coverage_data(files: list[str]) -> ProfileError:
+    """The error for binaries none of which has a mapping."""
     return error(
         "no-mapping",
         "no coverage data found",

@@ -20,6 +20,7 @@ class Tally(NamedTuple):
 
     @property
     def missed(self) -> int:
+        """How many never ran."""
         return self.total - self.covered
 
     @property
@@ -54,6 +55,7 @@ class Lines(NamedTuple):
 
 # The bits of `Segments.flags`.
 HAS_COUNT = 1
+"""A flag of a segment: the code from here on is counted, and not skipped."""
 IS_ENTRY = 2
 """A region starts here. Otherwise an outer region resumes, or a gap starts."""
 IS_GAP = 4

@@ -28,3 +28,4 @@ MAPPING_VERSIONS = {
         MappingVersion(7, range(9, 1 << 32), has_function_section=True, has_compilation_dir=True),
     )
 }
+"""Each version of the coverage mapping, by its number."""

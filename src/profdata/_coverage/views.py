@@ -80,10 +80,12 @@ class View:
 
     @property
     def segments(self) -> Segments:
+        """The places where the count changes, in order."""
         return Segments(self.sweep.places, self.sweep.counts, self.sweep.flags)
 
     @property
     def lines(self) -> Lines:
+        """The count of each line that has one."""
         return Lines(*self.sweep.lines())
 
     def branches(self) -> list[Branch]:

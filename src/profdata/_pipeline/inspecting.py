@@ -14,6 +14,7 @@ from profdata._core.settings import Settings
 from profdata._instr.formats.raw.origin import describe_header
 from profdata._instr.model.kinds import FLAGS, VALUE_KINDS, kind_names
 from profdata._instr.model.profile import InstrModel
+from profdata._instr.model.versions import BITMAPS_SINCE
 from profdata._instr.ops.consumers import missing_first_stage
 from profdata._instr.ops.hashes import HashesOfInputs, several_hashes_in
 from profdata._io.contents import profiles_of
@@ -30,7 +31,6 @@ from profdata._pipeline.families import FAMILIES
 _DAMAGE_AMONG_WARNINGS = "excessive-count"
 # A file with this error is whole, and only needs an option.
 _NO_DAMAGE_AMONG_ERRORS = "needs-binary"
-_BITMAPS_SINCE = 18
 
 
 class Inspector:
@@ -84,7 +84,7 @@ def _with_true_readers(model: Model) -> Origin | None:
     needs = [origin.read_by.first, *(flag.since for flag in FLAGS if model.has(flag))]
     for table in model.tables:
         needs += [VALUE_KINDS[kind].since for kind in set(table.site_kinds)]
-        needs += [_BITMAPS_SINCE] if len(table.bitmaps) else []
+        needs += [BITMAPS_SINCE] if len(table.bitmaps) else []
     first, last = max(needs), origin.read_by.last
     return origin._replace(read_by=Releases(first, last) if first <= last else None)
 

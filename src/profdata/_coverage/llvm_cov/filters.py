@@ -28,6 +28,7 @@ class FunctionFilter(NamedTuple):
 
     @property
     def is_active(self) -> bool:
+        """Whether any option chooses among the functions."""
         return bool(self.name_tests or self.thresholds)
 
     def functions_of(self, file: SourceFile) -> list[Function] | None:

@@ -27,6 +27,7 @@ class Sources:
         """A file's lines without their ends, or None."""
 
     def local_path(self, path: bytes) -> str:
+        """Where the source lies on this machine, after `-path-equivalence`."""
         folded = _with_slashes(without_dots(path))
         for old, new in self._equivalences:
             if folded.startswith(old):

@@ -20,6 +20,7 @@ class Style(NamedTuple):
     is_terminal: bool = False
 
     def coloured(self, text: bytes, colour: int | None) -> bytes:
+        """The text in a terminal's colour, if colours are on."""
         return b"\x1b[0;%dm%b\x1b[0m" % (colour, text) if colour and self.has_colours else text
 
     def harmless(self, text: bytes) -> bytes:

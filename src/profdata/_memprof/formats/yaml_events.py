@@ -74,6 +74,7 @@ class YamlEvents:
                 raise malformed(f"missing required key '{key}'", line=line)
 
     def text(self) -> str:
+        """Take the next value, which must be a scalar."""
         event = self._next
         if not isinstance(event, yaml.ScalarEvent):
             raise self._unexpected("a single value")
@@ -86,6 +87,7 @@ class YamlEvents:
         return parse_number(self.text(), width, line)
 
     def truth(self) -> bool:
+        """Take the next value, which must be true or false."""
         line, text = self.line, self.text()
         if text not in _TRUTH:
             raise malformed(f"expected true or false, not '{text[:80]}'", line=line)

@@ -29,14 +29,17 @@ class DataAccesses(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
+        """Whether it says nothing of any symbol."""
         return not (self.sampled or self.cold)
 
     @property
     def cold_names(self) -> list[bytes]:
+        """The cold symbols that are known by name."""
         return [symbol for symbol in self.cold if isinstance(symbol, bytes)]
 
     @property
     def cold_hashes(self) -> list[int]:
+        """The cold symbols that are known only by a hash."""
         return [symbol for symbol in self.cold if isinstance(symbol, int)]
 
     def sorted(self) -> DataAccesses:
@@ -68,10 +71,12 @@ class DataAccessSum:
         self._cold |= dict.fromkeys(accesses.cold)
 
     def add_sampled(self, symbol: Symbol, accesses: Accesses) -> None:
+        """Add the accesses that one input saw of a symbol."""
         self._totals[symbol] = self._totals.get(symbol, 0) + accesses.total
         self._locations.setdefault(symbol, {}).update(dict.fromkeys(accesses.locations))
 
     def add_cold(self, symbol: Symbol) -> None:
+        """Note that an input knows the symbol to be cold."""
         self._cold[symbol] = None
 
     def total(self) -> DataAccesses:

@@ -51,6 +51,7 @@ FIELDS = {
 """By tag. kernels/blocks.py says how each adds up."""
 
 FIELD_NAMED = {field.name: field for field in FIELDS.values()}
+"""Each field of a block, by LLVM's name for it."""
 
 ALLOC_COUNT = FIELD_NAMED["AllocCount"].tag
 TOTAL_SIZE = FIELD_NAMED["TotalSize"].tag
@@ -64,6 +65,7 @@ Schema = tuple[int, ...]
 FIRST_SCHEMA: Schema = tuple(range(1, 20))
 WITH_DENSITIES: Schema = tuple(range(1, 26))
 FULL_SCHEMA: Schema = tuple(FIELDS)
+"""Every field that we know."""
 HOT_COLD_SCHEMA: Schema = (ALLOC_COUNT, TOTAL_SIZE, TOTAL_LIFETIME, LIFETIME_DENSITY)
 """All that clang reads: `getHotColdSchema` in LLVM's MemProf.cpp."""
 

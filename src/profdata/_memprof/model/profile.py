@@ -50,6 +50,7 @@ class Process(NamedTuple):
 
     @property
     def build_ids(self) -> tuple[bytes, ...]:
+        """Those of the binaries that the process had loaded, each once."""
         return tuple(dict.fromkeys(each.build_id for each in self.segments if each.build_id))
 
 
