@@ -14,7 +14,7 @@ import pytest
 
 from support import ROOT
 
-FLOOR = 90
+FLOOR = 96
 """The least percentage of lines."""
 
 PACKAGE = ROOT / "src" / "profdata"
