@@ -66,7 +66,7 @@ def fold_batch(packed: bytes) -> bytes:
     partial = fold_on_threads(batch.inputs, batch.options, workers, numbers=batch.numbers)
     correlator = batch.options.settings.get(InstrMerging).correlator
     searches = correlator.searches() if correlator else set()
-    choice = batch.inputs[0].choice or NameChoice()
+    choice = (batch.inputs[0].choice if batch.inputs else None) or NameChoice()
     return pickle.dumps(Outcome(partial, searches, choice), pickle.HIGHEST_PROTOCOL)
 
 
