@@ -13,7 +13,9 @@ with atheris.instrument_imports(include=READERS):
     # The readers load on first use, which would be too late for the instrumentation.
     for package in map(importlib.import_module, READERS):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
+            # The library of a folder's kernels is a file, but no module of its own.
+            if not module.name.endswith("._library"):
+                importlib.import_module(module.name)
     from readers import reader_of, seeds
 
     from support.damage import merge_and_write
