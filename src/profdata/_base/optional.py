@@ -97,7 +97,7 @@ def _imported(module: str) -> ModuleType:
 def later(name: str) -> ModuleType:
     """A stand-in for one of our own modules, which is imported when it is first used.
 
-    A plain merge needs none of these modules, and they would add a tenth to a small one's time.
+    A plain merge needs none of these modules, and importing them would slow a small one.
     Beside the call, import the module for the type checker, so that it and import-linter see it.
     """
     stand_in = ModuleType(name)

@@ -1,7 +1,7 @@
 """Lets threads that need the same results at the same time divide the work among them.
 
 The threads of a merge all begin with a run of the same program, and so with the same names to
-inflate and hash. Dividing that work saves such a merge about a twentieth of its time.
+inflate and hash. With this, each name is inflated once and not once for each thread.
 """
 
 from __future__ import annotations

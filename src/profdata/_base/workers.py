@@ -116,7 +116,7 @@ def ranges_of(count: int, size: int) -> list[range]:
 
 
 def start_timer(job: Callable[[], None]) -> Callable[[], None]:
-    """Run a job that mostly sleeps, such as redrawing a progress bar. It does not count for `-j`.
+    """Run a job that mostly sleeps, as a progress bar does, or is brief. It is not counted in `-j`.
 
     The function that is returned waits for the job to end.
     """

@@ -99,7 +99,7 @@ class Repeats(Protocol):
     """Adds up files that differ from an earlier one only in their counts, without decoding them.
 
     A decoder that can do this has a method `repeats(content, encoding)`, which gives one or None
-    for the file that it has just decoded. It more than halves the time for each small file.
+    for the file that it has just decoded.
     """
 
     @property

@@ -12,7 +12,7 @@ import os
 import stat
 import sys
 
-from profdata._base import optional, thresholds
+from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING
 from profdata._io.names import (
     STANDARD_STREAM,
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from profdata._io import remote
 else:
     remote = optional.later("profdata._io.remote")
-
-_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def unbuffered(standard: TextIO | None) -> IO[bytes]:
@@ -121,8 +119,6 @@ class Reader:
 
     def read(self, path: str, size: int) -> memoryview:
         """The content holds until the next call. `size` is what the file had when it was listed."""
-        if size < thresholds.SMALL_FILE_BYTES and (content := _small_file(path, size)):
-            return content
         if len(self._buffer) <= size:
             self._buffer = memoryview(b"")  # This frees the old buffer first.
             self._buffer = memoryview(bytearray(size + size // 32 + 1))
@@ -136,13 +132,3 @@ class Reader:
             if filled == len(self._buffer):
                 return memoryview(self._buffer.tobytes() + file.readall())
         return self._buffer[:filled].toreadonly()
-
-
-def _small_file(path: str, size: int) -> memoryview | None:
-    """Read with three system calls, where a file object makes five. None for another size."""
-    descriptor = os.open(path, _READING)
-    try:
-        content = os.read(descriptor, size + 1)
-    finally:
-        os.close(descriptor)
-    return memoryview(content) if len(content) == size else None

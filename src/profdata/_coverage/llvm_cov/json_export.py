@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from profdata._base import optional, thresholds
-from profdata._base.workers import Workers
+from profdata._base.workers import Workers, ranges_of
 from profdata._coverage.kernels.json_rows import JsonRows
 from profdata._coverage.llvm_cov.export import ExportOptions
 from profdata._coverage.model import Decision, Tally, Totals, added
@@ -95,9 +95,8 @@ class _Export:
         out.write(b'"summary":%b}' % _summary(totals))
 
     def function_jobs(self) -> Iterator[_Job]:
-        count, step = len(self._coverage.functions), thresholds.FUNCTIONS_IN_A_PIECE or 1
-        for first in range(0, count, step):
-            yield partial(self._write_functions, first, min(first + step, count))
+        for piece in ranges_of(len(self._coverage.functions), thresholds.FUNCTIONS_IN_A_PIECE):
+            yield partial(self._write_functions, piece.start, piece.stop)
 
     def _write_functions(self, first: int, stop: int, out: Buffer) -> None:
         out.write(b"," if first else b"")
