@@ -276,6 +276,22 @@ def test_pages_stay_inside_their_folder(output):
     assert output.read_bytes() == b"old"
 
 
+@posix_only("symbolic links")
+def test_a_link_may_not_lead_a_page_out_of_its_folder(output):
+    root = output.with_name("html")
+    folder = OutputFolder(f"{root}/")
+    folder.write("src/a.html", b"page")
+    links = {"same": "src", "up": "..", "src/b.html": output, "src/c.html": "../../missing"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    folder.write("same/new/a.html", b"page")
+    assert (root / "src/new/a.html").read_bytes() == b"page"
+    for page in ("up/out", "up/new/a.html", "src/b.html", "src/c.html", "same/b.html"):
+        with pytest.raises(ProfileError, match="would lie outside"):
+            folder.write(page, b"page")
+    assert (sorted(os.listdir(output.parent)), output.read_bytes()) == (["html", "out"], b"old")
+
+
 @posix_only("signals")
 def test_a_signal_that_the_caller_ignores_stays_ignored(output):
     words = (sys.executable, "-c", INTERRUPTED, int(signal.SIGHUP), "merge", SOURCE, "-o", output)

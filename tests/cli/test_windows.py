@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from profdata._io.output import OutputFolder
 from support import PROFDATA, profdata, run
 from support.instr import counters_of, parse, record
 
@@ -137,3 +139,11 @@ def test_a_console_shows_the_progress_bar_and_is_cleared_of_it(source, tmp_path)
     )
     bar, afterwards = shown.decode().split("\n")
     assert (bar[:6], afterwards) == ("100%|█", "")
+
+
+def test_threads_write_pages_into_one_new_folder_at_once(tmp_path):
+    folder = OutputFolder(str(tmp_path))
+    pages = [f"{group}/inner/{page}.html" for group in range(100) for page in range(4)]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(folder.write, pages, map(str.encode, pages)))
+    assert [(tmp_path / page).read_text() for page in pages] == pages

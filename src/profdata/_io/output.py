@@ -156,6 +156,7 @@ class OutputFolder:
         self._made: set[str] = set()
         self._make(self._name)
         self._real = os.path.join(os.path.realpath(self._name), "")
+        self._folders_inside = {self._name.removesuffix("/")}
 
     def write(self, relative: str, *parts: bytes | memoryview) -> None:
         """`relative` has forward slashes, and cannot lead out of the folder. Threads may share."""
@@ -188,7 +189,22 @@ class OutputFolder:
         if {"", ".."} & set(steps) or "\0" in relative or (names.WINDOWS and ":" in relative):
             return None
         path = f"{self._name.removesuffix('/')}/{'/'.join(steps)}"
-        return path if is_url(path) or os.path.realpath(path).startswith(self._real) else None
+        return path if is_url(path) or self._stays_inside(path) else None
+
+    def _stays_inside(self, path: str) -> bool:
+        """Whether no symbolic link on the way to a file or folder leads out.
+
+        Only names that exist are resolved. On Windows, `realpath` spells a missing name in
+        another way if a second thread makes its folder during the call.
+        """
+        folder = path.rpartition("/")[0]
+        if folder not in self._folders_inside:
+            if not self._stays_inside(folder):
+                return False
+            self._folders_inside.add(folder)
+        if not os.path.lexists(path):
+            return True
+        return os.path.join(os.path.realpath(path), "").startswith(self._real)
 
     def _make(self, folder: str) -> None:
         if folder in self._made:
