@@ -51,15 +51,18 @@ QUIET = ["-Wno-unused-const-variable"]
 TRANSLATORS = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
 
 
-def without_import_of_inspect(source: Path) -> None:
-    """With CODE_FLAGS defined, Cython's C still imports the module, but never uses it.
+def without_slow_imports(source: Path) -> None:
+    """Take two imports out of Cython's C, which would slow every start.
 
-    The function that would read the flags is left over, and must not draw a warning.
+    With CODE_FLAGS defined, `inspect` is never used. The function that would read the flags is left
+    over, and must not draw a warning. `collections.abc` only passes on a module that Python has
+    already loaded, but imports all of `collections` first.
     """
     text = source.read_bytes()
     changed = text.replace(
         b'inspect = PyImport_ImportModule("inspect")', b"inspect = PyTuple_New(0)"
     )
+    changed = changed.replace(b'Module("collections.abc")', b'Module("_collections_abc")')
     reader = b"int __Pyx_init_co_variable("
     changed = changed.replace(b"static " + reader, b"static CYTHON_UNUSED " + reader)
     if changed != text:
@@ -125,7 +128,7 @@ class BuildLibraries(build_ext):
     def compile_if_changed(self, source: str) -> str:
         [compiled] = self.compiler.object_filenames([source], output_dir=self.object_folder)
         if not os.path.exists(compiled) or os.path.getmtime(compiled) < os.path.getmtime(source):
-            without_import_of_inspect(Path(source))
+            without_slow_imports(Path(source))
             try:
                 self.compiler.compile(
                     [source], self.object_folder, macros=STABLE_ABI, extra_postargs=self.flags

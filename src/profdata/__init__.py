@@ -71,10 +71,10 @@ if TYPE_CHECKING:
     from profdata._api.reports import Info, export, info
     from profdata._api.sample_function import SampleFunction
     from profdata._api.sample_profile import SampleProfile
+    from profdata._api.summary import Percentile, Summary
     from profdata._api.table import Table
     from profdata._api.warning import ProfileWarning
     from profdata._base.diagnostics import Diagnostic, ProfileError
-    from profdata._core.summary import Percentile, Summary
 else:
     del TYPE_CHECKING
     _HOMES = {
@@ -98,12 +98,12 @@ else:
         "MemoryFunction": "_api.memory_function",
         "MemoryProfile": "_api.memory_profile",
         "Overlap": "_api.analysis",
-        "Percentile": "_core.summary",
+        "Percentile": "_api.summary",
         "ProfileError": "_base.diagnostics",
         "ProfileWarning": "_api.warning",
         "SampleFunction": "_api.sample_function",
         "SampleProfile": "_api.sample_profile",
-        "Summary": "_core.summary",
+        "Summary": "_api.summary",
         "Table": "_api.table",
         "TopTarget": "_api.diffing",
         "coverage": "_api.coverage",

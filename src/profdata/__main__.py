@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
+from profdata._base.bytecode import load_directly
 from profdata._base.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ def run() -> NoReturn:
     """Run the command line, and end the process."""
     # The imports would start the collector, and our code makes few cycles for it to find.
     gc.disable()
+    load_directly()
     from profdata._cli import process
 
     try:

@@ -3,28 +3,64 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 import profdata
 from support import run
 
-SCRIPT = (
-    "import profdata._cli, profdata._base.text as text; "
-    "print(type(text.__loader__).__name__, text.counted(2, 'file'))"
-)
+PRELUDE = "from profdata._base import bytecode; bytecode.load_directly()\n"
+# Only Python's own loader sets `__cached__`.
+SHOWS_LOADER = """
+import profdata._base.text as text
+print("usual" if hasattr(text, "__cached__") else "direct", text.counted(2, "file"))
+"""
+IMPORTS_ON_THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+def load(_):
+    from profdata._base import slow
+    return slow.LAST
+with ThreadPoolExecutor(4) as threads:
+    print(len(set(threads.map(load, range(4)))))
+"""
+FAILS_TWICE = """
+for _ in range(2):
+    try:
+        import profdata._base.broken
+    except ZeroDivisionError:
+        print("failed")
+"""
 
 
-def test_compiled_code_is_used_only_while_its_source_is_unchanged(tmp_path):
+@pytest.fixture
+def base(tmp_path):
+    """A copy of `profdata._base` without bytecode."""
     package, copy = Path(profdata.__file__).parent, tmp_path / "profdata"
     shutil.copytree(package / "_base", copy / "_base", ignore=shutil.ignore_patterns("*.pyc"))
-    (copy / "_cli").mkdir()
-    for name in ("__init__.py", "_cli/__init__.py"):
-        shutil.copy(package / name, copy / name)
+    shutil.copy(package / "__init__.py", copy)
+    return copy / "_base"
 
-    def printed():
-        return run(sys.executable, "-B", "-c", SCRIPT, cwd=tmp_path).stdout.decode().strip()
 
-    assert printed() == "SourceFileLoader 2 files"
-    compileall.compile_dir(copy, quiet=1)
-    assert printed() == "_Loader 2 files"
-    with (copy / "_base/text.py").open("a") as source:
+def printed(base, script):
+    done = run(sys.executable, "-B", "-c", PRELUDE + script, cwd=base.parents[1])
+    return done.stdout.decode().split()
+
+
+def test_compiled_code_is_used_only_while_its_source_is_unchanged(base):
+    assert printed(base, SHOWS_LOADER) == ["usual", "2", "files"]
+    compileall.compile_dir(base, quiet=1)
+    assert printed(base, SHOWS_LOADER) == ["direct", "2", "files"]
+    with (base / "text.py").open("a") as source:
         source.write("counted = lambda *_: 'changed'\n")
-    assert printed() == "SourceFileLoader changed"
+    assert printed(base, SHOWS_LOADER) == ["usual", "changed"]
+
+
+def test_threads_get_one_module_and_only_when_it_is_whole(base):
+    (base / "slow.py").write_text("import time\ntime.sleep(0.2)\nLAST = object()\n")
+    compileall.compile_dir(base, quiet=1)
+    assert printed(base, IMPORTS_ON_THREADS) == ["1"]
+
+
+def test_a_module_that_fails_is_not_kept(base):
+    (base / "broken.py").write_text("1 / 0\n")
+    compileall.compile_dir(base, quiet=1)
+    assert printed(base, FAILS_TWICE) == ["failed", "failed"]

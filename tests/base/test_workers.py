@@ -1,3 +1,4 @@
+import _thread
 import itertools
 import threading
 
@@ -12,16 +13,17 @@ def most_threads(monkeypatch):
     """A list whose only item is the largest number of threads that ran a job at one time."""
     most, running, lock = [1], [1], threading.Lock()
 
-    class Counted(threading.Thread):
-        def run(self):
-            with lock:
-                running[0] += 1
-                most[0] = max(most[0], running[0])
-            super().run()
-            with lock:
-                running[0] -= 1
+    start = _thread.start_new_thread
 
-    monkeypatch.setattr(threading, "Thread", Counted)
+    def counted(job):
+        with lock:
+            running[0] += 1
+            most[0] = max(most[0], running[0])
+        job()
+        with lock:
+            running[0] -= 1
+
+    monkeypatch.setattr(_thread, "start_new_thread", lambda job, _: start(counted, (job,)))
     return most
 
 
@@ -83,10 +85,10 @@ def test_one_thread_means_one_thread(encoding, merge, most_threads, zero_thresho
 
 
 def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
-    def refuse(_):
+    def refuse(*_):
         raise RuntimeError("can't start new thread")
 
     inputs = [INSTR / "raw/v10-clang22-ir.profraw"] * 4
     expected = merge("-j=2", *inputs)
-    monkeypatch.setattr(threading.Thread, "start", refuse)
+    monkeypatch.setattr(_thread, "start_new_thread", refuse)
     assert merge("-j=2", *inputs) == expected

@@ -1,4 +1,4 @@
-"""Importing any of these takes longer than a small merge does."""
+"""What the command imports at its start, and how."""
 
 import sys
 
@@ -6,11 +6,20 @@ import pytest
 
 from support import DATA, run
 
+# Importing any of these would slow a small merge noticeably.
 SLOW = {
     *("argparse", "dataclasses", "enum", "inspect", "json", "pathlib", "pickle", "re", "typing"),
     *("gzip", "lzma", "tarfile", "zipfile", "distributed", "fsspec", "tqdm", "yaml"),
-    *("importlib", "threading", "warnings"),
+    *("importlib", "collections", "functools", "operator", "threading", "types", "warnings"),
 }
+
+LISTS_IMPORTS = """
+import sys
+before = set(sys.modules)
+from profdata._cli.main import main
+assert main(sys.argv[1:]) == 0
+print(*set(sys.modules) - before)
+"""
 
 
 @pytest.mark.parametrize(
@@ -18,11 +27,7 @@ SLOW = {
 )
 @pytest.mark.parametrize("command", ["merge", "show"])
 def test_a_plain_command_does_without_the_slow_imports(command, profile, tmp_path):
-    script = (
-        "import sys; before = set(sys.modules); from profdata._cli.main import main; "
-        "assert main(sys.argv[1:]) == 0; print(*set(sys.modules) - before)"
-    )
-    done = run(sys.executable, "-c", script, command, DATA / profile, "-o", tmp_path / "out")
+    done = run(sys.executable, "-c", LISTS_IMPORTS, command, DATA / profile, "-o", tmp_path / "out")
     loaded = set(done.stdout.decode().split())
     assert "profdata._instr.kernels.records" in loaded
     assert not loaded & SLOW

@@ -22,6 +22,7 @@ from profdata._api.instr_function import InstrFunction, name_or_hash
 from profdata._api.memory_profile import MemoryProfile
 from profdata._api.profile import Functions, Profile
 from profdata._api.sample_profile import SampleProfile
+from profdata._api.summary import Summary, public_summary
 from profdata._api.table import Table, table_of_counters
 from profdata._api.warning import OnWarning, python_caller
 from profdata._base.diagnostics import Diagnostic
@@ -29,7 +30,6 @@ from profdata._base.text import to_bytes
 from profdata._compare.supplement import Supplement, Thresholds
 from profdata._core.family import Model, model_of
 from profdata._core.name_matching import by_other_spelling
-from profdata._core.summary import Summary
 from profdata._instr.kernels.records import COLUMNS, Records
 from profdata._instr.model.bitmaps import CLANG_18, UNMARKED, BitmapLayout, layout_written_by
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, FLAGS, IR, ValueKind
@@ -92,7 +92,7 @@ class InstrProfile(Profile[InstrModel, InstrFunction]):
     @cached_property
     def summary(self) -> Summary:
         """Of all functions but those that are only marked as hot or warm."""
-        return summarise(self._model.records)
+        return public_summary(summarise(self._model.records))
 
     @property
     def binary_ids(self) -> tuple[bytes, ...]:

@@ -23,12 +23,13 @@ from profdata._api.arguments import (
 )
 from profdata._api.profile import Functions, Profile
 from profdata._api.sample_function import SampleFunction
+from profdata._api.summary import Summary, public_summary
 from profdata._api.table import Table, table_of_lines
 from profdata._api.warning import OnWarning, python_caller
 from profdata._base.text import to_bytes, to_text
 from profdata._core.family import model_of
 from profdata._core.name_matching import by_other_spelling
-from profdata._core.summary import DEFAULT_CUTOFFS, Summary
+from profdata._core.summary import DEFAULT_CUTOFFS
 from profdata._labels.model import normalised
 from profdata._native.md5 import name_hash
 from profdata._sample.formats.name_sources import strings_in
@@ -93,7 +94,7 @@ class SampleProfile(Profile[SampleModel, SampleFunction]):
     @cached_property
     def summary(self) -> Summary:
         """As the newest LLVM computes it. A counter is a line."""
-        return summarise(self._model)
+        return public_summary(summarise(self._model))
 
     @property
     def symbols(self) -> Sequence[str]:

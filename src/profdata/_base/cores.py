@@ -1,7 +1,8 @@
 """How many cores this process can keep busy."""
 
 import os
-from functools import cache
+
+from profdata._base.functions import cache
 
 _OWN_GROUPS = "/proc/self/cgroup"
 _GROUPS_FOLDER = "/sys/fs/cgroup"

@@ -1,21 +1,56 @@
-"""What a plain merge needs of `typing` at run time.
+"""What a plain merge needs of `typing` and `collections.abc` at run time.
 
-Importing `typing`, and compiling a constructor for each named tuple, would make a small merge take
-almost half as long again. So all modules import these names from here, and those that a plain
-merge loads import any other hint only for the type checker.
+Importing them, and compiling a constructor for each named tuple, would make a small merge take
+half as long again. So all modules import these names from here, and those that a plain merge loads
+import any other hint only for the type checker.
 """
 
-__all__ = ["TYPE_CHECKING", "Generic", "NamedTuple", "Protocol", "TypeVar", "public"]
+__all__ = [
+    "TYPE_CHECKING",
+    "Any",
+    "Callable",
+    "Collection",
+    "Container",
+    "Generic",
+    "Hashable",
+    "Iterable",
+    "Iterator",
+    "Mapping",
+    "NamedTuple",
+    "Protocol",
+    "Sequence",
+    "TypeVar",
+]
 
 TYPE_CHECKING = False
 """As `typing.TYPE_CHECKING`: true only for the type checker."""
 
 if TYPE_CHECKING:
-    from typing import Generic, NamedTuple, Protocol, TypeVar
-    from typing import final as public  # Any decorator that leaves the type as it is.
+    from collections.abc import (
+        Callable,
+        Collection,
+        Container,
+        Hashable,
+        Iterable,
+        Iterator,
+        Mapping,
+        Sequence,
+    )
+    from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 else:
     from _collections import _tuplegetter  # What `namedtuple` itself makes its fields of.
-    from collections import namedtuple
+    from _collections_abc import (
+        Callable,
+        Collection,
+        Container,
+        Hashable,
+        Iterable,
+        Iterator,
+        Mapping,
+        Sequence,
+    )
+
+    Any = object
 
     class Generic:
         """Type arguments matter only to the type checker."""
@@ -77,15 +112,9 @@ else:
             made = type(name, (_Fields,), body | {"__slots__": ()})
             made._fields = made.__match_args__ = tuple(made.__annotations__)
             made._defaults = tuple([body.get(field, _REQUIRED) for field in made._fields])
-            made._required = sum(field not in body for field in made._fields)
+            made._required = len(made._fields - body.keys())
             for index, field in enumerate(made._fields):
                 setattr(made, field, _tuplegetter(index, None))
             return made
 
     NamedTuple = type.__new__(_Maker, "NamedTuple", (), {})
-
-    def public(private):
-        """A full named tuple, for one that users see. It has no methods or defaults."""
-        made = namedtuple(private.__name__, private._fields, module=private.__module__)
-        made.__doc__, made.__annotations__ = private.__doc__, private.__annotations__
-        return made

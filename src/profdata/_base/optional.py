@@ -4,7 +4,6 @@ Write `optional.json.dumps(...)`: the module is imported when that line first ru
 """
 
 import sys
-from types import ModuleType
 
 from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
@@ -29,7 +28,6 @@ __all__ = [
     "subprocess",
     "tempfile",
     "textwrap",
-    "threading",
     "tomllib",
     "tqdm",
     "unidiff",
@@ -66,11 +64,11 @@ if TYPE_CHECKING:
     import subprocess
     import tempfile
     import textwrap
-    import threading
     import tomllib
     import urllib.error as urllib_error
     import urllib.parse as urllib_parse
     import urllib.request as urllib_request
+    from types import ModuleType
 
     import tqdm
     import unidiff
@@ -81,6 +79,7 @@ if TYPE_CHECKING:
     else:
         from backports import zstd
 else:
+    ModuleType = type(sys)
 
     def __getattr__(name):
         if name not in __all__:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Hashable
 
 if TYPE_CHECKING:
     from typing import TypeVar

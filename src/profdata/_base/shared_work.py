@@ -7,12 +7,16 @@ inflate and hash. With this, each name is inflated once and not once for each th
 from __future__ import annotations
 
 from _thread import allocate_lock
-from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
-
-if TYPE_CHECKING:
-    from typing import Any
+from profdata._base.hints import (
+    Any,
+    Callable,
+    Generic,
+    Hashable,
+    Iterator,
+    Sequence,
+    TypeVar,
+)
 
 _Result = TypeVar("_Result")
 

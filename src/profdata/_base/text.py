@@ -1,6 +1,6 @@
 """Names are bytes in files and `str` in Python. These conversions lose nothing."""
 
-from functools import cache
+from profdata._base.functions import cache
 
 
 def to_text(name: bytes) -> str:

@@ -3,17 +3,26 @@
 A command makes one `Workers` from `-j` and passes it down. Kernels release the GIL, so the threads
 really run side by side. However deeply the steps nest, no more than `count` threads exist at once:
 a job that finds no thread free runs on the thread that asks for its result.
+
+The threads are those of `_thread`. `threading` would import `functools`: see `functions.py`.
 """
 
 from __future__ import annotations
 
+import _thread
 from _thread import allocate_lock
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 
-from profdata._base import optional
 from profdata._base.cores import usable_cores
-from profdata._base.hints import TYPE_CHECKING, Generic, TypeVar
+from profdata._base.functions import partial
+from profdata._base.hints import (
+    TYPE_CHECKING,
+    Callable,
+    Generic,
+    Iterable,
+    Iterator,
+    Sequence,
+    TypeVar,
+)
 from profdata._base.shared_work import SharedWork
 
 if TYPE_CHECKING:
@@ -87,18 +96,22 @@ class Workers:
         if not self._change_busy(+1):
             return None
         outcome: list[Callable[[], _Result]] = []
+        running = allocate_lock()
+        running.acquire()
 
         def run() -> None:
-            outcome.append(_outcome_of(job))
-            self._change_busy(-1)
+            try:
+                outcome.append(_outcome_of(job))
+            finally:
+                self._change_busy(-1)
+                running.release()
 
         def result() -> _Result:
-            thread.join()
-            return outcome[0]()
+            with running:
+                return outcome[0]()
 
-        thread = optional.threading.Thread(target=run, daemon=True)
         try:
-            thread.start()
+            _thread.start_new_thread(run, ())
         except RuntimeError:
             self._change_busy(-1)
             return None
@@ -127,11 +140,11 @@ def run_with_stack(job: Callable[[], _Result], size: int) -> _Result:
     """Run a job that recurses deeply, and wait for it. The caller's stack may be only 512 kB."""
     # The size applies to every thread that the process starts, so it is put back at once.
     with _stack_size_lock:
-        usual = optional.threading.stack_size(size)
+        usual = _thread.stack_size(size)
         try:
             result = Workers(2)._start_thread(job)
         finally:
-            optional.threading.stack_size(usual)
+            _thread.stack_size(usual)
     if result is None:
         raise MemoryError
     return result()
@@ -150,13 +163,38 @@ def _raise(failure: Exception) -> NoReturn:
     raise failure
 
 
+class _Condition:
+    """A lock under which a thread can wait for another to change something."""
+
+    def __init__(self) -> None:
+        self.lock = allocate_lock()
+        self._sleepers: list[_thread.LockType] = []
+
+    def wait_for(self, holds: Callable[[], bool]) -> None:
+        """The caller has the lock, which is released while it sleeps."""
+        while not holds():
+            asleep = allocate_lock()
+            asleep.acquire()
+            self._sleepers.append(asleep)
+            self.lock.release()
+            try:
+                asleep.acquire()
+            finally:
+                self.lock.acquire()
+
+    def notify_all(self) -> None:
+        """The caller has the lock."""
+        while self._sleepers:
+            self._sleepers.pop().release()
+
+
 class _OrderedQueue(Generic[_Result]):
     """Hands out jobs to any thread, and their outcomes to one reader in the order of the jobs."""
 
     def __init__(self, jobs: Iterator[Callable[[], _Result]], most_ahead: int) -> None:
         self._jobs = jobs
         self._most_ahead = most_ahead
-        self._changed = optional.threading.Condition()
+        self._changed = _Condition()
         self._outcomes: dict[int, Callable[[], _Result]] = {}
         self._taken = self._given = 0
         self._is_closed = False
@@ -170,14 +208,14 @@ class _OrderedQueue(Generic[_Result]):
         """The reader runs jobs too while it waits. None after the last."""
         while self._run_one(self._can_answer):
             pass
-        with self._changed:
+        with self._changed.lock:
             self._given += 1
             self._changed.notify_all()
             return self._outcomes.pop(self._given - 1, None)
 
     def close(self) -> None:
         """Start no more jobs."""
-        with self._changed:
+        with self._changed.lock:
             self._is_closed = True
             self._changed.notify_all()
 
@@ -189,21 +227,22 @@ class _OrderedQueue(Generic[_Result]):
 
     def _run_one(self, is_done: Callable[[], bool]) -> bool:
         """Wait for room and run the next job. False, without running one, once `is_done()`."""
-        with self._changed:
+        with self._changed.lock:
             self._changed.wait_for(lambda: is_done() or self._has_room())
             if is_done():
                 return False
             try:
                 job = next(self._jobs)
             except StopIteration:
-                self.close()
+                self._is_closed = True
+                self._changed.notify_all()
                 return True
             except Exception as failure:
                 job = partial(_raise, failure)
             place = self._taken
             self._taken += 1
         outcome = _outcome_of(job)
-        with self._changed:
+        with self._changed.lock:
             self._outcomes[place] = outcome
             self._changed.notify_all()
         return True

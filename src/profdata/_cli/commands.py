@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from profdata._base.hints import TYPE_CHECKING, NamedTuple, TypeVar
+from profdata._base.hints import Any, Callable, NamedTuple, TypeVar
 from profdata._cli import process
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
 from profdata._io.inputs import size_of_first
-
-if TYPE_CHECKING:
-    from typing import Any
 
 _Arguments = TypeVar("_Arguments", bound=CommandArguments)
 

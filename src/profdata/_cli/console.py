@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 
 from profdata._base.diagnostics import Diagnostic
+from profdata._base.hints import Callable
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._cli.options.records import Arguments
 from profdata._io import names

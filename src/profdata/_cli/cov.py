@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
 
 from profdata._base.diagnostics import Diagnostic, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Iterable, NamedTuple, Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._cli.console import Console

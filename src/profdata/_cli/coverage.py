@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.hints import Iterable, Iterator, Sequence
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
 from profdata._cli import parts

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 from profdata._base import optional
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import Iterator
 from profdata._cli.options.coverage import CoverageArguments
 from profdata._cli.options.records import CommandArguments, Option
 from profdata._cli.syntax import UsageError, parse

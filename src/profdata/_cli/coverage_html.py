@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._base.text import printable
 from profdata._base.workers import Workers
 from profdata._coverage.html.project_pages import write_project_pages

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
 
 from profdata._base.diagnostics import error
+from profdata._base.hints import Iterator
 from profdata._cli import parts
 from profdata._cli.console import Console, is_terminal, write_report
 from profdata._cli.operands import read_base_and_test, speller

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import error
+from profdata._base.hints import Sequence
 from profdata._cli import parts
 from profdata._cli.choosing import chosen_profile
 from profdata._cli.console import Console, is_terminal, write_report

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 from profdata._base.diagnostics import Warn, error
+from profdata._base.hints import Iterator
 from profdata._base.ratio import parse_weight
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.links import spelled

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from profdata._base import optional
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Iterable
 from profdata._labels.model import Labels, check_label, normalised, replaced
 
 if TYPE_CHECKING:

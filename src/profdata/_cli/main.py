@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._base.version import VERSION
 from profdata._cli import links, process
 from profdata._cli.commands import COMMANDS, GROUPS, REFUSED

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Warn, error
+from profdata._base.hints import Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._cli import parts, process

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._cli.console import Console
 from profdata._core.family import Model, Step
 from profdata._sample.formats.name_sources import strings_in

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from profdata._base.diagnostics import Warn
+from profdata._base.hints import Callable
 from profdata._base.workers import Workers
 from profdata._cli.console import Console
 from profdata._cli.options.common import DemangleArguments, FamilyArguments, OutputArguments

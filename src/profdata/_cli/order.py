@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
 
+from profdata._base.hints import Iterator
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, write_report
 from profdata._cli.operands import read_operand, refuse_to_overwrite

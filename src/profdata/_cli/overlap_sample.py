@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
-
 from profdata._base.diagnostics import Diagnostic
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, Iterator
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.operands import speller

@@ -5,10 +5,8 @@ Each is imported when it is asked for, which keeps a plain command's start short
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 from profdata._base.diagnostics import Warn, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Callable, Sequence
 from profdata._cli.console import Console, ReportPart
 from profdata._core.family import Model, Parts, Step
 from profdata._io.inputs import Input

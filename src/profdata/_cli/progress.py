@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from threading import Event, Lock
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Sequence
 from profdata._base.workers import start_timer
 from profdata._io.inputs import Input
 

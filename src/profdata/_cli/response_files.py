@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
 
 from profdata._base import optional
+from profdata._base.hints import Iterable, Iterator
 from profdata._cli.syntax import UsageError
 from profdata._io import names
 from profdata._io.contents import read_text

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
+from profdata._base.functions import partial
+from profdata._base.hints import Iterator
 from profdata._cli import process
 from profdata._pipeline.cluster import connected, fold_on_cluster
 from profdata._pipeline.merging import Fold

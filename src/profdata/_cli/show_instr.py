@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import partial
-
 from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, Iterable
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, ReportPart
 from profdata._cli.operands import speller

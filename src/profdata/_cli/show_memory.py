@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Diagnostic, error
+from profdata._base.hints import Sequence
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console
 from profdata._cli.options.show import ShowArguments

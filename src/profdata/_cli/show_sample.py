@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, partial
-
 from profdata._base.diagnostics import Diagnostic, InFile, error
+from profdata._base.functions import cache, partial
+from profdata._base.hints import Callable
 from profdata._base.text import to_bytes
 from profdata._cli import names_from
 from profdata._cli.console import Console, ReportPart

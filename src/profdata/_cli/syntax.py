@@ -6,10 +6,8 @@ and the last of a repeated option wins.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-
 from profdata._base import optional
-from profdata._base.hints import TypeVar
+from profdata._base.hints import Iterable, Iterator, TypeVar
 from profdata._cli.links import program_name
 from profdata._cli.options.records import Arguments, Option
 

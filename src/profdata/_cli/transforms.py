@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import partial
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.functions import partial
+from profdata._base.hints import Sequence
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.console import Console
 from profdata._cli.names_from import merge_step

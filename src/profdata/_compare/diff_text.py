@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import chain
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._base.text import counted, printable, to_text
 from profdata._compare.diff import CAUSES, STALE_REASONS, Diff, Side
 from profdata._compare.function_table import MARKS

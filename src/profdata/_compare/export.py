@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, Sequence
 from profdata._base.text import printable, to_text
 from profdata._compare.families import Model
 from profdata._compare.function_table import MARKS, hottest_first

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, Sequence
 from profdata._base.text import counted
 from profdata._compare import export
 from profdata._compare.families import Model, with_counts

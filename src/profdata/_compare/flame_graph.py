@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from html import escape
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple, Sequence
 from profdata._base.text import counted, printable, to_text
 from profdata._compare.flame_graph_page import HEADER_HEIGHT, PAGE, ROW_HEIGHT, SCRIPT, STYLE
 from profdata._compare.kernels.frames import Frames

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from profdata._base.diagnostics import Diagnostic
+from profdata._base.hints import Iterator, Mapping
 from profdata._base.text import counted, printable, to_text
 from profdata._compare.inspection import Inspection
 from profdata._core.origin import Origin

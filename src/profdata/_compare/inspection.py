@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-
 from profdata._base.diagnostics import Diagnostic
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Mapping, NamedTuple, Sequence
 from profdata._core.origin import Origin
 from profdata._labels.model import Labels
 

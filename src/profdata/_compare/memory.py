@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
 from itertools import product
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Collection, Sequence
 from profdata._base.text import counted
 from profdata._compare.export import Measure
 from profdata._compare.kernels.function_table import CallTree, FunctionTable

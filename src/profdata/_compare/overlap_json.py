@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-
+from profdata._base.hints import Iterable, Mapping
 from profdata._base.text import to_text
 from profdata._core.json_text import as_json
 from profdata._core.spelling import Respell

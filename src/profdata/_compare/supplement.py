@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
 from hashlib import md5
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._base.text import to_text
 from profdata._core.family import Model
 from profdata._core.summary import HOT_CUTOFF, Summary

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, partial
-
 from profdata._base import optional
+from profdata._base.functions import cache, partial
+from profdata._base.hints import Callable
 from profdata._base.workers import run_with_stack
 
 # A local function's name starts with its file, and a compiler may add a suffix such as `.llvm.7`.

@@ -7,10 +7,16 @@ to no family is a *container*: one indexed file holds counts and a memory profil
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-
 from profdata._base.diagnostics import Warn
-from profdata._base.hints import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from profdata._base.hints import (
+    TYPE_CHECKING,
+    Callable,
+    Mapping,
+    NamedTuple,
+    Protocol,
+    Sequence,
+    TypeVar,
+)
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.origin import Origin
 from profdata._core.releases import Target

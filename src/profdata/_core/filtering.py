@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Collection, NamedTuple
 from profdata._base.text import to_bytes
 from profdata._core.name_matching import matching
 from profdata._core.posix_regex import Regex, compile_posix

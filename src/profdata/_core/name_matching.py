@@ -6,9 +6,8 @@ ways in which a person would write them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-
 from profdata._base import optional
+from profdata._base.hints import Callable, Iterable
 from profdata._core.demangle import demangle
 
 # A static function's name starts with its file and `;`, or `:` before LLVM 18. The name of an

@@ -1,6 +1,6 @@
 """What the reports that rewrite names have in common."""
 
-from collections.abc import Callable
+from profdata._base.hints import Callable
 
 Respell = Callable[[bytes], bytes] | None
 """What to print for a name, such as its demangled form."""

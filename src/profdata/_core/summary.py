@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from profdata._base.hints import NamedTuple, public
+from profdata._base.hints import NamedTuple, Sequence
 from profdata._core.releases import Release
 from profdata._native.column import Column
 from profdata._native.histogram import reach_goals
@@ -19,7 +17,6 @@ DEFAULT_CUTOFFS = (10000, 100000, 200000, 300000, 400000, 500000, 600000, *_UPPE
 _REPEATED_CUTOFFS = tuple(sorted((*DEFAULT_CUTOFFS, 500000, 600000)))
 
 
-@public
 class Percentile(NamedTuple):
     """The `counters` largest counts, all at least `min_count`, make up `cutoff` millionths."""
 
@@ -28,7 +25,6 @@ class Percentile(NamedTuple):
     counters: int
 
 
-@public
 class Summary(NamedTuple):
     """A profile's totals and percentiles.
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from itertools import groupby
 
 from profdata._base.diagnostics import KernelFault
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._coverage.kernels.mappings import Mappings
 from profdata._coverage.kernels.reader import RecordReader, first_of_each

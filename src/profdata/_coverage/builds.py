@@ -6,8 +6,7 @@ wrong counts. Each build's lines are computed apart, and then added.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._coverage.binaries import Binary
 from profdata._coverage.kernels.builds import Likeness
 from profdata._coverage.kernels.mappings import Mappings

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from _thread import allocate_lock
 from collections import Counter
-from collections.abc import Container, Mapping
-from threading import Lock
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Container, Mapping, NamedTuple
 from profdata._base.text import counted, to_text
 from profdata._coverage import errors
 from profdata._coverage.binaries import Binaries
@@ -57,7 +56,7 @@ class Join:
             for binary, build in zip(self._binaries, self._builds, strict=True)
         ]
         self._sum = _Sum(self._slots, self._slots_of, self._builds)
-        self._lock = Lock()
+        self._lock = allocate_lock()
         self._flags: set[int] = set()
         self._reported = Column()
         self._adds_layouts = False

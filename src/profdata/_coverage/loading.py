@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from profdata._base.diagnostics import KernelFault, ProfileError, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, Iterator, NamedTuple
 from profdata._coverage import errors
 from profdata._coverage.versions import MAPPING_VERSIONS, MappingVersion
 from profdata._objects.object_file import ObjectFile, Section

@@ -6,9 +6,9 @@ LLVM's rules are in MCDCRecordProcessor and TVIdxBuilder, in its CoverageMapping
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
+from profdata._base.functions import lru_cache
+from profdata._base.hints import Iterator, Sequence
 from profdata._coverage.model import Condition, Decision, Extent, TestVector
 
 _EXPANSION, _DECISION = 1, 5

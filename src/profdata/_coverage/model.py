@@ -6,9 +6,7 @@ function's own number for one piece of source: its body has one, and so has each
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, NamedTuple
 from profdata._native.column import Column
 
 

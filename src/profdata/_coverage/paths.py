@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ntpath
 import posixpath
-from collections.abc import Callable
-from functools import lru_cache
 
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import lru_cache
+from profdata._base.hints import Callable, NamedTuple
 from profdata._core.inflate import inflate
 from profdata._coverage.versions import MappingVersion
 from profdata._native.cursor import Cursor

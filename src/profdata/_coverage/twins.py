@@ -8,8 +8,8 @@ profile still has the counters of both, and nothing tells which are whose.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
 
+from profdata._base.hints import Collection
 from profdata._coverage.kernels.mappings import Mappings
 from profdata._coverage.views import Coverage
 from profdata._instr.kernels.records import Records

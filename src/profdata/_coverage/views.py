@@ -6,11 +6,10 @@ release the GIL, so `workers.map` over `Coverage.paths` uses all cores and holds
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import starmap
 
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import reduce
+from profdata._base.hints import Iterable, Iterator, Mapping, NamedTuple, Sequence
 from profdata._coverage.kernels.functions import Functions
 from profdata._coverage.kernels.layouts import Layers
 from profdata._coverage.kernels.segments import Sweep

@@ -6,10 +6,8 @@ programs. So its counters belong to whichever binary ran, which only the rest of
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import cached_property
+from profdata._base.hints import Iterator, NamedTuple, Sequence
 from profdata._coverage.binaries import Binary
 from profdata._coverage.kernels.builds import Signatures
 from profdata._coverage.kernels.mappings import Mappings

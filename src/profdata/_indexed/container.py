@@ -5,9 +5,8 @@ This is a table of formats: the reader and the writer are imported when a file f
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import KernelFault, Warn
+from profdata._base.hints import Sequence
 from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
 from profdata._instr.formats import errors
 from profdata._instr.formats.layouts import INDEXED_MAGIC

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
-from functools import partial
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import KernelFault, error
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import partial
+from profdata._base.hints import Iterable, NamedTuple, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import LabelPlace
 from profdata._core.origin import Origin

@@ -6,10 +6,8 @@ is given. So a profile with the wrong version can silently fail to match.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, NamedTuple
 from profdata._core.releases import Release, Releases
 from profdata._instr.model import versions
 from profdata._instr.model.producers import CONCLUSIVE, UNKNOWN_RELEASE, Hashes, Producer

@@ -1,10 +1,9 @@
 """Writes an indexed profile, byte for byte as the given release would."""
 
 import struct
-from collections.abc import Callable
 
 from profdata._base import thresholds
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import cutoffs_for

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 from profdata._base.diagnostics import error
+from profdata._base.hints import Callable, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import LabelPlace, Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target

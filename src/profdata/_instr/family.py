@@ -5,11 +5,9 @@ This is a table of formats: each reader and writer is imported when a file first
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
-
 from profdata._base.diagnostics import KernelFault, Warn, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.functions import cached_property
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContext, WriteRequest
 from profdata._instr.formats import errors
 from profdata._instr.formats.layouts import RAW_MAGICS

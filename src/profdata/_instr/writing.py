@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._base.workers import Workers
 from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target

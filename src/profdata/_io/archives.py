@@ -7,11 +7,11 @@ import posixpath
 import stat
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
-from functools import partial
 from typing import IO, Self
 
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, error
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, Iterator
 from profdata._io.choice import APPLE_DOUBLE_MAGIC, NameChoice, is_desktop_file
 from profdata._io.compression import Unpacked, unpacking
 from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, packing_of

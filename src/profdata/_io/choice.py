@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic
+from profdata._base.hints import Iterable, Iterator, Sequence
 from profdata._io import names
 
 # File managers leave these in any folder that a person has looked at.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import io
 import shutil
-from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import IO, Any, cast
 
 from profdata._base import optional
 from profdata._base.diagnostics import InFile, ProfileError, error
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, Iterator
 from profdata._io.names import file_error
 from profdata._io.packing import HEAD_SIZE, HeadCheck, is_empty_tar, packing_of
 

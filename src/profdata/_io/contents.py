@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterator
-from functools import partial
 
 from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, amended, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.functions import partial
+from profdata._base.hints import TYPE_CHECKING, Callable, Iterator
 from profdata._io.inputs import Input
 from profdata._io.names import file_error, is_url, without_file_scheme, without_secrets
 from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, is_empty_tar, packing_of

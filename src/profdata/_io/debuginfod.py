@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from binascii import b2a_base64
-from collections.abc import Callable
 from contextlib import suppress
 
 from profdata._base import optional
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import Callable
 from profdata._base.text import to_bytes
 from profdata._io.contents import read_text
 from profdata._io.names import file_error, is_web_url, without_secret_words, without_secrets

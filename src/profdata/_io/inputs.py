@@ -5,11 +5,10 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.hints import TYPE_CHECKING, Any, Iterable, Iterator, NamedTuple, Sequence
 from profdata._io.choice import APPLE_DOUBLE_MAGIC, NameChoice, is_desktop_file
 from profdata._io.names import (
     STANDARD_STREAM,
@@ -25,8 +24,6 @@ from profdata._io.streams import first_bytes
 from profdata._native.column import Column
 
 if TYPE_CHECKING:
-    from typing import Any
-
     from profdata._base.ratio import Ratio
     from profdata._io import remote
 else:

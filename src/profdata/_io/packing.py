@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, NamedTuple
 
 _MAGICS = {
     b"\x1f\x8b\x08": "gzip",

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 
+from profdata._base.hints import Callable, Iterator
 from profdata._io.names import file_error, without_secrets
 from profdata._io.streams import open_stream
 

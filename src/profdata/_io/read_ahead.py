@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from profdata._base import thresholds
+from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers, ranges_of
 from profdata._io.inputs import Input
 from profdata._native.column import Column

@@ -5,16 +5,12 @@ from __future__ import annotations
 import errno
 import io
 import os
-from collections.abc import Iterator
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import Any, Iterator
 from profdata._base.optional import import_extra
 from profdata._io.names import is_url, is_web_url, without_secret_words, without_secrets
-
-if TYPE_CHECKING:
-    from typing import Any
 
 # These schemes read from another file, which follows `::`.
 _WRAPPING_SCHEMES = ("zip", "tar", "libarchive")

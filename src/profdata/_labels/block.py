@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Callable
 from profdata._core.family import LabelPlace, Parts
 from profdata._core.releases import Target
 from profdata._labels.document import VERSION, decode_document, encode_document

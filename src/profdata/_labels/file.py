@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from profdata._base import optional
 from profdata._base.diagnostics import InFile, ProfileError, error
+from profdata._base.hints import Iterator
 from profdata._io.contents import read_text
 from profdata._labels.model import Labels, check_label
 

@@ -1,6 +1,6 @@
 """Labels: for each key, its distinct values in sorted order."""
 
-from collections.abc import Iterable, Mapping
+from profdata._base.hints import Iterable, Mapping
 
 Labels = Mapping[str, tuple[str, ...]]
 """For each key, its values."""

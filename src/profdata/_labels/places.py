@@ -6,10 +6,9 @@ with the damage; `rewritten` gives the parts of the file with that replaced, or 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from zlib import crc32
 
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Iterator
 from profdata._core.family import Parts
 from profdata._core.uleb import encode_numbers
 

@@ -5,10 +5,8 @@ This is a table of formats: each reader and writer is imported when a file first
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Warn, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
 from profdata._memprof.formats.detect import recognise
 from profdata._memprof.formats.label_places import label_place

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-
 from profdata._base.diagnostics import Diagnostic, Warn, amended, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Collection, Iterable, Mapping, NamedTuple
 from profdata._base.text import counted, to_bytes
 from profdata._core.family import Model
 from profdata._core.filtering import NameFilter, NamePattern

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import Sequence
 from profdata._base.text import counted
 from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Release, Target

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
 
 import cython
 from cython.cimports.cpython.buffer import PyBUF_WRITABLE
@@ -13,6 +12,7 @@ from cython.cimports.profdata._native.checks import resized, u64
 from cython.cimports.profdata._native.column import Words
 
 from profdata._base import optional
+from profdata._base.hints import Iterable, Iterator
 
 SMALL = cython.declare(u64, 4096)
 

@@ -7,7 +7,7 @@ cdef extern from *:
     #include <unistd.h>
 
     static const size_t HUGE_PAGE = (size_t)2 << 20;
-    static char *huge_heap;
+    static char *own_heap;
 
     /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
        Untouched pages cost nothing, unless a limit counts them. */
@@ -24,20 +24,22 @@ cdef extern from *:
         free(block);
         /* A preloaded allocator leaves the heap's end alone. */
         if ((char *)sbrk(0) < old_end + ahead / 2) return;
-        huge_heap = old_end + (HUGE_PAGE - (size_t)old_end % HUGE_PAGE);
-        madvise(huge_heap, (char *)sbrk(0) - huge_heap, MADV_HUGEPAGE);
+        own_heap = old_end;
+        /* A small job would use only a part of the first huge pages, and pay for clearing all. */
+        char *huge = old_end + (2 * HUGE_PAGE - (size_t)old_end % HUGE_PAGE);
+        madvise(huge, (char *)sbrk(0) - huge, MADV_HUGEPAGE);
     }
 
     /* An atomic addition of zero changes no byte, so other threads may use the heap meanwhile.
        MADV_POPULATE_WRITE would hold them up whenever they load a library. */
     static void profdata_fault_in(size_t size) {
-        for (size_t at = 0; huge_heap && at < size; at += 4096)
-            __atomic_fetch_add((volatile char *)huge_heap + at, 0, __ATOMIC_RELAXED);
+        for (size_t at = 0; own_heap && at < size; at += 4096)
+            __atomic_fetch_add((volatile char *)own_heap + at, 0, __ATOMIC_RELAXED);
     }
 
     static void profdata_give_back(int holes_only) {
-        if (huge_heap) malloc_trim(holes_only ? (size_t)1 << 31 : 0);
-        if (!holes_only) huge_heap = NULL;
+        if (own_heap) malloc_trim(holes_only ? (size_t)1 << 31 : 0);
+        if (!holes_only) own_heap = NULL;
     }
     #else
     static void profdata_use_huge_pages(void) {}

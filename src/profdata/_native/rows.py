@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 import cython
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
 
+from profdata._base.hints import Callable, Sequence
 from profdata._native.column import filled
 
 NO_ROW: int = ABSENT

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import cython
 from cython.cimports.profdata._native.checks import MAX, U32_MAX, product_overflows, u64
 from cython.cimports.profdata._native.column import Column, Words
+
+from profdata._base.hints import Sequence
 
 
 @cython.cfunc

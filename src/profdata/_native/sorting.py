@@ -1,7 +1,5 @@
 """Stable sorts: by an integer key, and by the bytes of a name."""
 
-from functools import partial
-
 import cython
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
@@ -12,6 +10,7 @@ from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.prefetch import prefetch
 
 from profdata._base import thresholds
+from profdata._base.functions import partial
 from profdata._base.workers import ONE_THREAD, Workers
 
 AHEAD = cython.declare(u64, 24)

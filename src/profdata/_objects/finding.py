@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 
 from profdata._base.diagnostics import error
+from profdata._base.hints import Iterable
 from profdata._io.debuginfod import Debuginfod
 from profdata._objects.opening import files_of, linked_objects
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 
 from profdata._base.diagnostics import ProfileError, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._io.random_access import RandomAccess
 
 # No name that we look for is longer, and a damaged string table may have no terminator at all.

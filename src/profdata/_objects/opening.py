@@ -8,10 +8,10 @@ for each in objects_in(path):
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from contextlib import contextmanager
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import Iterator
 from profdata._io.names import file_error
 from profdata._io.random_access import RandomAccess, in_memory, open_random_access
 from profdata._objects.formats import archive, coff, elf, macho, wasm

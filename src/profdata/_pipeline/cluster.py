@@ -6,13 +6,12 @@ import os
 import pickle
 import time
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate, groupby
-from typing import Any
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import Any, Iterator, Sequence
 from profdata._base.optional import import_extra
 from profdata._base.version import VERSION
 from profdata._base.workers import Workers

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import zip_longest
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple, TypeVar
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings

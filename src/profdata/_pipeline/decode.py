@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import InFile, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core import family as protocols
 from profdata._core.family import Format, Model, ThreadContext

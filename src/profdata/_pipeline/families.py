@@ -5,14 +5,9 @@ A row's code is imported when a file first needs it, so a merge loads only its o
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-
-from profdata._base.hints import TYPE_CHECKING, NamedTuple, Protocol
+from profdata._base.functions import cache
+from profdata._base.hints import Any, Callable, NamedTuple, Protocol
 from profdata._core.family import Family, Format
-
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class FamilyRow(NamedTuple):

@@ -5,11 +5,9 @@ Threads and clusters take these same steps, so they write the same bytes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, error
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, NamedTuple, Sequence
 from profdata._base.text import counted
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model, NameOf, Repeats

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError
+from profdata._base.hints import Iterable, Iterator
 from profdata._compare.inspection import Inspection
 from profdata._core.family import Model
 from profdata._core.origin import Origin

@@ -6,18 +6,13 @@ thread can know which that is, so each kind has its own sum until the end.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import Any, Iterable, Sequence
 from profdata._base.text import counted
 from profdata._core.family import Model, NameOf, Sum
 from profdata._labels.rules import LabelSum
 from profdata._pipeline.families import DEFAULT_FAMILY, noun_of, share_a_file
 from profdata._pipeline.left_out import SomeInputs
-
-if TYPE_CHECKING:
-    from typing import Any
 
 Kind = tuple[tuple[str, tuple[tuple[str, bool], ...]], ...]
 """Each family of an input, with its traits. The empty kind clashes with none."""

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Collection, Iterable, NamedTuple
 from profdata._base.text import counted
 
 EMPTY = "empty"

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
+from _thread import allocate_lock
 
-from profdata._base import optional, thresholds
+from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, ProfileError, amended
+from profdata._base.functions import partial
+from profdata._base.hints import Iterator
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, content_of
 from profdata._io.inputs import Input
@@ -30,7 +31,7 @@ class ArchiveFold:
         self._advance = advance
         self._members: Iterator[tuple[int, Member]] = iter(())
         self._ahead: list[tuple[int, Member]] = []
-        self._lock = optional.threading.Lock()
+        self._lock = allocate_lock()
         self._stopped = False
         self._damage: Diagnostic | None = None
         self._bytes_done = 0

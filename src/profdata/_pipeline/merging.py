@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base import optional
 from profdata._base.diagnostics import Warn
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model, Step
 from profdata._io.inputs import Input, PackedInputs

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Collection, Iterator, NamedTuple, Sequence
 from profdata._base.text import counted, to_bytes, to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, Warn, amended, error
-from profdata._base.hints import NamedTuple, TypeVar
+from profdata._base.hints import NamedTuple, Sequence, TypeVar
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
+from profdata._base.hints import Sequence
 from profdata._coverage.project.lcov import is_lcov
 from profdata._instr.formats.layouts import INDEXED_MAGIC, RAW_MAGICS
 from profdata._io.contents import profiles_of

@@ -10,12 +10,11 @@ import os
 import pickle
 import socket
 import zlib
-from collections.abc import Callable, Sequence
-from functools import reduce
 from importlib import import_module
 
 from profdata._base.diagnostics import ProfileError, error
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import reduce
+from profdata._base.hints import Callable, NamedTuple, Sequence
 from profdata._base.workers import Workers
 from profdata._instr.settings import InstrMerging
 from profdata._io import remote

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-
 from profdata._base import optional, thresholds
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Callable, Iterable, Iterator, Sequence
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, open_input
 from profdata._io.inputs import Input, total_size

@@ -7,13 +7,19 @@ and only a few sums exist at a time, however many weights there are.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
 from itertools import pairwise
 
 from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, Warn, amended, error
-from profdata._base.hints import TYPE_CHECKING, NamedTuple, TypeVar
+from profdata._base.functions import reduce
+from profdata._base.hints import (
+    Any,
+    Callable,
+    Iterator,
+    NamedTuple,
+    Sequence,
+    TypeVar,
+)
 from profdata._base.ratio import ONE, Ratio
 from profdata._base.workers import Workers
 from profdata._core.family import NameOf, ScalingFamily, Sum
@@ -22,9 +28,6 @@ from profdata._pipeline.families import FAMILIES, noun_of
 from profdata._pipeline.fold import POSITIONS, Advance, FoldOptions, Partial
 from profdata._pipeline.kinds import Kind, KindSum, fitting_kinds
 from profdata._pipeline.threads import Fold, fold_on_threads
-
-if TYPE_CHECKING:
-    from typing import Any
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

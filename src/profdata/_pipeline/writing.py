@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._core.family import Model, Parts, WriteRequest
 from profdata._pipeline.families import CONTAINERS, FAMILIES, noun_of
 

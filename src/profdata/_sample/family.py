@@ -5,10 +5,8 @@ This is a table of formats: the readers and writers are imported when a file fir
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Warn
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._core.family import LabelPlace, Model, NameOf, Parts, ThreadContext, WriteRequest
 from profdata._sample.formats.detect import recognise
 from profdata._sample.settings import SampleReading

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from profdata._base.diagnostics import Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Mapping, NamedTuple
 from profdata._core.family import Model
 from profdata._core.filtering import NameFilter, warn_of_idle_remapping
 from profdata._native.md5 import name_hash

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Iterable, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target

@@ -9,9 +9,7 @@ is the option's value. As with `dataclasses.field`, the call itself only describ
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from profdata._base.hints import TYPE_CHECKING, TypeVar
+from profdata._base.hints import TYPE_CHECKING, Callable, TypeVar
 
 if TYPE_CHECKING:
     from typing import ClassVar, TypedDict, Unpack

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from profdata._base.hints import Callable
 
 
 def natural(text: str) -> int:

@@ -6,8 +6,6 @@ its own copy of everything, from `malloc`, and its callbacks never touch Python.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import cython
 from cython.cimports.cpython.pycapsule import PyCapsule_GetPointer, PyCapsule_New
 from cython.cimports.libc.errno import ENOMEM
@@ -29,6 +27,8 @@ from cython.cimports.profdata._compare.kernels.arrow import (
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
+
+from profdata._base.hints import Sequence
 
 CAPSULE_NAME = cython.declare(cython.p_const_char, b"arrow_array_stream")
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.libc.math import fabs
 from cython.cimports.profdata._native.checks import ABSENT, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.pairs import PairIndex
 
+from profdata._base.hints import Any
 from profdata._native.column import filled
 
 ADDED = cython.declare(u64, 0)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import PairIndex
 
+from profdata._base.hints import Any
 from profdata._native.column import filled
 
 # A width is a share of all counts in parts of this. There is room for the sum of two.

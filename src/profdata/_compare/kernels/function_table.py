@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import cython
 from cython.cimports.profdata._instr.kernels.records import COUNT_LIMIT, Records, extent
 from cython.cimports.profdata._native.buffer import Buffer
@@ -12,6 +10,8 @@ from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import PairIndex
 from cython.cimports.profdata._sample.kernels.table import RecordRow, SampleTable, write_location
+
+from profdata._base.hints import Callable
 
 INDIRECT_CALL = cython.declare(u64, 0)
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
 import cython
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import MAX, Bytes, u64
@@ -13,6 +10,7 @@ from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import PairIndex
 from cython.cimports.profdata._sample.kernels.table import line_of
 
+from profdata._base.hints import Any, Sequence
 from profdata._native.column import filled
 
 # The fields of the message Profile.

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from urllib.parse import quote
 
 from markupsafe import Markup
 
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import lru_cache
+from profdata._base.hints import Iterator, NamedTuple, Sequence
 from profdata._base.text import counted, printable, to_bytes
 from profdata._coverage.html.style import Style
 from profdata._coverage.html.templates import cards_html, page_html

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
 from operator import itemgetter
 
 from markupsafe import Markup
 
+from profdata._base.functions import reduce
+from profdata._base.hints import Callable, Iterable, Iterator, Sequence
 from profdata._coverage import views
 from profdata._coverage.html.languages import source_text
 from profdata._coverage.html.style import Style

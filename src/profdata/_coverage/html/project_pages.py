@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Callable, Sequence
 
+from profdata._base.hints import Callable, Sequence
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
 from profdata._coverage.html.index import Entry

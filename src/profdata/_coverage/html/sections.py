@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Mapping, NamedTuple, Sequence
 from profdata._base.text import counted, printable
 from profdata._coverage.html.style import Style
 from profdata._coverage.html.templates import page_html

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-
 from markupsafe import Markup
 
+from profdata._base.functions import lru_cache
+from profdata._base.hints import Callable, Iterator, Sequence
 from profdata._base.text import printable, to_text
 from profdata._base.workers import Workers
 from profdata._coverage.html.index import Entry

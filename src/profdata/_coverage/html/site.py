@@ -6,8 +6,8 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
 
+from profdata._base.hints import Callable, Iterable, Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._coverage.html.index import Entry, index_html

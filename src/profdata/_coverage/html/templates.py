@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
-from threading import Lock
+from _thread import allocate_lock
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from profdata._base.functions import cache
+from profdata._base.hints import Iterable
 from profdata._base.version import VERSION
 from profdata._coverage.html.style import Style
 from profdata._coverage.model import Tally
@@ -27,7 +27,7 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     undefined=StrictUndefined,
 )
-_compiling = Lock()
+_compiling = allocate_lock()
 
 
 def static_text(name: str) -> str:

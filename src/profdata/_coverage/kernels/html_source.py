@@ -6,8 +6,6 @@ The classes are those of `html/assets/style.css`. Every byte of a source or a na
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.libc.string import memchr, memcmp, memset
 from cython.cimports.profdata._coverage.kernels.functions import Function, Functions
@@ -19,6 +17,7 @@ from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u8, 
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor
 
+from profdata._base.hints import Any
 from profdata._coverage.kernels.report_formats import condition_starts
 
 # The style sheet takes a chunk that is not on screen to be this many lines high.

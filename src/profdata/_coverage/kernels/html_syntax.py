@@ -5,8 +5,6 @@ The colours only help the eye, so this knows comments, literals and keywords, an
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import cython
 from cython.cimports.libc.string import memcmp, memset
 from cython.cimports.profdata._native.buffer import Buffer
@@ -14,6 +12,7 @@ from cython.cimports.profdata._native.checks import Bytes, u8, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.cursor import Cursor
 
+from profdata._base.hints import Iterable
 from profdata._native.column import filled
 
 # A colour is the letter of its class in the style sheet. Plain text has 0.

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
 import cython
 from cython.cimports.libc.string import memcmp, strlen
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import U32_MAX, fail, u8, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.lines import Lines
+
+from profdata._base.hints import Any, Sequence
 
 
 @cython.cfunc

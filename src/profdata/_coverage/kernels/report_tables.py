@@ -5,9 +5,6 @@ A table is a few columns of equal length. `project/model.py` says what each colu
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
 import cython
 from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_GAP
 from cython.cimports.profdata._native.buffer import Buffer
@@ -16,6 +13,7 @@ from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor
 from cython.cimports.profdata._native.sorting import sort_pairs
 
+from profdata._base.hints import Any, Sequence
 from profdata._native.column import counting, filled
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby
 
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.functions import lru_cache
+from profdata._base.hints import TYPE_CHECKING, Callable, Iterable, Iterator, NamedTuple, Sequence
 from profdata._coverage.llvm_cov.filters import FunctionFilter
 from profdata._coverage.llvm_cov.notes import abbreviated, branch_row, decision_rows
 from profdata._coverage.llvm_cov.sources import Sources

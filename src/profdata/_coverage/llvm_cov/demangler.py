@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import Callable, Sequence
 from profdata._coverage.views import Coverage, Function
 
 

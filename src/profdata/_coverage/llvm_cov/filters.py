@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Iterator, NamedTuple, Sequence
 from profdata._base.text import to_text
 from profdata._core.name_matching import matching
 from profdata._coverage.views import Coverage, Function, SourceFile

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-
 from profdata._base import optional, thresholds
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, Iterable, Iterator, Sequence
 from profdata._base.workers import Workers, ranges_of
 from profdata._coverage.kernels.json_rows import JsonRows
 from profdata._coverage.llvm_cov.export import ExportOptions

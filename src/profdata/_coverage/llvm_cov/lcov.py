@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-
+from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.branches import branches_of
 from profdata._coverage.kernels.lcov import write_branches, write_functions, write_lines

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-
+from profdata._base.hints import Callable, Iterator
 from profdata._coverage.llvm_cov.style import ON_RED, Style
 from profdata._coverage.model import Branch, Decision
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
+from profdata._base.functions import lru_cache
+from profdata._base.hints import Callable, Iterator, Sequence
 from profdata._base.text import to_bytes, to_text
 from profdata._coverage.paths import without_dots
 from profdata._io.streams import read_as_stored

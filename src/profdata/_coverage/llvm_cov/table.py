@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Iterable, Iterator, NamedTuple, Sequence
 from profdata._coverage.llvm_cov.style import GREEN, RED, YELLOW, Style
 from profdata._coverage.model import Tally, Totals, added
 from profdata._coverage.paths import without_dots

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, NamedTuple, Sequence
 from profdata._base.text import to_text
 from profdata._base.version import VERSION
 from profdata._coverage.llvm_cov.annotated import Annotator

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cache
-
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.functions import cache
+from profdata._base.hints import Iterable, Mapping
 from profdata._base.text import to_bytes, to_text
 from profdata._base.workers import Workers
 from profdata._coverage.model import added

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from _thread import allocate_lock
 from bisect import bisect_left
-from collections.abc import Container
-from threading import Lock
 
+from profdata._base.hints import Container
 from profdata._coverage.join import Join
 from profdata._coverage.kernels.report_tables import packed_lines, unpacked_lines
 from profdata._coverage.project.model import ProjectFile
@@ -38,7 +38,7 @@ class TestLines:
         self._naming = naming
         # Many tests run the same lines of a file equally often. Those share their bytes.
         self._distinct: dict[bytes, bytes] = {}
-        self._lock = Lock()
+        self._lock = allocate_lock()
 
     def add(self, name: str, model: InstrModel) -> None:
         """A merge of several tests' profiles has all their labels, and stands as one test."""

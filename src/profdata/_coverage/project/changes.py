@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Iterable
 
 from profdata._base import optional
 from profdata._base.diagnostics import error
+from profdata._base.hints import Iterable
 from profdata._base.text import to_bytes, to_text
 from profdata._coverage.kernels.report_tables import rows_by_range
 from profdata._coverage.model import Lines

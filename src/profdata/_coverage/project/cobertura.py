@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
 
 from profdata._base import optional
+from profdata._base.hints import Iterator
 from profdata._base.text import printable
 from profdata._base.version import VERSION
 from profdata._coverage.kernels.report_formats import cobertura_lines

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, Mapping, NamedTuple
 from profdata._coverage.model import Tally
 from profdata._coverage.project.model import Report
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-
 from profdata._base import optional
+from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.report_formats import json_table
 from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines

@@ -5,9 +5,9 @@ from __future__ import annotations
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
+from profdata._base.hints import Iterator, Sequence
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.report_formats import (

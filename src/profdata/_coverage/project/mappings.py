@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
+from profdata._base.hints import Mapping
 from profdata._base.text import to_text
 from profdata._coverage import views
 from profdata._coverage.kernels.report_places import (

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
 
+from profdata._base.hints import Iterable, Sequence
 from profdata._base.text import counted, printable
 from profdata._coverage.model import Lines, Tally
 from profdata._coverage.project.gates import Verdict

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Iterable
 from profdata._coverage.kernels.report_tables import packed_lines, rows_by_range, unpacked_lines
 from profdata._coverage.model import Lines
 from profdata._coverage.project.model import ProjectFile, Table, picked

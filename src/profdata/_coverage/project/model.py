@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-
-from profdata._base.hints import NamedTuple, TypeVar
+from profdata._base.hints import (
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+    NamedTuple,
+    Sequence,
+    TypeVar,
+)
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import count_positive, missing_ranges

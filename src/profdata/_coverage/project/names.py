@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 
+from profdata._base.functions import cache
 from profdata._core.demangle import demangled_text
 from profdata._coverage.kernels.report_places import SourceFunction
 

@@ -6,11 +6,11 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from functools import cache
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.functions import cache
+from profdata._base.hints import Collection, Iterator, Sequence
 from profdata._base.text import counted
 
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[/\\]")

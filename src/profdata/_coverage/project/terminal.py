@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from unicodedata import combining, east_asian_width
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple, Sequence
 from profdata._base.text import printable
 from profdata._coverage.model import Tally
 from profdata._coverage.project.model import (

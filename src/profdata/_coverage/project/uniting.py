@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 
+from profdata._base.hints import Iterable, Sequence
 from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import (
     added_by_position,

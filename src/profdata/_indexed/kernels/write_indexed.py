@@ -1,7 +1,5 @@
 """Writes the on-disk hash table of an indexed profile."""
 
-from functools import partial
-
 import cython
 from cython.cimports.profdata._indexed.kernels.item_format import ITEM_HEAD, ItemFormat
 from cython.cimports.profdata._instr.kernels.records import Records, extent
@@ -12,6 +10,7 @@ from cython.cimports.profdata._native.checks import Bytes, fail, out_of_bounds, 
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.prefetch import prefetch
 
+from profdata._base.functions import partial
 from profdata._base.workers import Workers
 
 AHEAD = cython.declare(u64, 8)

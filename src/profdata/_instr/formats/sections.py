@@ -1,9 +1,9 @@
 """What raw and indexed files store alike: chunks of names, and binary IDs."""
 
 import zlib
-from collections.abc import Iterable
 
 from profdata._base.diagnostics import KernelFault
+from profdata._base.hints import Iterable
 from profdata._core.inflate import inflate
 from profdata._core.uleb import encode_numbers
 from profdata._instr.formats.errors import malformed, too_many_names

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._instr.kernels.records import Records, extent
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import Bytes, out_of_bounds, u64
 from cython.cimports.profdata._native.column import Column, Words
+
+from profdata._base.hints import Callable
 
 # A template is a tuple of bytes, which are copied, and of these fields of the row.
 NAME, HEX_HASH, LENGTH, FIRST, ALL_COUNTS, LATER_COUNTS, LARGEST, WRAPPED_SUM = range(8)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.profdata._instr.kernels.records import COUNT_LIMIT, Records, extent
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.sorting import sort_pairs
+
+from profdata._base.hints import Any
 
 
 def counters_without_marks(records: Records) -> Column:

@@ -9,7 +9,7 @@ from cython.cimports.profdata._native.column import Column, Words, all_bits
 
 CONTEXT_SENSITIVE_BIT = cython.declare(u64, 60)
 # Clang packs ten six-bit codes into a short function's hash. This has the low bit of each.
-EACH_CODE = cython.declare(u64, sum(1 << 6 * code for code in range(10)))
+EACH_CODE = cython.declare(u64, int("000001" * 10, 2))
 LOGICAL_AND = cython.declare(u64, 14)
 
 

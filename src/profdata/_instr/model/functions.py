@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, Iterator, Mapping, NamedTuple, Sequence
 from profdata._instr.kernels.records import Records
 from profdata._native.names import Names
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.hints import TYPE_CHECKING, Iterator, Mapping, NamedTuple
 from profdata._instr.kernels.overlap import Comparison
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import VALUE_KINDS

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Mapping, NamedTuple
 from profdata._core.origin import Origin
 from profdata._core.releases import Release
 from profdata._instr.kernels.records import Records

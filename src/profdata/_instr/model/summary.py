@@ -1,7 +1,6 @@
 """The summary of instrumentation records."""
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._core.summary import DEFAULT_CUTOFFS, Summary, percentiles
 from profdata._instr.kernels.records import Records
 from profdata._instr.kernels.statistics import summed_counts

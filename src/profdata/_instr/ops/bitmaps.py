@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from operator import sub
-
 from profdata._base.diagnostics import Diagnostic
 from profdata._core.releases import Release, Target
 from profdata._instr.model.bitmaps import CLANG_18, CLANG_19, UNMARKED, BitmapLayout
@@ -99,7 +97,10 @@ def fit_for_text(model: InstrModel, target: Target) -> InstrModel:
 
 def _within_llvm_text_limit(model: InstrModel, target: Target) -> InstrModel:
     starts = model.records.bitmap_starts.view()
-    if starts[-1] <= _LONGEST_IN_TEXT or max(map(sub, starts[1:], starts)) <= _LONGEST_IN_TEXT:
+    if (
+        starts[-1] <= _LONGEST_IN_TEXT
+        or max(map(int.__sub__, starts[1:], starts)) <= _LONGEST_IN_TEXT
+    ):
         return model
     reason = f"llvm-profdata cannot read one of more than {_LONGEST_IN_TEXT} bytes from text"
     if target.release is None:

@@ -5,10 +5,9 @@ The first input's numbers win, as in llvm-profdata.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.functions import partial
+from profdata._base.hints import Callable
 from profdata._base.text import to_text
 from profdata._instr.kernels.adding import RecordSum
 from profdata._instr.model.functions import Function, Site, build_records, function_at

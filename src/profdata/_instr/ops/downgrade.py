@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
-
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, error
-from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._base.functions import partial
+from profdata._base.hints import TYPE_CHECKING, Callable, Iterator, NamedTuple
 from profdata._core.releases import Release, Target
 from profdata._instr.kernels.records import has_repeated_name
 from profdata._instr.kernels.statistics import (

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Callable
 from profdata._base.recent import Recent
 from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers

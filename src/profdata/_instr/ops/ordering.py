@@ -1,8 +1,8 @@
 """An order of functions for the linker, from temporal traces, and its score."""
 
-from collections.abc import Iterable, Sequence
 from itertools import chain
 
+from profdata._base.hints import Iterable, Sequence
 from profdata._instr.kernels.partition import Partitioner
 from profdata._native.column import Column
 

@@ -1,8 +1,7 @@
 """Gives functions other names, in call targets and traces too."""
 
-from collections.abc import Callable
-
 from profdata._base.diagnostics import Warn
+from profdata._base.hints import Callable
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.model.profile import InstrModel, Trace

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, NamedTuple
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._native.md5 import name_hash
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
-
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import cached_property
+from profdata._base.hints import Callable, NamedTuple, Sequence
 from profdata._core.name_matching import matching
 from profdata._core.summary import DEFAULT_CUTOFFS, HOT_CUTOFF, Summary
 from profdata._instr.kernels.listing import largest_counts, rows_naming, rows_reaching, rows_without

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-
 from profdata._base import thresholds
+from profdata._base.hints import Iterator, Mapping, Sequence
 from profdata._base.workers import Workers, ranges_of
 from profdata._instr.kernels.listing import (
     ALL_COUNTS,

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
+from profdata._base.hints import Iterator
 from profdata._base.text import to_bytes
 from profdata._instr.kernels.listing import largest_counts, rows_reaching
 from profdata._instr.model.overlap import Figures, FunctionOverlap, InstrOverlap

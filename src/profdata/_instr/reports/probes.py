@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
+from profdata._base.hints import Iterable
 from profdata._base.text import to_text
 
 _PLAIN = re.compile(r"[\w^.]([\w^., \t-]*[\w^.,-])?", re.ASCII)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from itertools import chain
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Callable, Iterator
 from profdata._base.workers import Workers
 from profdata._core.summary_text import percentile_lines, summary_lines
 from profdata._instr.kernels.listing import rows_reaching

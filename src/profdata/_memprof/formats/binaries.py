@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from threading import Lock
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.functions import lru_cache
+from profdata._base.hints import Iterable, Sequence
 from profdata._memprof.kernels.read_raw import Dump, KnownAddresses
 from profdata._memprof.model.names import function_name
 from profdata._memprof.model.profile import Segment

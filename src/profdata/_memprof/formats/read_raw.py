@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
 from itertools import pairwise
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._core.origin import Origin
 from profdata._memprof.formats import errors
 from profdata._memprof.formats.binaries import Binary, ProfiledBinaries

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
+from profdata._base.hints import Iterator
 from profdata._base.text import to_bytes, to_text
 from profdata._core.releases import Release
 from profdata._memprof.kernels.text import YamlWriter, number_list

@@ -6,11 +6,10 @@ events.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-
 import yaml
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import Collection, Iterator
 from profdata._memprof.formats.errors import malformed
 
 _NULLS = ("", "~", "null", "Null", "NULL")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import cython
 from cython.cimports.profdata._memprof.kernels.blocks import (
     HISTOGRAM_LENGTH,
@@ -17,6 +15,7 @@ from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor, load_u64
 from cython.cimports.profdata._native.pairs import PairIndex
 
+from profdata._base.hints import Sequence
 from profdata._native.column import counting, filled
 from profdata._native.sorting import sorted_by_key
 

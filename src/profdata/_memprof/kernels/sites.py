@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-
 import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._memprof.kernels.blocks import BLOCK_WORDS, KNOWN, Blocks
@@ -11,6 +9,8 @@ from cython.cimports.profdata._memprof.kernels.stacks import Stacks
 from cython.cimports.profdata._native.checks import ABSENT, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.pairs import PairIndex
+
+from profdata._base.hints import Iterable, Mapping
 
 
 @cython.final

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import cython
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
@@ -11,6 +9,7 @@ from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import PairIndex
 from cython.cimports.profdata._native.sorting import sort_pairs
 
+from profdata._base.hints import Sequence
 from profdata._native.column import counting, filled
 from profdata._native.sorting import sorted_by_key
 

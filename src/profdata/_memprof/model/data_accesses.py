@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Mapping, NamedTuple
 
 Symbol = bytes | int
 """The name of a variable, or the hash of a string literal."""

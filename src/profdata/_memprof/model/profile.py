@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from enum import Enum
 from itertools import pairwise
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._core.origin import Origin
 from profdata._core.releases import Release
 from profdata._labels.model import Labels

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-
+from profdata._base.hints import Iterable, Mapping
 from profdata._memprof.model.names import function_name, guid_of, spelled_guid
 from profdata._memprof.model.profile import MemoryModel
 

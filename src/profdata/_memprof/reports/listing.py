@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import pairwise
 
+from profdata._base.hints import Iterator
 from profdata._base.text import printable, to_bytes, to_text
 from profdata._core.spelling import NOT_PLAIN_ASCII
 from profdata._memprof.kernels.text import ListingWriter

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._objects.dwarf.debug_info import DebugInfo, Declaration
 from profdata._objects.dwarf.units import Unit
 from profdata._objects.kernels.annotations import find_annotations

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import cached_property
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._base.text import counted, to_text
 from profdata._objects.dwarf import attributes as at
 from profdata._objects.dwarf.sections import DebugSections

@@ -7,14 +7,13 @@ frames = symbolizer.frames_of(addresses, warn)[address]
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import pairwise
 from threading import Lock
 from weakref import finalize
 
 from profdata._base.diagnostics import ProfileError, Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, NamedTuple
 from profdata._native.column import Column
 from profdata._objects.dwarf import attributes as at
 from profdata._objects.dwarf.debug_info import DebugInfo, Declaration

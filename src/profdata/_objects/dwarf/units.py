@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from functools import cached_property
 
 from profdata._base.diagnostics import KernelFault
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import cached_property
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._objects.dwarf import attributes as at

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import Iterator
 from profdata._base.text import to_text
 from profdata._io.random_access import RandomAccess, open_random_access
 

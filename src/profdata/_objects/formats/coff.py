@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import struct
 from binascii import a2b_base64
-from collections.abc import Iterator
 
+from profdata._base.hints import Iterator
 from profdata._objects.object_file import ObjectFile, Section, name_at
 
 PE_MAGIC = b"MZ"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import io
 import struct
-from collections.abc import Iterator
 
 from profdata._base import optional
 from profdata._base.diagnostics import KernelFault
+from profdata._base.hints import Iterator
 from profdata._core.inflate import inflate
 from profdata._objects.object_file import ObjectFile, Section, Segment, name_at
 

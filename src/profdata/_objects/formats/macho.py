@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
 
 from profdata._base.diagnostics import error
+from profdata._base.hints import Iterator
 from profdata._io.random_access import RandomAccess
 from profdata._objects.object_file import ObjectFile, Section, Segment, name_at
 

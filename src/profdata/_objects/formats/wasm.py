@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from profdata._base.diagnostics import KernelFault
+from profdata._base.hints import Iterator
 from profdata._native.cursor import Cursor
 from profdata._objects.object_file import ObjectFile, Section, name_at
 

@@ -1,8 +1,7 @@
 """From the bytes of any sample encoding to the model."""
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import Sequence
 from profdata._base.text import to_text
 from profdata._native.column import Column
 from profdata._sample.formats.detect import leading_lines, recognise

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from profdata._base.diagnostics import error
+from profdata._base.hints import Iterator
 from profdata._io.contents import read_file
 from profdata._objects import opening
 

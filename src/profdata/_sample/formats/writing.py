@@ -1,10 +1,8 @@
 """What the writers of all encodings share."""
 
-from collections.abc import Callable
-from functools import partial
-
 from profdata._base import thresholds
-from profdata._base.hints import NamedTuple
+from profdata._base.functions import partial
+from profdata._base.hints import Callable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import Summary

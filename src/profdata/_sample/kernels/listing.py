@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
-
 import cython
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import ABSENT, u64
@@ -21,6 +18,7 @@ from cython.cimports.profdata._sample.kernels.table import (
     write_location,
 )
 
+from profdata._base.hints import Any, Callable
 from profdata._native.column import filled
 
 # Each level of inlining indents further, so the text grows with the square of the depth. It is

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import cython
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
@@ -15,6 +13,8 @@ from cython.cimports.profdata._sample.kernels.table import (
     RecordRow,
     SampleTable,
 )
+
+from profdata._base.hints import Any
 
 # Which words of a Record, a Line and a Tally are counts. See table.pxd.
 _TOTAL_AND_HEAD = (2, 3)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, Sequence
 from profdata._sample.model.profile import SampleModel
 
 # Less than the reports show, and more than sums of floating-point numbers drift.

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, NamedTuple, Sequence
 from profdata._core.origin import Origin
 from profdata._core.releases import NEWEST_RELEASE, Release, Releases
 from profdata._core.summary import Summary, cutoffs_for, percentiles

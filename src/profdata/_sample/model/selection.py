@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from profdata._base.hints import Sequence
 from profdata._native.md5 import name_hash
 from profdata._sample.model.profile import SampleModel
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.hints import Iterable
 from profdata._core.summary import HOT_CUTOFF
 from profdata._sample.model.profile import SampleModel, summarise
 

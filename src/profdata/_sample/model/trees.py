@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterable, Mapping, NamedTuple, Sequence
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.table import DEPTH_LIMIT, LINE_LIMIT, SampleTable
 from profdata._sample.model.profile import SampleModel

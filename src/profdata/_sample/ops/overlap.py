@@ -5,10 +5,8 @@ Only the counts of lines matter, inlinees' included: not totals, heads or call t
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
-
 from profdata._base.diagnostics import Warn, error
+from profdata._base.hints import Any, Callable
 from profdata._sample.kernels.overlap import Comparison, Side
 from profdata._sample.model.overlap import FunctionOverlap, SampleOverlap, Shares
 from profdata._sample.model.profile import SampleModel

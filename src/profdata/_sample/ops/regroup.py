@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from profdata._base.diagnostics import Diagnostic, KernelFault, Warn, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Mapping, NamedTuple
 from profdata._base.text import to_text
 from profdata._core.summary import DEFAULT_CUTOFFS
 from profdata._native.column import Column, counting

@@ -8,11 +8,11 @@ few, and there are thousands of tries. `_shortcut` then finds where they would e
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable
-from functools import cache, partial
 from itertools import count
 
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.functions import cache, partial
+from profdata._base.hints import Callable
 from profdata._base.text import counted
 from profdata._core.family import Parts
 from profdata._sample.model.profile import SampleModel

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import NamedTuple, Sequence
 from profdata._core.family import Model
 from profdata._core.releases import Target
 from profdata._native.column import Column

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Iterable, NamedTuple
 from profdata._core.spelling import Respell
 from profdata._sample.kernels.listing import JsonListing, Listing, Sink, Speller
 from profdata._sample.model.profile import SampleModel

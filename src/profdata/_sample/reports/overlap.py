@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
+from profdata._base.hints import Iterable
 from profdata._base.text import to_bytes
 from profdata._core.spelling import Respell
 from profdata._sample.kernels.listing import Speller

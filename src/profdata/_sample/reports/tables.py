@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from profdata._base.hints import Sequence
 
 
 def table_row(starts: Sequence[int], cells: Sequence[str], name: bytes) -> bytes:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from threading import Lock
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
+from profdata._base.hints import Sequence
 from profdata._instr.formats.correlation.binaries import Binary, Source, read_binaries
 from profdata._instr.formats.raw.header import Header
 from profdata._instr.formats.raw.names import NameReader

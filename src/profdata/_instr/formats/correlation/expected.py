@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
+from profdata._base.hints import Iterator
 from profdata._base.workers import ONE_THREAD
 from profdata._instr.formats.correlation.binaries import RecordTable, probe_table
 from profdata._instr.formats.correlation.kind import flags_of, has_single_byte_counters

@@ -7,9 +7,9 @@ for that constant, so there most flags are inferred, and the constant is searche
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, error
+from profdata._base.hints import Collection, Iterator
 from profdata._instr.formats.correlation.sections import COUNTERS
 from profdata._instr.formats.errors import split_version_word
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR, SINGLE_BYTE, kind_names

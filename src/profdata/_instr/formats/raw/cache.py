@@ -5,10 +5,8 @@ A profile is taken for a further run only if every byte that its plan was made f
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-
 from profdata._base import thresholds
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Callable, Hashable, NamedTuple
 from profdata._base.recent import Recent
 from profdata._instr.formats.raw.header import Header, read_header
 from profdata._instr.formats.raw.plan import Plan

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache, reduce
-
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn, error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.functions import cached_property, lru_cache, reduce
+from profdata._base.hints import TYPE_CHECKING, Callable
 from profdata._instr.formats import errors
 from profdata._instr.formats.raw.cache import Module, ModuleCache, RepeatedRuns
 from profdata._instr.formats.raw.header import Encoding, Header, require_whole

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import struct
-from functools import cache
 from itertools import accumulate
 
+from profdata._base.functions import cache
 from profdata._base.hints import NamedTuple
 from profdata._instr.formats import errors
 from profdata._instr.formats.layouts import (

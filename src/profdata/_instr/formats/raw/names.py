@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from functools import partial
-
 from profdata._base import thresholds
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.functions import partial
+from profdata._base.hints import TYPE_CHECKING, Hashable, Iterator, Sequence
 from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._instr.kernels.name_chunks import ChunkIndex, NameChunk
 from profdata._instr.kernels.raw_names import JoinedNames, NameResolver

@@ -1,7 +1,6 @@
 """What a raw header says of the release that wrote it."""
 
-from functools import cache
-
+from profdata._base.functions import cache
 from profdata._core.origin import Origin
 from profdata._core.releases import Releases
 from profdata._instr.formats.raw.header import Encoding, read_header

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-
 from profdata._base import optional
 from profdata._base.diagnostics import KernelFault, ProfileError, Warn
-from profdata._base.hints import TYPE_CHECKING, NamedTuple, Protocol
+from profdata._base.functions import cache
+from profdata._base.hints import TYPE_CHECKING, Callable, NamedTuple, Protocol
 from profdata._base.text import to_text
 from profdata._instr.formats.errors import malformed
 from profdata._instr.formats.raw.header import Encoding, Header

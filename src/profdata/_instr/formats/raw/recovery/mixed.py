@@ -7,10 +7,10 @@ under a header of its own version. Name hashes show where each record starts, an
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache, partial
 from itertools import chain
 
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, error
+from profdata._base.functions import cache, partial
 from profdata._base.hints import NamedTuple
 from profdata._base.text import counted
 from profdata._core.releases import Release

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from profdata._base import thresholds
 from profdata._base.diagnostics import ProfileError
+from profdata._base.hints import Hashable
 from profdata._base.recent import Recent
 from profdata._base.text import to_text
 from profdata._instr.formats.errors import malformed

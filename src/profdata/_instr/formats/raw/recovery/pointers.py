@@ -7,10 +7,9 @@ other rule show only how far apart their counters are, so those are tried at eac
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import islice
 
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import Iterator, NamedTuple
 from profdata._instr.formats.raw.header import Header
 from profdata._instr.formats.raw.plan import Descriptors
 from profdata._instr.formats.raw.recovery.gaps import bitmap_gaps, counter_gaps
