@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from profdata._coverage.html.templates import fill
 from support import posix_only
 from support.reports import lcov_record
 
@@ -274,3 +275,11 @@ def test_instantiations_look_the_same_listed_together_or_one_by_one(parcels, opt
     page = parcels.profdata(*words).out
     assert "2 instantiations, 2 ran" in page
     assert page == parcels.profdata(*words, "-show-expansions").out
+
+
+def test_a_template_escapes_all_but_what_is_html_already():
+    inner = fill("<i>{text}</i>", text="""<&>"'{text}""")
+    assert inner == "<i>&lt;&amp;&gt;&#34;&#39;{text}</i>"
+    assert fill("{inner} {count:,}", inner=inner, count=1000) == f"{inner} 1,000"
+    # What is made of HTML and plain text by other means is plain text again.
+    assert "<" not in fill("{both}", both=inner + "<b>")

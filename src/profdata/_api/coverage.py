@@ -13,7 +13,7 @@ from profdata._base.workers import Workers
 from profdata._coverage import model
 from profdata._coverage.project.by_test import tests_of_line
 from profdata._coverage.project.model import TITLES, ProjectFile, Report
-from profdata._coverage.project.names import name_of
+from profdata._coverage.project.names import names_of
 from profdata._coverage.project.paths import check_pattern
 from profdata._pipeline.left_out import skip_limit
 from profdata._pipeline.project import ProjectOptions, make_report
@@ -87,7 +87,10 @@ class FileCoverage:
     def functions(self) -> tuple[FunctionCoverage, ...]:
         """In the order of their lines, with demangled names."""
         functions = self._file.functions
-        return tuple(FunctionCoverage(name_of(each), each.line, each.hits) for each in functions)
+        return tuple(
+            FunctionCoverage(name, each.line, each.hits)
+            for each, name in zip(functions, names_of(functions), strict=True)
+        )
 
     @cached_property
     def branches(self) -> Mapping[int, tuple[int, ...]]:

@@ -74,7 +74,9 @@ else:
 
         def __new__(cls, *values, **named):
             given = len(values)
-            if named or not cls._required <= given <= len(cls._fields):
+            if given == cls._count and not named:
+                return tuple.__new__(cls, values)
+            if named or not cls._required <= given <= cls._count:
                 values = cls._completed(values, named)
             else:
                 values += cls._defaults[given:]
@@ -112,6 +114,7 @@ else:
             made = type(name, (_Fields,), body | {"__slots__": ()})
             made._fields = made.__match_args__ = tuple(made.__annotations__)
             made._defaults = tuple([body.get(field, _REQUIRED) for field in made._fields])
+            made._count = len(made._fields)
             made._required = len(made._fields - body.keys())
             for index, field in enumerate(made._fields):
                 setattr(made, field, _tuplegetter(index, None))

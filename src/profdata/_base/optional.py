@@ -3,10 +3,12 @@
 Write `optional.json.dumps(...)`: the module is imported when that line first runs.
 """
 
+from __future__ import annotations
+
 import sys
 
 from profdata._base.diagnostics import error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, TypeVar
 
 __all__ = [
     "array",
@@ -16,12 +18,14 @@ __all__ = [
     "fnmatch",
     "glob",
     "gzip",
+    "hashlib",
     "html",
     "http_client",
     "import_extra",
     "json",
     "later",
     "lzma",
+    "pattern",
     "re",
     "selectors",
     "shlex",
@@ -37,6 +41,7 @@ __all__ = [
     "yaml",
     "zstd",
 ]
+_Text = TypeVar("_Text", str, bytes)
 _FULL_NAMES = {
     "http_client": "http.client",
     "urllib_error": "urllib.error",
@@ -54,6 +59,7 @@ if TYPE_CHECKING:
     import fnmatch
     import glob
     import gzip
+    import hashlib
     import html
     import http.client as http_client
     import json
@@ -102,6 +108,20 @@ def later(name: str) -> ModuleType:
     stand_in = ModuleType(name)
     vars(stand_in)["__getattr__"] = lambda attribute: getattr(_imported(name), attribute)
     return stand_in
+
+
+class _LaterPattern:
+    def __init__(self, expression: str | bytes) -> None:
+        self._expression = expression
+
+    def __getattr__(self, method: str) -> object:
+        compiled = _imported("re").compile(self._expression)
+        return vars(self).setdefault(method, getattr(compiled, method))
+
+
+def pattern(expression: _Text) -> re.Pattern[_Text]:
+    """As `re.compile`, but nothing is imported or compiled until the pattern is first used."""
+    return _LaterPattern(expression)  # type: ignore[return-value]
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:

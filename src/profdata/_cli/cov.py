@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, error
-from profdata._base.hints import Callable, Iterable, NamedTuple, Sequence
+from profdata._base.hints import TYPE_CHECKING, Callable, Iterable, NamedTuple, Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._cli.console import Console
 from profdata._cli.options.cov import CovArguments, FilterArguments
-from profdata._core.posix_regex import compile_posix
 from profdata._coverage.llvm_cov.sources import Sources
 from profdata._coverage.llvm_cov.style import Style
 from profdata._coverage.llvm_cov.table import TableOptions
@@ -21,6 +21,11 @@ from profdata._io.names import STANDARD_STREAM
 from profdata._io.output import Output, is_terminal
 from profdata._objects.finding import BinaryFinder
 from profdata._pipeline.coverage import CoverageOptions, GivenObject, join_inputs
+
+if TYPE_CHECKING:
+    from profdata._core import posix_regex
+else:
+    posix_regex = optional.later("profdata._core.posix_regex")
 
 
 class Subject(NamedTuple):
@@ -94,7 +99,7 @@ def _profiles(arguments: CovArguments, console: Console) -> Sequence[Input]:
 def regex_test(option: str, pattern: str) -> Callable[[bytes], object]:
     """The test of a name against an option's regular expression. An empty one matches nothing."""
     try:
-        return compile_posix(to_bytes(pattern)).search if pattern else lambda _: False
+        return posix_regex.compile_posix(to_bytes(pattern)).search if pattern else lambda _: False
     except ValueError as cause:
         raise error("bad-option", f"invalid regex for -{option}: '{pattern}': {cause}") from None
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from profdata._base import optional
 from profdata._base.functions import cache, partial
-from profdata._base.hints import Callable
+from profdata._base.hints import Any
 from profdata._base.workers import run_with_stack
 
 # A local function's name starts with its file, and a compiler may add a suffix such as `.llvm.7`.
-_MANGLED = r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z"
+_MANGLED = optional.pattern(r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z")
 _LEGACY_RUST = r"::h[0-9a-f]{16}(?: \(\..*\))?\Z"
 _LEGACY_ESCAPE = r"(?:(?<![^:])_)?\$(SP|BP|RF|LT|GT|LP|RP|C|u[2-7][0-9a-f])\$|\.\."
 _LEGACY_SIGNS = dict(zip(("SP", "BP", "RF", "LT", "GT", "LP", "RP", "C"), "@*&<>(),", strict=True))
@@ -22,24 +22,42 @@ _STACK_SIZE = 32 << 20
 @cache
 def demangle(name: bytes) -> bytes:
     """A name that is not mangled, or not validly, comes back as it is."""
-    return demangled_text(name).encode("utf-8", "surrogateescape")
+    return demangled_texts([name])[0].encode("utf-8", "surrogateescape")
 
 
-def demangled_text(name: bytes) -> str:
-    """As `demangle`, but as text, and with nothing kept for the next call."""
-    text = name.decode("utf-8", "surrogateescape")
-    # Most names are mangled from their start, and a search takes half as long as demangling.
-    if text.startswith("_Z") and text.isidentifier() and len(name) <= _SHORT:
-        symbol = text
-    elif mangled := len(name) <= _LONGEST and _find_mangled()(text):
-        symbol = mangled[0]
-    else:
+def demangled_texts(names: list[bytes]) -> list[str]:
+    """As `demangle` for each, but as text, and with nothing kept for the next call."""
+    texts = [name.decode("utf-8", "surrogateescape") for name in names]
+    # A report demangles every function of a program. Most names are short C++ ones, mangled from
+    # their start, and for those the steps of `_demangled` take longer than the library does.
+    try:
+        usual = [
+            text[:2] == "_Z"
+            and len(text) <= _SHORT
+            and text.isascii()
+            and text.isidentifier()
+            and _library().itanium_demangle(text)
+            for text in texts
+        ]
+    except ValueError:
+        usual = [False] * len(texts)
+    return [
+        plain if plain and "::h" not in plain else _demangled(text, len(name))
+        for name, text, plain in zip(names, texts, usual, strict=True)
+    ]
+
+
+def _demangled(text: str, size: int) -> str:
+    mangled = size <= _LONGEST and _MANGLED.search(text)
+    if not mangled:
         return text
+    symbol = mangled[0]
+    plain: str | None
     try:
         if len(symbol) <= _SHORT:
-            plain = _demangler()(symbol)
+            plain = _library().demangle(symbol)
         else:
-            plain = run_with_stack(partial(_demangler(), symbol), _STACK_SIZE)
+            plain = run_with_stack(partial(_library().demangle, symbol), _STACK_SIZE)
     except ValueError:
         return text
     if plain is None:
@@ -49,17 +67,9 @@ def demangled_text(name: bytes) -> str:
     return text.removesuffix(symbol) + plain
 
 
-# A report demangles every function of a program, so these two are looked up only once.
 @cache
-def _demangler() -> Callable[[str], str | None]:
-    library = optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
-    function: Callable[[str], str | None] = library.demangle
-    return function
-
-
-@cache
-def _find_mangled() -> Callable[[str], optional.re.Match[str] | None]:
-    return optional.re.compile(_MANGLED).search
+def _library() -> Any:
+    return optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
 
 
 def _unescaped(escape: optional.re.Match[str]) -> str:

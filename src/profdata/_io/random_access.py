@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import io
+from _thread import allocate_lock
 from contextlib import contextmanager
-from threading import Lock
 
 from profdata._base.hints import Callable, Iterator
 from profdata._io.names import file_error, without_secrets
@@ -41,7 +41,7 @@ def in_memory(content: bytes | memoryview, name: str) -> RandomAccess:
 @contextmanager
 def open_random_access(path: str) -> Iterator[RandomAccess]:
     """A file or URL, readable until the block ends. A pipe cannot seek, so it is read whole."""
-    position = Lock()
+    position = allocate_lock()
 
     def read(start: int, size: int) -> bytes:
         try:

@@ -41,17 +41,16 @@ class Buffer:
 
     def put_decimal(self, value: u64) -> cython.int:
         """Append a number as decimal digits."""
-        digits: u64 = 1
-        rest: u64 = value // 10
+        digits: u64 = 1 + (value >= 10) + (value >= 100) + (value >= 1000)
+        rest: u64 = value // 10_000
         while rest:
             digits += 1
             rest //= 10
-        self.reserve(digits)
-        index: u64
-        for index in range(digits):
-            self.data[self.size + digits - 1 - index] = ord("0") + value % 10
+        text: cython.pointer[u8] = self.append_span(digits)
+        while digits:
+            digits -= 1
+            text[digits] = ord("0") + value % 10
             value //= 10
-        self.size += digits
         return 0
 
     def put_hex(self, value: u64, least_digits: u64) -> cython.int:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.hints import Sequence
 from profdata._coverage.project.lcov import is_lcov
@@ -25,11 +25,11 @@ _PROFILE_STARTS = (
     *(magic.to_bytes(8, order) for magic in RAW_MAGICS for order in ("little", "big")),
 )
 # A text profile has no magic number. After its flags come a name, a hash, a size and a count.
-_TEXT_PROFILE = re.compile(
+_TEXT_PROFILE = optional.pattern(
     rb"(?:\xef\xbb\xbf)?(?:\s|[#:].*\n)*+[^\0\n]+\n(?:(?:\s|#.*\n)*+(?:0x)?[0-9a-f]+[ \t\r]*\n){3}"
 )
 # A killed test leaves a file that is empty or holds zeros. Only its name says what it was to be.
-_PROFILE_NAME = re.compile(rf"\.prof(?:raw|data|text)(?:{COMPRESSED_SUFFIX})?\Z")
+_PROFILE_NAME = optional.pattern(rf"\.prof(?:raw|data|text)(?:{COMPRESSED_SUFFIX})?\Z")
 _PASSED_OVER = "unrecognized"
 
 

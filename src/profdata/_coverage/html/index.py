@@ -3,20 +3,48 @@
 from __future__ import annotations
 
 import posixpath
-from urllib.parse import quote
 
-from markupsafe import Markup
-
+from profdata._base import optional
 from profdata._base.functions import lru_cache
 from profdata._base.hints import Iterator, NamedTuple, Sequence
 from profdata._base.text import counted, printable, to_bytes
 from profdata._coverage.html.style import Style
-from profdata._coverage.html.templates import cards_html, page_html
+from profdata._coverage.html.templates import (
+    Html,
+    asset,
+    cards_html,
+    fill,
+    joined,
+    keys_html,
+    page_html,
+    way_to_top,
+)
 from profdata._coverage.model import Tally
 from profdata._coverage.project.model import grade, percent_text, tally_sum
 
 # The script shows further rows as the reader scrolls. It has the same number as ROWS_AT_ONCE.
 _FIRST_ROWS = 300
+
+_FOLDER_HEADING = (
+    '<a id="up" href="{top}index.html">{title}</a> <span class="faint">/</span> {folder}'
+)
+_FAILURES = '<ul class="failures" aria-label="Gates that failed">\n{items}</ul>\n'
+_HEADING = '<th scope="col" class="measure"><button>{title}</button></th>\n'
+_ROW = (
+    '<tr data-depth="{depth}"{hidden}><th scope="row" style="--depth:{depth}">{name}</th>'
+    "{cells}</tr>\n"
+)
+_FILE = '<a href="{link}">{name}</a>'
+_FOLDER = '<button aria-expanded="true">{name}/</button>'
+_KEYS = keys_html(
+    {
+        "/": "Filter the files",
+        "j k": "Next and previous row",
+        "Enter": "Open the file, or fold the folder",
+    }
+)
+# RFC 3986 lets a path have these bytes as they are.
+_PLAIN_IN_LINKS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-~/"
 
 
 class Entry(NamedTuple):
@@ -27,14 +55,6 @@ class Entry(NamedTuple):
     """Its page's path in the output folder."""
     tallies: Sequence[Tally]
     """One for each title. The first is of lines."""
-
-
-class _Row(NamedTuple):
-    depth: int
-    name: str
-    link: str
-    """Empty for a folder."""
-    cells: Markup
 
 
 class _Folder:
@@ -62,48 +82,67 @@ def index_html(
             node.below.append(entry)
         node.files[file_name] = entry
     totals = _sums(entries) or [Tally()] * len(titles)
-    return page_html(
-        "index.html",
-        style,
-        name,
-        folder=printable(folder),
+    page_folder = posixpath.join(posixpath.dirname(name), "")
+    rows = [
+        fill(_ROW, depth=depth, hidden=" hidden" * (at >= _FIRST_ROWS), name=label, cells=cells)
+        for at, (depth, label, cells) in enumerate(_rows(top, page_folder, style))
+    ]
+    items = joined(fill("<li>{failure}</li>\n", failure=printable(each)) for each in failures)
+    main = fill(
+        asset("index.html"),
         cards=cards_html(titles, totals, style),
-        failures=[printable(failure) for failure in failures],
+        failures=fill(_FAILURES, items=items) if failures else "",
         file_count=counted(len(entries), "file"),
-        titles=titles,
-        rows=_rows(top, posixpath.join(posixpath.dirname(name), ""), style),
-        first_rows=_FIRST_ROWS,
+        first_title=titles[0],
+        other_headings=joined(fill(_HEADING, title=title) for title in titles[1:]),
+        rows=joined(rows),
     )
+    heading = style.title
+    if folder:
+        heading = fill(
+            _FOLDER_HEADING, top=way_to_top(name), title=heading, folder=printable(folder)
+        )
+    header = fill("<h1>{heading}</h1>", heading=heading)
+    return page_html(name, style, title=style.title, header=header, main=main, keys=_KEYS)
 
 
 def _sums(entries: Sequence[Entry]) -> list[Tally]:
     return [tally_sum(column) for column in zip(*(entry.tallies for entry in entries), strict=True)]
 
 
-def _rows(top: _Folder, page_folder: str, style: Style) -> Iterator[_Row]:
-    """Folders come before files. A folder that holds only one other shares its row."""
+def _rows(top: _Folder, page_folder: str, style: Style) -> Iterator[tuple[int, Html, Html]]:
+    """The depth, the name and the figures of each row.
+
+    Folders come before files. A folder that holds only one other shares its row.
+    """
     waiting: list[tuple[int, str, _Folder | Entry]] = [(-1, "", top)]
     while waiting:
         depth, name, node = waiting.pop()
         if isinstance(node, Entry):
-            link = quote(to_bytes(node.page.removeprefix(page_folder)))
-            yield _Row(depth, printable(name), link, _cells(node.tallies, style))
+            link = _link(node.page.removeprefix(page_folder))
+            yield depth, fill(_FILE, link=link, name=printable(name)), _cells(node.tallies, style)
             continue
         if node is not top:
             while len(node.folders) == 1 and not node.files:
                 [(inner, node)] = node.folders.items()
                 name += f"/{inner}"
-            yield _Row(depth, printable(name), "", _cells(_sums(node.below), style))
+            yield depth, fill(_FOLDER, name=printable(name)), _cells(_sums(node.below), style)
         members: list[tuple[str, _Folder | Entry]]
         members = [*sorted(node.folders.items()), *sorted(node.files.items())]
         waiting += [(depth + 1, *member) for member in reversed(members)]
 
 
-def _cells(tallies: Sequence[Tally], style: Style) -> Markup:
-    """They hold only numbers. A template's macro would take most of the time of a long list."""
+def _link(page: str) -> str:
+    """Most paths need no quoting, and so no import of `urllib`."""
+    stored = to_bytes(page)
+    return optional.urllib_parse.quote(stored) if stored.strip(_PLAIN_IN_LINKS) else page
+
+
+def _cells(tallies: Sequence[Tally], style: Style) -> Html:
+    """They hold only numbers, so nothing needs escaping."""
     lines, *others = (_cell(tally, style.watermarks) for tally in tallies)
     missed = tallies[0].missed
-    return Markup(f'{lines}<td data-value="{missed}">{missed or ""}</td>{"".join(others)}')
+    return Html(f'{lines}<td data-value="{missed}">{missed or ""}</td>{"".join(others)}')
 
 
 @lru_cache(maxsize=4096)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
-from profdata._coverage.kernels.html_source import SourceText
 from profdata._coverage.kernels.html_syntax import Language
+from profdata._coverage.kernels.html_text import SourceText
 from profdata._native.buffer import Buffer
 
 _C = b"""

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from operator import itemgetter
 
-from markupsafe import Markup
-
 from profdata._base.functions import reduce
 from profdata._base.hints import Callable, Iterable, Iterator, Sequence
 from profdata._coverage import views
+from profdata._coverage.html.decisions import decision_html
 from profdata._coverage.html.languages import source_text
 from profdata._coverage.html.style import Style
-from profdata._coverage.html.templates import part_html
-from profdata._coverage.kernels.html_source import Listing, SourceText, instantiations_html
-from profdata._coverage.kernels.report_places import shared_starts
+from profdata._coverage.kernels.html_functions import (
+    Instantiation,
+    instantiations_html,
+    shared_starts,
+)
+from profdata._coverage.kernels.html_source import Listing
+from profdata._coverage.kernels.html_text import SourceText
 from profdata._coverage.kernels.segments import Sweep
 from profdata._coverage.model import Decision, Lines, Segments
 from profdata._coverage.project.mappings import branches_of, decisions_of
@@ -56,7 +59,7 @@ class View:
 class Lister:
     """Lists one source file and its parts.
 
-    `name` makes a function's name of its symbol. `read`, which only expansions need, gives the
+    `names` makes functions' names of their symbols. `read`, which only expansions need, gives the
     text of a file that a macro is defined in.
     """
 
@@ -65,12 +68,12 @@ class Lister:
         path: str,
         content: bytes,
         style: Style,
-        name: Callable[[bytes], bytes],
+        names: Callable[[list[bytes]], list[bytes]],
         read: Callable[[bytes], SourceText] | None = None,
     ) -> None:
         self.source = source_text(path, content)
         self._style = style
-        self._name = name
+        self._names = names
         self._read = read
 
     def html(
@@ -83,7 +86,10 @@ class Lister:
         """The view, with its decisions and the other insets after their lines."""
         source = source or self.source
         if decisions:
-            insets = [*((each.end_line, _decision(each, source)) for each in decisions), *insets]
+            insets = [
+                *((each.end_line, decision_html(each, source)) for each in decisions),
+                *insets,
+            ]
             view.undecided = Column(each.line for each in decisions if each.tally.missed)
         view.insets = sorted(insets, key=itemgetter(0))
         return Listing(source, view, self._style).html()
@@ -120,46 +126,23 @@ class Lister:
         """After each function that has several, a folded listing of each that ran."""
         if not self._style.shows_instantiations:
             return []
-        groups = []
-        for numbers in shared_starts(file.coverage.functions, file.defined):
-            by_name: dict[bytes, list[views.Function]] = {}
-            for number in numbers:
-                function = views.Function(file.coverage, number)
-                by_name.setdefault(self._name(function.name), []).append(function)
-            if len(by_name) > 1:
-                groups.append((function.end_line, sorted(by_name.items())))
-        listed = self._plain_listings(
-            file, [versions for _, members in groups for _, versions in members]
-        )
-        return [
-            (line, instantiations_html([self._member(*member, listed) for member in members]))
-            for line, members in groups
-        ]
-
-    def _plain_listings(
-        self, file: views.SourceFile, members: list[list[views.Function]]
-    ) -> dict[int, memoryview]:
-        """By number, the instantiations that ran and that have one version and no insets."""
-        if self._style.shows_expansions or not members:
-            return {}
-        decisions = file.coverage.decisions if self._style.shows_decisions else {}
-        numbers = [
-            versions[0].number
-            for versions in members
-            if len(versions) == 1 and versions[0].count and versions[0].number not in decisions
-        ]
-        listing = Listing(self.source, View(NO_LINES, NO_SEGMENTS, ""), self._style)
-        functions, with_branches = file.coverage.functions, self._style.shows_branches
-        listings = listing.html_of_each(functions, Column(numbers), with_branches)
-        return dict(zip(numbers, listings, strict=True))
-
-    def _member(
-        self, name: bytes, versions: list[views.Function], listed: dict[int, memoryview]
-    ) -> tuple[bytes, int, memoryview | None]:
-        if (first := versions[0]).number in listed:
-            return name, first.count, listed[first.number]
-        count = min(sum([each.count for each in versions]), 2**64 - 1)
-        return name, count, self.function_html(versions) if count else None
+        coverage, style = file.coverage, self._style
+        groups = shared_starts(coverage.functions, file.defined, self._names)
+        decisions = coverage.decisions if style.shows_decisions else {}
+        plain: list[Instantiation] = []
+        for each in [each for _, members in groups for each in members if each.count]:
+            if len(each.versions) > 1 or style.shows_expansions or each.versions[0] in decisions:
+                versions = [views.Function(coverage, number) for number in each.versions]
+                each.listing = self.function_html(versions)
+            else:
+                plain.append(each)
+        if plain:
+            listing = Listing(self.source, View(NO_LINES, NO_SEGMENTS, ""), style)
+            numbers = Column([each.versions[0] for each in plain])
+            listings = listing.html_of_each(coverage.functions, numbers, style.shows_branches)
+            for each, html in zip(plain, listings, strict=True):
+                each.listing = html
+        return [(line, instantiations_html(members)) for line, members in groups]
 
     def _expansions(self, view: views.View, source: SourceText, depth: int) -> Iterator[Inset]:
         """After each use of a macro, its definition with the counts of that use, folded."""
@@ -172,12 +155,3 @@ class Lister:
                 listing = self.view_html(inner, shown, (), self._read(inner.path), depth + 1)
                 name = source.excerpt(*expansion.region[:4])
                 yield expansion.region.line, _EXPANSION % (name, listing)
-
-
-def _decision(decision: Decision, source: SourceText) -> bytes:
-    texts = [
-        Markup(source.excerpt(*each[:4]).decode(errors="replace"))
-        + (f" #{number}" if each.file_id else "")
-        for number, each in enumerate(decision.extents, 1)
-    ]
-    return part_html("decision", decision, texts).encode()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
+from binascii import b2a_base64
 
 from profdata._base.hints import Callable, Sequence
 from profdata._base.text import printable, to_bytes
@@ -16,7 +16,7 @@ from profdata._coverage.html.templates import cards_html
 from profdata._coverage.kernels.report_tables import spread_tests
 from profdata._coverage.model import Tally
 from profdata._coverage.project.model import NO_LINES, TITLES, ProjectFile, Report, tally_of
-from profdata._coverage.project.names import name_of, readable
+from profdata._coverage.project.names import names_of, readable_names
 from profdata._coverage.project.sources import read_source, shortfall
 from profdata._native.column import Column
 
@@ -51,7 +51,7 @@ def _section(
     report: Report, file: ProjectFile, titles: list[str], tallies: list[Tally], style: Style
 ) -> Section:
     content, problem = read_source(report.root, file.path)
-    lister = Lister(file.path, content, style, lambda symbol: to_bytes(readable(symbol)))
+    lister = Lister(file.path, content, style, lambda symbols: _encoded(readable_names(symbols)))
     mapped = (
         report.mappings.file(to_bytes(file.path)) if report.mappings and file.is_mapped else None
     )
@@ -68,11 +68,15 @@ def _section(
         lister.html(view, file.decisions, lister.instantiations(mapped) if mapped else ()),
         max(lister.source.line_count, file.last_line()),
         list(file.functions),
-        [to_bytes(name_of(each)) for each in file.functions],
+        _encoded(names_of(file.functions)),
         problem=problem or shortfall(file, content),
         has_changes=bool(changed),
         tests=tests,
     )
+
+
+def _encoded(names: list[str]) -> list[bytes]:
+    return [name.encode("utf-8", "surrogateescape") for name in names]
 
 
 def _tests(file: ProjectFile) -> tuple[Column, Column, dict[str, list[str]] | None]:
@@ -91,5 +95,5 @@ def _tests(file: ProjectFile) -> tuple[Column, Column, dict[str, list[str]] | No
         for start in range(0, len(bits), width)
     )
     sizes = Column(int.from_bytes(each).bit_count() for each in sets)
-    encoded = [b64encode(each).decode() for each in sets]
+    encoded = [b2a_base64(each, newline=False).decode() for each in sets]
     return numbers, sizes, {"names": [printable(name) for name in names], "sets": encoded}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from markupsafe import Markup
-
 from profdata._base.functions import lru_cache
 from profdata._base.hints import Callable, Iterator, Sequence
 from profdata._base.text import printable, to_text
@@ -14,14 +12,14 @@ from profdata._coverage.html.listing import Lister, View
 from profdata._coverage.html.sections import Section, source_html
 from profdata._coverage.html.site import Site
 from profdata._coverage.html.style import Style
-from profdata._coverage.html.templates import cards_html
-from profdata._coverage.kernels.html_source import SourceText
+from profdata._coverage.html.templates import cards_html, fill
+from profdata._coverage.kernels.html_text import SourceText
+from profdata._coverage.kernels.source_functions import SourceFunction, first_symbols
 from profdata._coverage.llvm_cov.filters import FunctionFilter
 from profdata._coverage.llvm_cov.sources import Sources
 from profdata._coverage.model import Tally
 from profdata._coverage.project.mappings import functions_of
 from profdata._coverage.project.model import TITLES
-from profdata._coverage.project.uniting import function_of
 from profdata._coverage.views import Coverage, Function
 
 _TITLES = {**TITLES, "instantiations": "Instantiations"}
@@ -78,16 +76,19 @@ class ShowPages:
         files = map(self._coverage.file, paths)
         return [file.path for file in files if self._chosen.functions_of(file)]
 
+    def _names(self, symbols: list[bytes]) -> list[bytes]:
+        return list(map(self._name, symbols))
+
     def _source_text(self, path: bytes) -> SourceText:
         return source_text(to_text(path), self._sources.text(path) or b"")
 
     def _section(self, path: bytes, anchor: str) -> tuple[Section, list[Tally]]:
         file, content = self._coverage.file(path), self._sources.text(path)
-        lister = Lister(to_text(path), content or b"", self._style, self._name, self._header)
+        lister = Lister(to_text(path), content or b"", self._style, self._names, self._header)
         if (only := self._chosen.functions_of(file)) is not None:
             totals = file.totals(only)
             only.sort(key=lambda function: function.line)
-            functions = [function_of(each.line, [(each.name, each.count)]) for each in only]
+            functions = [SourceFunction(each.line, [(each.name, each.count)]) for each in only]
             listing: bytes | memoryview = b"".join(self._functions_alone(lister, only, anchor))
         else:
             totals = file.totals()
@@ -101,7 +102,7 @@ class ShowPages:
             listing,
             lister.source.line_count,
             functions,
-            [self._name(function.instantiations()[0][0]) for function in functions],
+            self._names(first_symbols(functions)),
             anchor,
             problem="" if content is not None else "the source file is missing",
         )
@@ -114,7 +115,7 @@ class ShowPages:
         linked_to = 0
         for number, function in enumerate(functions):
             name = printable(to_text(self._name(function.name)))
-            yield Markup("<h3>{}</h3>").format(name).encode()
+            yield fill("<h3>{name}</h3>", name=name).encode()
             own_anchor = anchor if function.line > linked_to else f"{anchor}{number}-"
             yield lister.function_html([function], own_anchor)
             linked_to = max(linked_to, function.end_line)

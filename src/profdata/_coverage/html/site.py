@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import posixpath
-import re
 
+from profdata._base import optional
 from profdata._base.hints import Callable, Iterable, Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._coverage.html.index import Entry, index_html
 from profdata._coverage.html.style import Style
-from profdata._coverage.html.templates import STATIC_FILES, static_text
+from profdata._coverage.html.templates import STATIC_FILES, asset
 from profdata._io import names
 from profdata._io.output import OutputFolder
 
@@ -25,7 +23,7 @@ _OUR_MARK = b'<meta name="generator" content="profdata">'
 _MARK_IS_WITHIN = 200
 # File systems allow 255 bytes in a name, and the page adds to it.
 _LONGEST_NAME = 230
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)', re.I)
+_NOT_ON_WINDOWS = r'(?i)[<>:"|?*\x00-\x1f]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)'
 
 
 def page_names(paths: Iterable[str], style: Style) -> list[str]:
@@ -49,20 +47,23 @@ def page_names(paths: Iterable[str], style: Style) -> list[str]:
 
 
 def _steps(path: str) -> list[str]:
-    path = re.sub(r"^([A-Za-z]):[/\\]", "/", path).replace("\\", "/")
+    path = optional.re.sub(r"^([A-Za-z]):[/\\]", "/", path).replace("\\", "/")
     steps = [step for step in posixpath.normpath(path).split("/") if step not in ("", ".", "..")]
     return [_file_name(step) for step in steps or ["_"]]
 
 
 def _file_name(step: str) -> str:
-    step = _NOT_ON_WINDOWS.sub("_", step) if names.WINDOWS else step.replace("\0", "_")
+    step = optional.re.sub(_NOT_ON_WINDOWS, "_", step) if names.WINDOWS else step.replace("\0", "_")
     if len(to_bytes(step)) <= _LONGEST_NAME:
         return step
-    return f"{step[: _LONGEST_NAME // 5]}-{hashlib.sha256(to_bytes(step)).hexdigest()[:16]}"
+    return (
+        f"{step[: _LONGEST_NAME // 5]}-{optional.hashlib.sha256(to_bytes(step)).hexdigest()[:16]}"
+    )
 
 
 def _folders_above(page: str) -> list[str]:
-    return [page[:slash] for slash, character in enumerate(page) if character == "/"]
+    steps = page.split("/")
+    return ["/".join(steps[:depth]) for depth in range(1, len(steps))]
 
 
 class Site:
@@ -87,9 +88,9 @@ class Site:
         ours = {*pages, *(f"{folder}/{_INDEX}" for folder in folders)}
         self._remove_stale(ours)
         # The list comes first, so that the pages of an interrupted report are known too.
-        self._folder.write(_MANIFEST, json.dumps(sorted(ours), indent=0).encode())
+        self._folder.write(_MANIFEST, optional.json.dumps(sorted(ours), indent=0).encode())
         for name in STATIC_FILES:
-            self._folder.write(name, static_text(name).encode())
+            self._folder.write(name, asset(name).encode())
 
         def write_page(index: int) -> Entry:
             entry, html = make_page(index, pages[index])
@@ -114,7 +115,7 @@ class Site:
 
     def _remove_stale(self, ours: set[str]) -> None:
         try:
-            listed = json.loads(self._folder.read(_MANIFEST) or b"[]")
+            listed = optional.json.loads(self._folder.read(_MANIFEST) or b"[]")
         except ValueError:
             return  # Without a list that can be read, no file is known to be ours.
         for page in listed if isinstance(listed, list) else ():

@@ -1,7 +1,7 @@
 """Writes lines of source as HTML, with their counts, missed regions and branches.
 
-The classes are those of `html/assets/style.css`. Every byte of a source or a name passes through
-`put_escaped`, so that it stays text.
+The classes are those of `html/assets/style.css`. Every byte of a source passes through
+`put_escaped_text`, so that it stays text.
 """
 
 from __future__ import annotations
@@ -9,156 +9,24 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.string import memchr, memcmp, memset
 from cython.cimports.profdata._coverage.kernels.functions import Function, Functions
+from cython.cimports.profdata._coverage.kernels.html_text import (
+    SourceText,
+    continues_character,
+    put_escaped_text,
+    put_short_count,
+)
 from cython.cimports.profdata._coverage.kernels.mappings import column_of, line_of
 from cython.cimports.profdata._coverage.kernels.report_places import ROW_WORDS, Places
 from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_ENTRY, IS_GAP, Sweep
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u8, u64
 from cython.cimports.profdata._native.column import Column, Words
-from cython.cimports.profdata._native.cursor import Cursor
 
 from profdata._base.hints import Any
 from profdata._coverage.kernels.report_formats import condition_starts
 
 # The style sheet takes a chunk that is not on screen to be this many lines high.
 CHUNK_LINES = cython.declare(u64, 100)
-LONGEST_EXCERPT = cython.declare(u64, 60)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-def put_escaped(out: Buffer, byte: u8) -> cython.int:
-    if byte == ord("<"):
-        return out.put_text(b"&lt;")
-    if byte == ord(">"):
-        return out.put_text(b"&gt;")
-    if byte == ord("&"):
-        return out.put_text(b"&amp;")
-    if byte >= ord(" ") or byte == ord("\t"):
-        return out.put_byte(byte)
-    # Unicode has a picture of each control character, from U+2400 on.
-    out.put_text(b"\xe2\x90")
-    return out.put_byte(0x80 + byte)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-def put_escaped_text(out: Buffer, text: Bytes, size: u64) -> cython.int:
-    """Copies the bytes up to the first that needs escaping, which most texts do not have."""
-    target: cython.pointer[u8] = out.append_span(size)
-    plain: u64 = 0
-    while plain < size and text[plain] >= ord(" ") and text[plain] not in b"<>&":
-        target[plain] = text[plain]
-        plain += 1
-    out.size -= size - plain
-    index: u64
-    for index in range(plain, size):
-        put_escaped(out, text[index])
-    return 0
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def continues_character(byte: u8) -> cython.bint:
-    """No tag may come before such a byte of UTF-8."""
-    return byte & 0xC0 == 0x80
-
-
-@cython.cfunc
-@cython.nogil
-def put_short_count(out: Buffer, count: u64) -> cython.int:
-    """Three digits, cut and not rounded, as in llvm-cov: `1.23M`."""
-    if count < 1000:
-        return out.put_decimal(count)
-    dropped: u64 = 0
-    while count >= 1000:
-        count //= 10
-        dropped += 1
-    before_point: u64 = (dropped + 2) % 3 + 1
-    out.put_byte(ord("0") + count // 100)
-    if before_point == 1:
-        out.put_byte(ord("."))
-    out.put_byte(ord("0") + count // 10 % 10)
-    if before_point == 2:
-        out.put_byte(ord("."))
-    out.put_byte(ord("0") + count % 10)
-    units: cython.p_const_char = b" kMGTPE"
-    return out.put_byte(units[(dropped + 2) // 3])
-
-
-@cython.final
-@cython.cclass
-class SourceText:
-    """A file's bytes, where its lines start, and a syntax colour for each byte."""
-
-    held: Cursor
-    colours: Buffer
-    # Line n is text[starts[n - 1]:starts[n]], with its line ending.
-    starts: Column
-    line_count = cython.declare(u64, visibility="readonly")
-
-    def __init__(self, content: bytes, colours: Buffer) -> None:
-        self.held = Cursor(content)
-        self.colours = colours
-        colours.span(0, self.held.end)
-        self.starts = Column([0])
-        text: Bytes = self.held.data
-        offset: u64 = 0
-        while offset < self.held.end:
-            end: Bytes = cython.cast(Bytes, memchr(text + offset, 10, self.held.end - offset))
-            offset = end + 1 - text if end else self.held.end
-            self.starts.push(offset)
-        self.line_count = self.starts.size - 1
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def line_end(self, line: u64) -> u64:
-        """The offset of the line's ending, or of the text's end for a line that it lacks."""
-        if line > self.line_count:
-            return self.held.end
-        end: u64 = self.starts.items[line]
-        while end > self.starts.items[line - 1] and self.held.data[end - 1] in b"\r\n":
-            end -= 1
-        return end
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def offset_of(self, line: u64, column: u64) -> u64:
-        """A place that the text lacks, because it has changed, becomes the nearest that it has."""
-        if line > self.line_count or not line:
-            return self.held.end if line else 0
-        return min(self.starts.items[line - 1] + column - (column != 0), self.line_end(line))
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def put_excerpt(self, out: Buffer, start: u64, stop: u64) -> cython.int:
-        """The text on one line, with each stretch of white space as one space, and cut if long."""
-        written: u64 = 0
-        offset: u64
-        for offset in range(start, stop):
-            byte: u8 = self.held.data[offset]
-            if written >= LONGEST_EXCERPT and not continues_character(byte):
-                return out.put_text(b"&hellip;")
-            if byte > ord(" "):
-                put_escaped(out, byte)
-                written += 1
-            elif offset > start and self.held.data[offset - 1] > ord(" "):
-                out.put_byte(ord(" "))
-                written += 1
-        return 0
-
-    def excerpt(self, line: u64, column: u64, end_line: u64, end_column: u64) -> bytes:
-        """The text between two places as HTML, on one line and cut if long."""
-        out: Buffer = Buffer()
-        self.put_excerpt(out, self.offset_of(line, column), self.offset_of(end_line, end_column))
-        return out.view().tobytes()
 
 
 @cython.final
@@ -398,6 +266,8 @@ class Listing:
         missed: cython.pointer[u8] = self.missed.span(start - self.origin, stop - start + 1)
         text: Bytes = self.source.held.data + start
         size: u64 = stop - start
+        if not memchr(missed, 1, size):
+            return 0
         any_left: cython.int = 0
         end: u64 = 0
         while end < size:
@@ -655,58 +525,3 @@ class Listing:
             self.put_count(count)
             self.out.put_text(b"&times;")
         return self.out.put_text(b"</span>")
-
-
-@cython.cfunc
-def put_name(out: Buffer, name: bytes) -> cython.int:
-    return put_escaped_text(out, name, len(name))
-
-
-def outline_html(functions: list[Any], names: list[bytes], anchor: bytes) -> memoryview:
-    """A link to the line of each `SourceFunction`, with its name and count."""
-    out: Buffer = Buffer()
-    for index, function in enumerate(functions):
-        hits: u64 = function.hits
-        out.put_text(b'<a href="#')
-        out.put_text(anchor)
-        out.put_decimal(function.line)
-        if not hits:
-            out.put_text(b'" class="miss')
-        out.put_text(b'"><span>')
-        put_name(out, names[index])
-        out.put_text(b"</span><b>")
-        if hits:
-            put_short_count(out, hits)
-        else:
-            out.put_text(b"never")
-        out.put_text(b"</b></a>\n")
-    return out.view()
-
-
-def instantiations_html(members: list[tuple[bytes, int, memoryview | None]]) -> memoryview:
-    """A folded list of names, each with its count and, if it ran, its folded listing."""
-    out: Buffer = Buffer()
-    ran: u64 = 0
-    count: u64
-    for _, count, _ in members:
-        ran += count != 0
-    out.put_text(b'<details class="inset"><summary>')
-    out.put_decimal(len(members))
-    out.put_text(b" instantiations, ")
-    out.put_decimal(ran)
-    out.put_text(b" ran</summary>\n")
-    for name, count, listing in members:
-        if listing is None:
-            out.put_text(b"<p><code>")
-            put_name(out, name)
-            out.put_text(b'</code> <span class="no">never ran</span></p>\n')
-            continue
-        out.put_text(b"<details><summary><code>")
-        put_name(out, name)
-        out.put_text(b'</code> <span class="yes">')
-        put_short_count(out, count)
-        out.put_text(b"&times;</span></summary>")
-        out.write(listing)
-        out.put_text(b"</details>\n")
-    out.put_text(b"</details>\n")
-    return out.view()

@@ -23,6 +23,16 @@ NUMBER = cython.declare(u8, ord("n"))
 DIRECTIVE = cython.declare(u8, ord("d"))
 CALL = cython.declare(u8, ord("f"))
 
+# What each byte can be part of. 0 is for white space and operators.
+IN_WORD = cython.declare(u8, 1)
+STARTS_OTHER = cython.declare(u8, 2)
+KINDS = cython.declare(u8[256])
+for _code in range(256):
+    if _code > 127 or chr(_code).isalnum() or chr(_code) == "_":
+        KINDS[_code] = IN_WORD
+    elif chr(_code) in "/\"'#":
+        KINDS[_code] = STARTS_OTHER
+
 SLOTS = cython.declare(u64, 1021)
 # C++ allows a raw string's delimiter 16 characters.
 LONGEST_DELIMITER = cython.declare(u64, 16)
@@ -41,7 +51,7 @@ def is_digit(byte: u8) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def is_in_word(byte: u8) -> cython.bint:
-    return ord("a") <= byte | 32 <= ord("z") or is_digit(byte) or byte == ord("_") or byte > 127
+    return KINDS[byte] == IN_WORD
 
 
 @cython.cfunc
@@ -86,13 +96,15 @@ class Language:
         """A colour for each byte of the content."""
         scanner: Scanner = Scanner(content, self)
         colours: Buffer = Buffer()
-        target: cython.pointer[u8] = colours.append_span(len(content))
+        colours.put_repeated(0, len(content))
+        target: cython.pointer[u8] = colours.data
         with cython.nogil:
-            while scanner.offset < scanner.size:
+            while scanner.skip_plain():
                 start: u64 = scanner.offset
                 colour: u8 = scanner.read_token()
                 scanner.offset = min(scanner.offset, scanner.size)
-                memset(target + start, colour, scanner.offset - start)
+                if colour:
+                    memset(target + start, colour, scanner.offset - start)
         return colours
 
 
@@ -119,6 +131,18 @@ class Scanner:
     @cython.exceptval(check=False)
     def peek(self, ahead: u64) -> u8:
         return self.text[self.offset + ahead] if self.offset + ahead < self.size else 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def skip_plain(self) -> cython.bint:
+        """Go to the next byte that may start a token with a colour. False at the end."""
+        offset: u64 = self.offset
+        while offset < self.size and not KINDS[self.text[offset]]:
+            offset += 1
+        self.offset = offset
+        return offset < self.size
 
     @cython.cfunc
     @cython.nogil
@@ -165,8 +189,10 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def skip_word(self) -> cython.void:
-        while is_in_word(self.peek(0)):
-            self.offset += 1
+        offset: u64 = self.offset
+        while offset < self.size and is_in_word(self.text[offset]):
+            offset += 1
+        self.offset = offset
 
     @cython.cfunc
     @cython.nogil

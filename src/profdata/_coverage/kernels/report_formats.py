@@ -154,18 +154,9 @@ def condition_starts(branches: Any) -> Column:
 @cython.nogil
 @cython.exceptval(-1)
 def put_number(out: Buffer, value: u64, after: u8) -> cython.int:
-    """A number and one more byte. Most numbers are lines and columns, which take the short way."""
-    if value >= 10_000:
-        out.put_decimal(value)
-        return out.put_byte(after)
-    digits: u64 = 1 + (value >= 10) + (value >= 100) + (value >= 1000)
-    text: cython.pointer[u8] = out.append_span(digits + 1)
-    text[digits] = after
-    while digits:
-        digits -= 1
-        text[digits] = ord("0") + value % 10
-        value //= 10
-    return 0
+    """A number and one more byte."""
+    out.put_decimal(value)
+    return out.put_byte(after)
 
 
 def json_table(columns: Sequence[Column]) -> memoryview:

@@ -1,4 +1,4 @@
-"""Lists the regions, branch sides and functions of mappings at their places in one source file.
+"""Lists the regions and branch sides of mappings at their places in one source file.
 
 What a macro brings is put at the macro's outermost use, which is where a reader sees it.
 """
@@ -10,7 +10,6 @@ from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.profdata._coverage.kernels.functions import (
     Function,
     Functions,
-    first_source_region,
 )
 from cython.cimports.profdata._coverage.kernels.mappings import (
     CODE,
@@ -132,6 +131,24 @@ def add_row(rows: Column, shown: Regions, within: u64, side: u64, count: u64) ->
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def are_in_order(rows: Column, order: Words, count: u64) -> cython.bint:
+    """For rows with one start. The two sides of a condition are, and so need no sorting."""
+    index: u64
+    for index in range(1, count):
+        before: Words = rows.items + order[index - 1]
+        row: Words = rows.items + order[index]
+        word: u64 = 1
+        while word < ROW_WORDS - 2 and row[word] == before[word]:
+            word += 1
+        if row[word] < before[word]:
+            return False
+    return True
+
+
+@cython.cfunc
 @cython.nogil
 def unite(rows: Column, order: Column, keys: Column) -> cython.int:
     """Sort the rows, and add up those that differ only in their counts. The others are scratch."""
@@ -148,11 +165,12 @@ def unite(rows: Column, order: Column, keys: Column) -> cython.int:
         stop: u64 = first + 1
         while stop < count and keys.items[stop] == keys.items[first]:
             stop += 1
-        # The sort is stable, so the word that matters least comes first.
-        for word in range(1, ROW_WORDS - 1 if stop - first > 1 else 0):
-            for index in range(first, stop):
-                keys.items[index] = rows.items[order.items[index] + ROW_WORDS - 1 - word]
-            sort_pairs(keys.items + first, order.items + first, stop - first)
+        if not are_in_order(rows, order.items + first, stop - first):
+            # The sort is stable, so the word that matters least comes first.
+            for word in range(1, ROW_WORDS - 1):
+                for index in range(first, stop):
+                    keys.items[index] = rows.items[order.items[index] + ROW_WORDS - 1 - word]
+                sort_pairs(keys.items + first, order.items + first, stop - first)
         first = stop
     keys.size = 0
     last: Words = cython.NULL
@@ -214,59 +232,3 @@ def outermost_use(
     if use == cython.NULL:
         return ()
     return line_of(use.start), column_of(use.start), line_of(use.end), column_of(use.end), way
-
-
-@cython.final
-@cython.cclass
-class SourceFunction:
-    """A function as the source has it, however many times it was compiled or instantiated.
-
-    `hits` is the sum of the counts of its instantiations.
-    """
-
-    line = cython.declare(u64, visibility="readonly")
-    hits = cython.declare(u64, visibility="readonly")
-    symbols: list[tuple[bytes, int]]
-
-    def __init__(self, line: u64) -> None:
-        self.line = line
-        self.symbols = []
-
-    @cython.ccall
-    def add(self, symbol: bytes, hits: u64) -> cython.int:
-        self.symbols.append((symbol, hits))
-        self.hits = saturating_add(self.hits, hits)
-        return 0
-
-    def instantiations(self) -> list[tuple[bytes, int]]:
-        """The name, usually mangled, and the count of each. Several builds may give one name."""
-        return self.symbols
-
-
-def source_functions(functions: Functions, members: Column) -> list[SourceFunction]:
-    """In the order of the source. Members that start at one place are one function."""
-    starts: Column = functions.source_starts(members)
-    order: Column = Column()
-    order.push_range(members, 0, members.size)
-    function = cython.declare(Function)
-    index: u64
-    sort_pairs(starts.items, order.items, members.size)
-    found: list[SourceFunction] = []
-    for index in range(members.size):
-        functions.get(order.at(index), cython.address(function))
-        if not index or starts.at(index) != starts.at(index - 1):
-            found.append(SourceFunction(line_of(starts.at(index))))
-        last: SourceFunction = found[-1]
-        count: u64 = function.counts[2 * first_source_region(cython.address(function))]
-        last.add(functions.mappings.names[function.record.shown_name], count)
-    return found
-
-
-def shared_starts(functions: Functions, members: Column) -> list[list[int]]:
-    """The members that start where another does, place by place."""
-    by_start: dict[int, list[int]] = {}
-    index: u64
-    for index in range(members.size):
-        start: u64 = functions.mappings.record(functions.records.at(members.at(index))).start
-        by_start.setdefault(start, []).append(members.at(index))
-    return [group for group in by_start.values() if len(group) > 1]

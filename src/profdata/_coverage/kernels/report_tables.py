@@ -241,3 +241,19 @@ def with_other_builds(regions: Any, segments: Any) -> Column:
         if is_open and flags.at(passed - 1) & (HAS_COUNT | IS_GAP) == HAS_COUNT:
             counts.put(row, sums.at(passed - 1))
     return counts
+
+
+def count_line_feeds(content: bytes) -> int:
+    """As `bytes.count`, which looks at one byte at a time. Compilers make this vector code."""
+    text: cython.p_const_char = content
+    size: u64 = len(content)
+    total: u64 = 0
+    start: u64 = 0
+    index: u64
+    while start < size:
+        in_block: cython.uchar = 0
+        for index in range(start, min(start + 240, size)):
+            in_block += text[index] == ord("\n")
+        total += in_block
+        start += 240
+    return int(total)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
-
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import Callable, Iterator, NamedTuple, Sequence
 from profdata._base.text import to_text
@@ -67,7 +66,9 @@ def allowlist_test(text: str, file: str) -> Callable[[bytes], bool]:
 
     def is_listed(name: bytes) -> bool:
         text = to_text(name)
-        return text in literal or any(fnmatchcase(text, pattern) for pattern in wild)
+        return text in literal or any(
+            optional.fnmatch.fnmatchcase(text, pattern) for pattern in wild
+        )
 
     return is_listed
 
@@ -78,7 +79,9 @@ def _allowed_patterns(text: str, file: str) -> Iterator[str]:
     for number, spaced in enumerate(text.splitlines(), 1):
         line = spaced.strip()
         if line.startswith("[") and line.endswith("]"):
-            is_for_us = any(fnmatchcase("llvmcov", each) for each in line[1:-1].split("|"))
+            is_for_us = any(
+                optional.fnmatch.fnmatchcase("llvmcov", each) for each in line[1:-1].split("|")
+            )
         elif line and not line.startswith("#"):
             kind, _, pattern = (part.strip() for part in line.partition(":"))
             if not pattern:

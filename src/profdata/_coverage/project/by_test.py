@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 from _thread import allocate_lock
 from bisect import bisect_left
 
+from profdata._base import optional
 from profdata._base.hints import Container
 from profdata._coverage.join import Join
 from profdata._coverage.kernels.report_tables import packed_lines, unpacked_lines
@@ -17,7 +17,7 @@ from profdata._io.packing import COMPRESSED_SUFFIX
 from profdata._native.column import Column
 
 _LABEL = "test"
-_EXTENSION = re.compile(rf"(?<=.)\.\w+(?:{COMPRESSED_SUFFIX})?\Z")
+_EXTENSION = optional.pattern(rf"(?<=.)\.\w+(?:{COMPRESSED_SUFFIX})?\Z")
 
 
 def test_of_file(name: str, naming: str) -> str:

@@ -11,7 +11,7 @@ from profdata._base.version import VERSION
 from profdata._coverage.kernels.report_formats import cobertura_lines
 from profdata._coverage.model import Tally, Totals, added
 from profdata._coverage.project.model import ProjectFile, Report
-from profdata._coverage.project.names import name_of
+from profdata._coverage.project.names import names_of
 
 # XML cannot hold these two, nor the controls that `printable` spells out.
 _NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
@@ -44,11 +44,11 @@ def cobertura_text(report: Report, timestamp: int) -> Iterator[bytes | memoryvie
 def _class(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
     path = _text(file.path)
     methods = "".join(
-        f'<method name="{_text(name_of(function))}" signature=""'
+        f'<method name="{_text(name)}" signature=""'
         f' line-rate="{int(function.hits > 0)}" branch-rate="{int(function.hits > 0)}"'
         f' complexity="0"><lines><line number="{function.line}" hits="{function.hits}"/></lines>'
         "</method>\n"
-        for function in file.functions
+        for function, name in zip(file.functions, names_of(file.functions), strict=True)
     )
     yield f'<class name="{path}" filename="{path}" {_rates(totals)}>\n'.encode()
     yield f"<methods>\n{methods}</methods>\n<lines>\n".encode()

@@ -10,7 +10,7 @@ from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_li
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.project.gates import Verdict
 from profdata._coverage.project.model import TITLES, ProjectFile, Report, tally_of
-from profdata._coverage.project.names import name_of
+from profdata._coverage.project.names import names_of
 from profdata._native.column import Column
 
 _SCHEMA_VERSION = 1
@@ -43,8 +43,8 @@ def _left_open(members: dict[str, object]) -> bytes:
 
 def _file(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
     functions = [
-        {"name": name_of(function), "line": function.line, "count": function.hits}
-        for function in file.functions
+        {"name": name, "line": function.line, "count": function.hits}
+        for function, name in zip(file.functions, names_of(file.functions), strict=True)
     ]
     yield _left_open(
         {

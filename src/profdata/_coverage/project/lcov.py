@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import codecs
-import re
 from collections import Counter
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.text import counted, printable, to_bytes, to_text
@@ -16,32 +16,32 @@ from profdata._coverage.kernels.report_formats import (
     lcov_lines,
     lcov_sides,
 )
-from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import (
     packed_lines,
     spread_tests,
     unpacked_lines,
 )
+from profdata._coverage.kernels.source_functions import SourceFunction, lcov_functions
 from profdata._coverage.model import Lines, Totals
 from profdata._coverage.project.model import Branches, ProjectFile, Report, tally_of
-from profdata._coverage.project.names import name_of, readable, template_of
-from profdata._coverage.project.uniting import function_of, one_function, united_table
+from profdata._coverage.project.names import names_of, readable, template_of
+from profdata._coverage.project.uniting import one_function, united_table
 from profdata._native.column import filled
 from profdata._native.cursor import Cursor
 from profdata._native.lines import Lines as TextLines
 
-_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
+_START = optional.pattern(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
 # The entries for functions. lcov 2 adds an end line to FN, and from 2.2 writes FNL and FNA instead.
 _FUNCTION_ENTRIES = {
-    b"FN": re.compile(rb" *(\d{1,9}),(?:\d+,)?(.+)"),
-    b"FNDA": re.compile(rb" *(-?\d{1,20}),(.+)"),
-    b"FNL": re.compile(rb" *(\d+),(\d{1,9})(?:,\d+)?"),
-    b"FNA": re.compile(rb" *(\d+),(-?\d{1,20}),(.+)"),
+    b"FN": optional.pattern(rb" *(\d{1,9}),(?:\d+,)?(.+)"),
+    b"FNDA": optional.pattern(rb" *(-?\d{1,20}),(.+)"),
+    b"FNL": optional.pattern(rb" *(\d+),(\d{1,9})(?:,\d+)?"),
+    b"FNA": optional.pattern(rb" *(\d+),(-?\d{1,20}),(.+)"),
 }
 # Totals are worked out again. MCDC entries hold no test vectors, so they cannot be united.
 _PASSED_OVER = {b"FNF", b"FNH", b"LF", b"LH", b"BRF", b"BRH", b"VER", b"MCDC", b"MCF", b"MCH"}
 # What `_distinct_names` puts before a name.
-_MARK = re.compile(rb"\[line \d+(?: #(\d+))?\] ")
+_MARK = optional.pattern(rb"\[line \d+(?: #(\d+))?\] ")
 _FAULTS = {
     "not-a-number": "a line number or a count is not a whole number",
     "line-too-large": "a line number is too large",
@@ -136,7 +136,7 @@ class _Entries:
             mark = _MARK.match(written)
             symbol = written[mark.end() :] if mark else written
             template = template_of(readable(symbol)) if crowding[line] > 1 else ""
-            function = function_of(line, [(symbol, self._hits[written])])
+            function = SourceFunction(line, [(symbol, self._hits[written])])
             same.setdefault((line, template, mark and mark[1]), []).append(function)
         return tuple(sorted(map(one_function, same.values()), key=lambda each: each.line))
 
@@ -160,7 +160,8 @@ def lcov_text(report: Report, workers: Workers) -> Iterator[bytes]:
 
 def _records(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
     source = b"SF:%b\n" % to_bytes(_on_one_line(file.path))
-    _, rest = spread_tests(*file.lines, list(file.tests.values()))
+    tests = list(file.tests.values())
+    rest = spread_tests(*file.lines, tests)[1] if tests else file.lines.counts
     yield b"TN:\n" + source
     yield from _functions_and_branches(file, totals)
     yield from _lines(Lines(file.lines.numbers, rest))
@@ -174,11 +175,8 @@ def _on_one_line(text: str) -> str:
 
 
 def _functions_and_branches(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
-    named = list(zip(file.functions, _distinct_names(file.functions), strict=True))
-    entries = [f"FN:{function.line},{name}\n" for function, name in named]
-    entries += [f"FNDA:{function.hits},{name}\n" for function, name in named]
-    entries.append(f"FNF:{totals.functions.total}\nFNH:{totals.functions.covered}\n")
-    yield to_bytes("".join(entries))
+    yield lcov_functions(file.functions, _distinct_names(file.functions))
+    yield b"FNF:%d\nFNH:%d\n" % (totals.functions.total, totals.functions.covered)
     yield lcov_sides(file.branches.line, file.branches.counts, condition_starts(file.branches))
     yield b"BRF:%d\nBRH:%d\n" % (totals.branches.total, totals.branches.covered)
 
@@ -195,7 +193,9 @@ def _distinct_names(functions: Sequence[SourceFunction]) -> list[str]:
     A name that would be taken for an earlier one gets its line in front: `[line 12] f(int, char)`.
     So does one that `read_lcov` would take for another instantiation: `[line 12 #2] f`.
     """
-    names = [_on_one_line(name_of(function)) for function in functions]
+    names = names_of(functions)
+    if _on_one_line(together := "".join(names)) != together:
+        names = list(map(_on_one_line, names))
     crowding = Counter([function.line for function in functions])
     if len(names) == len(crowding) == len({name.partition(",")[0] for name in names}):
         return names

@@ -7,11 +7,10 @@ from profdata._base.text import to_text
 from profdata._coverage import views
 from profdata._coverage.kernels.report_places import (
     Places,
-    SourceFunction,
     outermost_use,
-    source_functions,
 )
 from profdata._coverage.kernels.report_tables import with_other_builds
+from profdata._coverage.kernels.source_functions import SourceFunction, source_functions
 from profdata._coverage.mcdc import independence_pairs
 from profdata._coverage.model import Decision, Extent
 from profdata._coverage.project.model import Branches, ProjectFile, Regions

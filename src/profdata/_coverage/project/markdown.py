@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from profdata._base import optional
 from profdata._base.hints import Iterable, Sequence
 from profdata._base.text import counted, printable
 from profdata._coverage.model import Lines, Tally
@@ -14,7 +13,7 @@ from profdata._coverage.project.model import TITLES, Report, missing_text, perce
 _ROOM = 20_000
 _MOST_RANGES = 12
 # An underscore inside a word is plain text. `@` and `#` would mention people and issues.
-_SPECIAL = re.compile(r"[\\`*\[\]<>&|~$@#!:]|(?<![^\W_])_|_(?![^\W_])")
+_SPECIAL = optional.pattern(r"[\\`*\[\]<>&|~$@#!:]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def markdown_text(report: Report, verdicts: Sequence[Verdict], title: str) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.hints import Iterable
 from profdata._coverage.kernels.report_tables import packed_lines, rows_by_range, unpacked_lines
@@ -12,7 +12,7 @@ from profdata._coverage.model import Lines
 from profdata._coverage.project.model import ProjectFile, Table, picked
 from profdata._native.column import Column
 
-_MARKER = re.compile(rb"LCOV_EXCL_(BR_)?(LINE|START|STOP)\b")
+_MARKER = optional.pattern(rb"LCOV_EXCL_(BR_)?(LINE|START|STOP)\b")
 _AFTER_THE_LAST_LINE = 2**32
 
 

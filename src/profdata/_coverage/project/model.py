@@ -12,8 +12,8 @@ from profdata._base.hints import (
     TypeVar,
 )
 from profdata._base.workers import Workers
-from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import count_positive, missing_ranges
+from profdata._coverage.kernels.source_functions import SourceFunction, count_run
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.views import Coverage
 from profdata._native.column import Column
@@ -120,10 +120,9 @@ class ProjectFile(NamedTuple):
 
     def totals(self) -> Totals:
         """Everything in it counts once."""
-        ran = sum(function.hits > 0 for function in self.functions)
         return Totals(
             lines=tally_of(self.lines.counts),
-            functions=Tally(ran, len(self.functions)),
+            functions=Tally(count_run(self.functions), len(self.functions)),
             branches=tally_of(self.branches.counts),
             regions=tally_of(self.regions.counts),
             mcdc=tally_sum(decision.tally for decision in self.decisions),

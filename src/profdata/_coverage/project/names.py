@@ -2,35 +2,45 @@
 
 from __future__ import annotations
 
-import re
-
+from profdata._base import optional
 from profdata._base.functions import cache
-from profdata._core.demangle import demangled_text
-from profdata._coverage.kernels.report_places import SourceFunction
+from profdata._base.hints import Sequence
+from profdata._core.demangle import demangled_texts
+from profdata._coverage.kernels.source_functions import SourceFunction, least_names
 
 # Clang puts the file before the name of a static function: `src/util.c:helper`.
-_FILE_PREFIX = re.compile(rb"(?:.*[/\\])?[^:;/\\(<]+\.[\w+]+[:;](?!:)")
+_FILE_PREFIX = optional.pattern(rb"(?:.*[/\\])?[^:;/\\(<]+\.[\w+]+[:;](?!:)")
 # Rust's older mangling ends each name with a hash, which differs from build to build.
-_RUST_HASH = re.compile(r"::h[0-9a-f]{16}\Z")
-_OPERATOR = re.compile(r"operator *(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\))|->")
-_INNERMOST_GROUP = re.compile(r"<[^<>()]*>|\([^<>()]*\)(?: const| volatile| &&?)*")
+_RUST_HASH = optional.pattern(r"::h[0-9a-f]{16}\Z")
+_OPERATOR = optional.pattern(r"operator *(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\))|->")
+_INNERMOST_GROUP = optional.pattern(r"<[^<>()]*>|\([^<>()]*\)(?: const| volatile| &&?)*")
+
+
+def readable_names(symbols: list[bytes]) -> list[str]:
+    """The names as their authors wrote them."""
+    names = demangled_texts([_without_file(each) if b"." in each else each for each in symbols])
+    return [_RUST_HASH.sub("", name) if "::h" in name else name for name in names]
+
+
+def _without_file(symbol: bytes) -> bytes:
+    prefix = _FILE_PREFIX.match(symbol)
+    return symbol[prefix.end() :] if prefix else symbol
 
 
 @cache
 def readable(symbol: bytes) -> str:
-    """The name as its author wrote it."""
-    if b"." in symbol and (prefix := _FILE_PREFIX.match(symbol)):
-        symbol = symbol[prefix.end() :]
-    name = demangled_text(symbol)
-    return _RUST_HASH.sub("", name) if "::h" in name else name
+    """One of `readable_names`."""
+    return readable_names([symbol])[0]
+
+
+def names_of(functions: Sequence[SourceFunction]) -> list[str]:
+    """For each, the first by the alphabet of its instantiations that ran, or else of all."""
+    return least_names(functions, readable_names)
 
 
 def name_of(function: SourceFunction) -> str:
-    """The first, in the order of the alphabet, of its instantiations that ran, or else of all."""
-    symbols = function.instantiations()
-    if len(symbols) == 1:
-        return readable(symbols[0][0])
-    return min([readable(symbol) for symbol, hits in symbols if hits or not function.hits])
+    """One of `names_of`. This remembers the symbols, which lcov files repeat."""
+    return least_names([function], lambda symbols: list(map(readable, symbols)))[0]
 
 
 def template_of(name: str) -> str:

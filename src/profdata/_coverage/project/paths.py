@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 from collections import Counter
 
 from profdata._base import optional
@@ -13,11 +12,10 @@ from profdata._base.functions import cache
 from profdata._base.hints import Collection, Iterator, Sequence
 from profdata._base.text import counted
 
-_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[/\\]")
 # Bazel, and builds that copy it, record the working directory under this name.
 _WORKING_DIRECTORY = "/proc/self/cwd/"
-_CRATES = re.compile(r"/registry/src/|/git/checkouts/|^/rustc/")
-_WILDCARDS = re.compile(r"(\*\*/|\*+|\?|\[!?[^\]/]+\])")
+_CRATES = optional.pattern(r"/registry/src/|/git/checkouts/|^/rustc/")
+_WILDCARDS = optional.pattern(r"(\*\*/|\*+|\?|\[!?[^\]/]+\])")
 
 
 def git_top_level(folder: str) -> str | None:
@@ -41,21 +39,25 @@ def portable(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/").removeprefix("//?/"))
 
 
+def _has_drive(path: str) -> bool:
+    return path[1:3] in (":/", ":\\") and path[0].isascii() and path[0].isalpha()
+
+
 def _is_absolute(path: str) -> bool:
-    return path.startswith("/") or _WINDOWS_ROOT.match(path) is not None
+    return path.startswith("/") or _has_drive(path)
 
 
 def _expression(pattern: str) -> str:
     """`*` matches any characters, slashes too, but as few as it can. `**/` may match none."""
     parts = _WILDCARDS.split(pattern)
-    parts[::2] = map(re.escape, parts[::2])
+    parts[::2] = map(optional.re.escape, parts[::2])
     parts[1::2] = map(_wildcard_expression, parts[1::2])
     return "".join(parts)
 
 
 def _wildcard_expression(wildcard: str) -> str:
     if wildcard.startswith("["):
-        members = re.escape(wildcard[1:-1].removeprefix("!")).replace(r"\-", "-")
+        members = optional.re.escape(wildcard[1:-1].removeprefix("!")).replace(r"\-", "-")
         return f"[{'^' if wildcard[1] == '!' else ''}{members}]"
     return {"**/": "(?:.*?/)??", "?": "[^/]"}.get(wildcard, ".*?")
 
@@ -63,8 +65,8 @@ def _wildcard_expression(wildcard: str) -> str:
 def check_pattern(pattern: str) -> str:
     """Raises ValueError for a glob that cannot be used."""
     try:
-        re.compile(_expression(portable(pattern)))
-    except re.error as cause:
+        optional.re.compile(_expression(portable(pattern)))
+    except optional.re.error as cause:
         raise ValueError(f"'{pattern}' is not a valid pattern: {cause.msg}") from None
     if not pattern:
         raise ValueError("a pattern cannot be empty")
@@ -82,8 +84,8 @@ class _Pattern:
 
     def rest_of(self, path: str) -> str | None:
         """What follows the part that matches, or None."""
-        flags = re.DOTALL | (re.IGNORECASE if _WINDOWS_ROOT.match(path) else 0)
-        match = re.match(self._expression, path, flags)
+        flags = optional.re.DOTALL | (optional.re.IGNORECASE if _has_drive(path) else 0)
+        match = optional.re.match(self._expression, path, flags)
         self._has_matched |= match is not None
         return match and path[match.end() :]
 

@@ -6,6 +6,7 @@ import os
 
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
 from profdata._base.text import counted
+from profdata._coverage.kernels.report_tables import count_line_feeds
 from profdata._coverage.project.markers import without_marked_code
 from profdata._coverage.project.model import ProjectFile
 from profdata._coverage.project.uniting import with_signatures_joined
@@ -33,7 +34,7 @@ def size_of_source(root: str, path: str) -> int:
 
 def shortfall(file: ProjectFile, content: bytes) -> str:
     """If the source lacks lines that have counts, a sentence that says so."""
-    length = content.count(b"\n") + (not content.endswith(b"\n") and bool(content))
+    length = count_line_feeds(content) + (not content.endswith(b"\n") and bool(content))
     if file.last_line() <= length:
         return ""
     return (

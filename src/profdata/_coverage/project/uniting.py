@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 
 from profdata._base.hints import Iterable, Sequence
-from profdata._coverage.kernels.report_places import SourceFunction
 from profdata._coverage.kernels.report_tables import (
     added_by_position,
     gaps_in,
@@ -14,13 +13,12 @@ from profdata._coverage.kernels.report_tables import (
     packed_lines,
     unpacked_lines,
 )
+from profdata._coverage.kernels.source_functions import SourceFunction
 from profdata._coverage.model import Lines
 from profdata._coverage.project.model import Branches, Gaps, ProjectFile, Table
 from profdata._coverage.project.names import name_of, template_of
 from profdata._native.column import Column, filled
 from profdata._native.rows import gathered
-
-_LARGEST_COUNT = 2**64 - 1
 
 
 def united_file(path: str, parts: Sequence[ProjectFile]) -> ProjectFile:
@@ -67,15 +65,7 @@ def one_function(members: Sequence[SourceFunction]) -> SourceFunction:
     for member in members:
         for symbol, hits in member.instantiations():
             sums[symbol] += hits
-    return function_of(members[0].line, sums.items())
-
-
-def function_of(line: int, instantiations: Iterable[tuple[bytes, int]]) -> SourceFunction:
-    """Counts that are too large stay at the largest."""
-    function = SourceFunction(line)
-    for symbol, hits in instantiations:
-        function.add(symbol, min(hits, _LARGEST_COUNT))
-    return function
+    return SourceFunction(members[0].line, sums.items())
 
 
 def with_signatures_joined(

@@ -6,9 +6,9 @@ another shard has the function's code, those lines would look like code that nev
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 
+from profdata._base import optional
 from profdata._coverage.kernels.report_tables import missed_gaps, rows_by_range
 from profdata._coverage.project.markers import edges_of
 from profdata._coverage.project.model import ProjectFile, picked
@@ -45,8 +45,8 @@ def without_unused_comments(file: ProjectFile, source: bytes) -> ProjectFile:
 
 
 def _lines_without_code(source: bytes) -> set[int]:
-    def without_comment(token: re.Match[bytes]) -> bytes:
+    def without_comment(token: optional.re.Match[bytes]) -> bytes:
         return b"\n" * token[0].count(b"\n") if token[1] else token[0]
 
-    lines = re.sub(_LITERAL_OR_COMMENT, without_comment, source).split(b"\n")
+    lines = optional.re.sub(_LITERAL_OR_COMMENT, without_comment, source).split(b"\n")
     return {number for number, line in enumerate(lines, 1) if not line.strip()}
