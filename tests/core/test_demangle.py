@@ -5,7 +5,7 @@ import pytest
 
 from profdata import ProfileError
 from profdata._base.workers import Workers
-from profdata._core.demangle import _demangler, demangle
+from profdata._core.demangle import _library, demangle
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,9 @@ def test_a_deeply_nested_name_gets_a_stack_that_holds_it():
 
 @pytest.fixture
 def library_forgotten():
-    _demangler.cache_clear()
+    _library.cache_clear()
     yield
-    _demangler.cache_clear()
+    _library.cache_clear()
 
 
 def test_a_platform_without_the_library_is_told_of_the_extra(monkeypatch, library_forgotten):
@@ -60,7 +60,9 @@ def test_a_platform_without_the_library_is_told_of_the_extra(monkeypatch, librar
 
 
 def test_a_thread_waits_while_another_imports_the_library(monkeypatch, tmp_path, library_forgotten):
-    (tmp_path / "pycxxfilt.py").write_text("import time\ntime.sleep(0.2)\ndemangle = str.upper\n")
+    (tmp_path / "pycxxfilt.py").write_text(
+        "import time\ntime.sleep(0.2)\nitanium_demangle = str.upper\n"
+    )
     monkeypatch.syspath_prepend(tmp_path)
     # The first line has the real entry, or its absence, restored afterwards.
     monkeypatch.setitem(sys.modules, "pycxxfilt", None)

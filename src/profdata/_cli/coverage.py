@@ -6,20 +6,19 @@ import os
 import time
 from contextlib import closing, contextmanager
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, error
-from profdata._base.hints import Iterable, Iterator, Sequence
+from profdata._base.hints import TYPE_CHECKING, Iterable, Iterator, Sequence
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
 from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.coverage_config import add_configuration
 from profdata._cli.options.coverage import CoverageArguments
+from profdata._coverage.project.assembling import Needs
 from profdata._coverage.project.by_test import has_line, tests_of_line
-from profdata._coverage.project.cobertura import cobertura_text
 from profdata._coverage.project.gates import Verdict, judge
-from profdata._coverage.project.json_report import json_text
 from profdata._coverage.project.lcov import lcov_text
-from profdata._coverage.project.markdown import markdown_text
 from profdata._coverage.project.model import Report
 from profdata._coverage.project.paths import meant_by
 from profdata._coverage.project.terminal import Screen, table_text
@@ -31,6 +30,13 @@ from profdata._labels.rules import LabelRules
 from profdata._pipeline.fold import Advance
 from profdata._pipeline.project import ProjectOptions, make_report
 
+if TYPE_CHECKING:
+    from profdata._coverage.project import cobertura, json_report, markdown
+else:
+    cobertura = optional.later("profdata._coverage.project.cobertura")
+    json_report = optional.later("profdata._coverage.project.json_report")
+    markdown = optional.later("profdata._coverage.project.markdown")
+
 _GATE_FAILED = 2
 # Small pieces are joined up to this size, since each write is a call to the system.
 _PIECE_BYTES = 256 << 10
@@ -41,6 +47,7 @@ def run(arguments: CoverageArguments, console: Console) -> int:
     configured = add_configuration(arguments)
     console.warn_of_idle_options(arguments)
     outputs = _checked_outputs(arguments)
+    has_table = not (arguments.who or arguments.quiet or STANDARD_STREAM in outputs)
     workers = Workers(arguments.num_threads)
     options = ProjectOptions(
         arguments.root,
@@ -57,16 +64,15 @@ def run(arguments: CoverageArguments, console: Console) -> int:
         tests_only_of=arguments.who[0] if arguments.who and not outputs else None,
         lcov_output=arguments.lcov,
         configured=configured,
+        needs=_needs(arguments, has_table=has_table),
         workers=workers,
     )
     report = make_report(arguments.files, options, console.warn, console.say, _watch)
     verdicts = judge(report, _limits(arguments))
     if arguments.who:
         text = _who_ran(report, *arguments.who, console)
-    elif arguments.quiet or STANDARD_STREAM in outputs:
-        text = ""
     else:
-        text = table_text(report, _screen())
+        text = table_text(report, _screen()) if has_table else ""
     _write_files(arguments, report, verdicts, workers)
     failures = [failure for verdict in verdicts for failure in verdict.failures]
     if arguments.html is not None:
@@ -102,6 +108,17 @@ def _checked_outputs(arguments: CoverageArguments) -> list[str]:
     return outputs
 
 
+def _needs(arguments: CoverageArguments, *, has_table: bool) -> Needs:
+    """lcov and Cobertura have no regions. The table and Markdown name no function."""
+    with_both = arguments.json, arguments.html
+    with_regions = *with_both, arguments.markdown, arguments.fail_under_regions
+    with_names = *with_both, arguments.lcov, arguments.cobertura
+    return Needs(
+        regions=has_table or any(each is not None for each in with_regions),
+        function_names=any(each is not None for each in with_names),
+    )
+
+
 def _limits(arguments: CoverageArguments) -> dict[str, float]:
     limits = {
         "lines": arguments.fail_under,
@@ -133,11 +150,13 @@ def _write_files(
     if arguments.lcov is not None:
         _write(arguments.lcov, lcov_text(report, workers))
     if arguments.cobertura is not None:
-        _write(arguments.cobertura, cobertura_text(report, int(time.time())))
+        _write(arguments.cobertura, cobertura.cobertura_text(report, int(time.time())))
     if arguments.json is not None:
-        _write(arguments.json, json_text(report, verdicts, workers))
+        _write(arguments.json, json_report.json_text(report, verdicts, workers))
     if arguments.markdown is not None:
-        _write(arguments.markdown, [markdown_text(report, verdicts, arguments.title).encode()])
+        _write(
+            arguments.markdown, [markdown.markdown_text(report, verdicts, arguments.title).encode()]
+        )
 
 
 def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
@@ -145,13 +164,15 @@ def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
     if not is_url(name):
         OutputFolder(os.path.dirname(name) or os.curdir)
     with Output(name) as output:
-        waiting = bytearray()
+        waiting: list[bytes | memoryview] = []
+        size = 0
         for piece in pieces:
-            waiting += piece
-            if len(waiting) >= _PIECE_BYTES:
-                output.write(bytes(waiting))
-                waiting.clear()
-        output.write(bytes(waiting))
+            waiting.append(piece)
+            size += len(piece)
+            if size >= _PIECE_BYTES:
+                output.write(b"".join(waiting))
+                waiting, size = [], 0
+        output.write(b"".join(waiting))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from profdata._base import optional
 from profdata._base.functions import cache, partial
 from profdata._base.hints import Any
 from profdata._base.workers import run_with_stack
+from profdata._native.mangled import demangle_usual
 
 # A local function's name starts with its file, and a compiler may add a suffix such as `.llvm.7`.
 _MANGLED = optional.pattern(r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z")
@@ -27,28 +28,12 @@ def demangle(name: bytes) -> bytes:
 
 def demangled_texts(names: list[bytes]) -> list[str]:
     """As `demangle` for each, but as text, and with nothing kept for the next call."""
-    texts = [name.decode("utf-8", "surrogateescape") for name in names]
-    # A report demangles every function of a program. Most names are short C++ ones, mangled from
-    # their start, and for those the steps of `_demangled` take longer than the library does.
-    try:
-        usual = [
-            text[:2] == "_Z"
-            and len(text) <= _SHORT
-            and text.isascii()
-            and text.isidentifier()
-            and _library().itanium_demangle(text)
-            for text in texts
-        ]
-    except ValueError:
-        usual = [False] * len(texts)
-    return [
-        plain if plain and "::h" not in plain else _demangled(text, len(name))
-        for name, text, plain in zip(names, texts, usual, strict=True)
-    ]
+    return demangle_usual(names, _SHORT, lambda: _library().itanium_demangle, _demangled)
 
 
-def _demangled(text: str, size: int) -> str:
-    mangled = size <= _LONGEST and _MANGLED.search(text)
+def _demangled(name: bytes) -> str:
+    text = name.decode("utf-8", "surrogateescape")
+    mangled = len(name) <= _LONGEST and _MANGLED.search(text)
     if not mangled:
         return text
     symbol = mangled[0]

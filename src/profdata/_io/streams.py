@@ -108,6 +108,15 @@ def first_bytes(name: str, count: int) -> bytes:
         raise file_error(cause, name) from None
 
 
+def regular_size(path: str) -> int | None:
+    """The size of a local file. None if it is missing, or is a folder, a pipe or a device."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
 class Reader:
     """Reads local files into one reused buffer, which saves faulting in new pages for each.
 

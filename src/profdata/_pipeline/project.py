@@ -15,7 +15,7 @@ from profdata._coverage.binaries import Binaries
 from profdata._coverage.join import Join
 from profdata._coverage.loading import LoadedObject, load_objects
 from profdata._coverage.paths import PathRules
-from profdata._coverage.project.assembling import Assembly
+from profdata._coverage.project.assembling import Assembly, Needs
 from profdata._coverage.project.by_test import TestLines, test_of_file
 from profdata._coverage.project.changes import changed_lines, read_changes
 from profdata._coverage.project.lcov import read_lcov
@@ -67,6 +67,7 @@ class ProjectOptions(NamedTuple):
     """Where this report's lcov goes. What an earlier report left there is no input."""
     configured: Collection[str] = ()
     """The names of the options that come from `profdata.toml`."""
+    needs: Needs = Needs()
     workers: Workers = ONE_THREAD
 
 
@@ -136,7 +137,7 @@ class _Reading:
         inputs = [each for each in listed if not self._is_old_output(each)]
         with watch(inputs) as advance:
             self._found = SortedInputs(inputs, spool, advance)
-        self._assembly = Assembly(paths)
+        self._assembly = Assembly(paths, options.needs)
         self._binaries = Binaries(PathRules(remap=self._assembly.path_for_engine), options.workers)
         self._correlated: list[str] = []
         self._lcov_names: list[str] = []

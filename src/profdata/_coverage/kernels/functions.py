@@ -182,15 +182,14 @@ class Functions:
             return starts
         file: u64 = self.mappings.record(self.records.at(members.at(0))).main_file
         is_rust: cython.bint = self.paths[file].endswith(b".rs")
-        with cython.nogil:
-            for index in range(members.size):
-                record = self.mappings.record(self.records.at(members.at(index)))
-                entry: u64 = ends.intern(record.end, record.start if is_rust else 0)
-                earliest.grow_to(ends.size, record.start)
-                earliest.put(entry, min(earliest.at(entry), record.start))
-                starts.push(entry)
-            for index in range(members.size):
-                starts.put(index, earliest.at(starts.at(index)))
+        for index in range(members.size):
+            record = self.mappings.record(self.records.at(members.at(index)))
+            entry: u64 = ends.intern(record.end, record.start if is_rust else 0)
+            earliest.grow_to(ends.size, record.start)
+            earliest.put(entry, min(earliest.at(entry), record.start))
+            starts.push(entry)
+        for index in range(members.size):
+            starts.put(index, earliest.at(starts.at(index)))
         return starts
 
     def with_decisions(self) -> list[int]:

@@ -43,21 +43,20 @@ class Layers:
         size: u64 = self.members.size
         first: u64 = 0
         index: u64
-        with cython.nogil:
-            for index in range(size):
-                record: Records = self.record_at(index)
-                has_layout: cython.bint = record.main_file == file and not record.is_unused
-                self.starts.push(record.start if has_layout else ABSENT)
-            sort_pairs(self.starts.items, self.members.items, size)
-            self.layers.grow_to(size, 0)
-            while first < size and self.starts.at(first) != ABSENT:
-                stop: u64 = self.end_of_function(first)
-                if only_run and not self.any_ran(first, stop):
-                    for index in range(first, stop):
-                        self.layers.put(index, ABSENT)
-                elif stop - first > 1:
-                    self.number_layouts(first, stop)
-                first = stop
+        for index in range(size):
+            record: Records = self.record_at(index)
+            has_layout: cython.bint = record.main_file == file and not record.is_unused
+            self.starts.push(record.start if has_layout else ABSENT)
+        sort_pairs(self.starts.items, self.members.items, size)
+        self.layers.grow_to(size, 0)
+        while first < size and self.starts.at(first) != ABSENT:
+            stop: u64 = self.end_of_function(first)
+            if only_run and not self.any_ran(first, stop):
+                for index in range(first, stop):
+                    self.layers.put(index, ABSENT)
+            elif stop - first > 1:
+                self.number_layouts(first, stop)
+            first = stop
 
     @cython.cfunc
     @cython.nogil

@@ -184,11 +184,10 @@ def lcov_lines(lines: Column, counts: Column) -> memoryview:
     """`DA` entries."""
     out: Buffer = Buffer()
     row: u64
-    with cython.nogil:
-        for row in range(lines.size):
-            out.put_text(b"DA:")
-            put_number(out, lines.at(row), ord(","))
-            put_number(out, counts.at(row), ord("\n"))
+    for row in range(lines.size):
+        out.put_text(b"DA:")
+        put_number(out, lines.at(row), ord(","))
+        put_number(out, counts.at(row), ord("\n"))
     return out.view()
 
 
@@ -198,23 +197,22 @@ def lcov_sides(lines: Column, counts: Column, starts: Column) -> memoryview:
     first_condition: u64 = 0
     condition: u64
     row: u64
-    with cython.nogil:
-        for condition in range(starts.size - 1):
-            first: u64 = starts.at(condition)
-            if lines.at(first) != lines.at(starts.at(first_condition)):
-                first_condition = condition
-            reached: u64 = 0
-            for row in range(first, starts.at(condition + 1)):
-                reached |= counts.at(row)
-            for row in range(first, starts.at(condition + 1)):
-                out.put_text(b"BRDA:")
-                put_number(out, lines.at(row), ord(","))
-                put_number(out, condition - first_condition, ord(","))
-                put_number(out, row - starts.at(first_condition), ord(","))
-                if reached:
-                    put_number(out, counts.at(row), ord("\n"))
-                else:
-                    out.put_text(b"-\n")
+    for condition in range(starts.size - 1):
+        first: u64 = starts.at(condition)
+        if lines.at(first) != lines.at(starts.at(first_condition)):
+            first_condition = condition
+        reached: u64 = 0
+        for row in range(first, starts.at(condition + 1)):
+            reached |= counts.at(row)
+        for row in range(first, starts.at(condition + 1)):
+            out.put_text(b"BRDA:")
+            put_number(out, lines.at(row), ord(","))
+            put_number(out, condition - first_condition, ord(","))
+            put_number(out, row - starts.at(first_condition), ord(","))
+            if reached:
+                put_number(out, counts.at(row), ord("\n"))
+            else:
+                out.put_text(b"-\n")
     return out.view()
 
 

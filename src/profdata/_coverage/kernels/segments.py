@@ -308,6 +308,12 @@ class Sweep:
         """The lines that have a count, or only those that ran, and their counts."""
         numbers: Column = Column()
         counts: Column = Column()
+        room: u64 = 0
+        index: u64
+        for index in range(0 if only_run else self.spans.size // 3):
+            room += self.spans.at(3 * index + 1) - self.spans.at(3 * index)
+        numbers.reserve(room)
+        counts.reserve(room)
         self.put_lines(numbers, counts, only_run)
         return numbers, counts
 

@@ -15,5 +15,7 @@ cdef class SourceFunction:
     cdef Column rows
     cdef u64 first
     cdef u64 stop
+    # None until `least_names` has found it.
+    cdef str name
 
     cdef bytes symbol(self, u64 row)

@@ -95,21 +95,26 @@ def least_names(
 ) -> list[str]:
     """For each function, the least name among its instantiations that ran, or else among all.
 
-    `names_of` is called once, with the symbols of all those instantiations.
+    `names_of` is called once, with the symbols of those instantiations. A function keeps its name.
     """
     symbols: list[bytes] = []
     ends: Column = Column([0])
     function: SourceFunction
     index: u64
     for function in functions:
-        for index in range(function.first, function.stop):
+        for index in range(function.first, function.stop if function.name is None else 0):
             if function.rows.at(2 * index + 1) or not function.hits:
                 symbols.append(function.symbol(index))
         ends.push(len(symbols))
-    names = names_of(symbols)
-    if len(names) == len(functions):
-        return names
-    return [min(names[ends.at(index) : ends.at(index + 1)]) for index in range(ends.size - 1)]
+    names: list[str] = names_of(symbols) if symbols else []
+    least = []
+    for index, function in enumerate(functions):
+        first: u64 = ends.at(index)
+        stop: u64 = ends.at(index + 1)
+        if first < stop:
+            function.name = names[first] if stop == first + 1 else min(names[first:stop])
+        least.append(function.name)
+    return least
 
 
 def lcov_functions(functions: Sequence[SourceFunction], names: list[str]) -> memoryview:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.functions import cache
-from profdata._base.hints import Iterable, Mapping
+from profdata._base.hints import Iterable, Mapping, NamedTuple
 from profdata._base.text import to_bytes, to_text
 from profdata._base.workers import Workers
-from profdata._coverage.model import added
+from profdata._coverage.model import Totals, added
 from profdata._coverage.project.mappings import file_of
 from profdata._coverage.project.model import ProjectFile, Report
+from profdata._coverage.project.names import names_of
 from profdata._coverage.project.paths import SourcePaths
 from profdata._coverage.project.sources import checked_against_source
 from profdata._coverage.project.uniting import united_file
@@ -19,10 +20,20 @@ from profdata._coverage.views import Coverage
 _MOST_PARTS = 32
 
 
+class Needs(NamedTuple):
+    """What the outputs are going to ask for, of the things that take long to find."""
+
+    regions: bool = True
+    """Without them, every file has no regions."""
+    function_names: bool = False
+    """Demangling holds the GIL, so it is best done while another thread computes a file's lines."""
+
+
 class Assembly:
     """Takes the records of lcov files as they are read, and then the mappings."""
 
-    def __init__(self, paths: SourcePaths) -> None:
+    def __init__(self, paths: SourcePaths, needs: Needs) -> None:
+        self._needs = needs
         self._paths = paths
         self._of_recorded = cache(paths.of_recorded)
         self._is_wanted = cache(paths.is_wanted)
@@ -58,18 +69,22 @@ class Assembly:
         mapped = {to_text(path): path for path in self.wanted_of(mappings)}
         root = self._paths.root
 
-        def finished(path: str) -> tuple[ProjectFile, list[Diagnostic]]:
+        def finished(path: str) -> tuple[ProjectFile, Totals, list[Diagnostic]]:
             parts = self._parts.pop(path, [])
             if mappings and path in mapped:
-                parts.append(file_of(mappings.file(mapped[path]), tests.get(mapped[path], {})))
+                view, ran_by = mappings.file(mapped[path]), tests.get(mapped[path], {})
+                parts.append(file_of(view, ran_by, with_regions=self._needs.regions))
             warnings: list[Diagnostic] = []
-            return checked_against_source(united_file(path, parts), root, warnings.append), warnings
+            file = checked_against_source(united_file(path, parts), root, warnings.append)
+            if self._needs.function_names:
+                names_of(file.functions)
+            return file, file.totals(), warnings
 
-        files = []
-        for file, warnings in workers.map(finished, sorted({*mapped, *self._parts})):
+        files, totals = [], []
+        for file, its_totals, warnings in workers.map(finished, sorted({*mapped, *self._parts})):
             for warning in warnings:
                 warn(warning)
             if file.lines.numbers or file.functions:
                 files.append(file)
-        totals = [file.totals() for file in files]
+                totals.append(its_totals)
         return Report(root, files, totals, added(totals), mappings=mappings)

@@ -16,9 +16,11 @@ from profdata._coverage.model import Decision, Extent
 from profdata._coverage.project.model import Branches, ProjectFile, Regions
 
 
-def file_of(file: views.SourceFile, tests: Mapping[str, bytes]) -> ProjectFile:
+def file_of(
+    file: views.SourceFile, tests: Mapping[str, bytes], *, with_regions: bool
+) -> ProjectFile:
     """All that the mappings say of one file."""
-    places = Places(file.coverage.functions, file.members, file.file, None, True)
+    places = Places(file.coverage.functions, file.members, file.file, None, with_regions)
     regions = Regions(*places.regions())
     if file.sweep.is_sum:
         regions = regions._replace(counts=with_other_builds(regions, file.segments))

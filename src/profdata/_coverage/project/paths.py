@@ -143,8 +143,8 @@ class SourcePaths:
                 return self.of_local(os.path.abspath(os.path.join(new, rest)))
         path = path.removeprefix(_WORKING_DIRECTORY)
         # A relative path starts from the root, unless it leads to a file only from where we are.
-        if not os.path.exists(os.path.join(self.root, path)) and os.path.exists(path):
-            path = os.path.abspath(path)
+        if not (os.path.isabs(path) or os.path.exists(os.path.join(self.root, path))):
+            path = os.path.abspath(path) if os.path.exists(path) else path
         return self.of_local(path)
 
     def of_local(self, path: str) -> str:

@@ -4,32 +4,31 @@ from __future__ import annotations
 
 import os
 
-from profdata._base.diagnostics import Diagnostic, ProfileError, Warn
+from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.text import counted
 from profdata._coverage.kernels.report_tables import count_line_feeds
 from profdata._coverage.project.markers import without_marked_code
 from profdata._coverage.project.model import ProjectFile
 from profdata._coverage.project.uniting import with_signatures_joined
 from profdata._coverage.project.unused import without_unused_comments
-from profdata._io.streams import read_as_stored
+from profdata._io.streams import Reader, regular_size
 
 
 def read_source(root: str, path: str) -> tuple[bytes, str]:
     """The content; or nothing, and why."""
     location = os.path.join(root, path)
     # The name comes from a binary or an lcov file, and may be that of a pipe or a device.
-    if not os.path.isfile(location):
+    if (size := regular_size(location)) is None:
         return b"", "the source file is missing"
     try:
-        return read_as_stored(location), ""
-    except ProfileError as problem:
-        return b"", f"the source file cannot be read: {problem.diagnostic.message}"
+        return bytes(Reader().read(location, size)), ""
+    except OSError as cause:
+        return b"", f"the source file cannot be read: {cause.strerror}"
 
 
 def size_of_source(root: str, path: str) -> int:
     """In bytes, or 0 if it is missing."""
-    location = os.path.join(root, path)
-    return os.path.getsize(location) if os.path.isfile(location) else 0
+    return regular_size(os.path.join(root, path)) or 0
 
 
 def shortfall(file: ProjectFile, content: bytes) -> str:

@@ -24,7 +24,7 @@ from profdata._native.rows import gathered
 def united_file(path: str, parts: Sequence[ProjectFile]) -> ProjectFile:
     """The counts do not depend on the order of the parts. At most one is from mappings."""
     if len(parts) == 1:
-        return parts[0]._replace(path=path)
+        return parts[0] if parts[0].path == path else parts[0]._replace(path=path)
     return ProjectFile(
         path,
         united_table([part.lines for part in parts]),
