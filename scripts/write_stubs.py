@@ -59,6 +59,7 @@ def declarations(module: str) -> Declarations:
     found = Declarations()
     pxd = SOURCES / f"{module.replace('.', '/')}.pxd"
     text = re.sub(r"#.*", "", pxd.read_text(encoding="utf-8")) if pxd.exists() else ""
+    text = re.sub(r' "\w+" (?=\()', "", text)  # A function may have a name of its own in C.
     for source, names in re.findall(r"^from (\S+) cimport (\([^)]*|.*)", text, re.M):
         known = declarations(source).types
         found.types |= {name: known[name] for name in re.findall(r"\w+", names) if name in known}

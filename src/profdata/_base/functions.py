@@ -16,7 +16,12 @@ else:
     def lru_cache(maxsize):
         def decorate(function):
             # The last argument is the class of what `cache_info` gives.
-            return _lru_cache_wrapper(function, maxsize, False, lambda *figures: figures)
+            cached = _lru_cache_wrapper(function, maxsize, False, lambda *figures: figures)
+            # Pickle finds a function by its module and name.
+            for name in ("__module__", "__qualname__"):
+                setattr(cached, name, getattr(function, name, None))
+            cached.__wrapped__ = function
+            return cached
 
         return decorate
 

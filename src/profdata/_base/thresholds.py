@@ -14,6 +14,9 @@ FILES_READ_TOGETHER = 256
 READ_AT_ONCE_BYTES = 16 << 20
 """A larger file may be an archive that does not fit in memory, so its start is looked at first."""
 
+MAPPED_FILE_BYTES = 2 << 20
+"""From this size on, mapping a file repays the look at its start."""
+
 NAMES_SORTED_ON_TWO_THREADS = 10_000
 """From this many names on, each of two threads sorts a part of them."""
 

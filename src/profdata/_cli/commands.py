@@ -6,7 +6,6 @@ from profdata._base.hints import Any, Callable, NamedTuple, TypeVar
 from profdata._cli import process
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
-from profdata._io.inputs import size_of_first
 
 _Arguments = TypeVar("_Arguments", bound=CommandArguments)
 
@@ -30,7 +29,7 @@ def _merge() -> Program:
     from profdata._cli.options.merge import MergeArguments
 
     def run(arguments: MergeArguments, console: Console) -> None:
-        process.fault_in_ahead(size_of_first(arguments.files), arguments.num_threads)
+        process.expect_profiles(arguments.files, arguments.num_threads)
         from profdata._cli import merge
 
         merge.run(arguments, console)
@@ -42,7 +41,7 @@ def _show() -> Program:
     from profdata._cli.options.show import ShowArguments
 
     def run(arguments: ShowArguments, console: Console) -> None:
-        process.fault_in_ahead(size_of_first(arguments.files))
+        process.expect_profiles(arguments.files)
         from profdata._cli import show
 
         show.run(arguments, console)
@@ -54,7 +53,7 @@ def _overlap() -> Program:
     from profdata._cli.options.overlap import OverlapArguments
 
     def run(arguments: OverlapArguments, console: Console) -> None:
-        process.fault_in_ahead(size_of_first(arguments.files))
+        process.expect_profiles(arguments.files)
         from profdata._cli import overlap
 
         overlap.run(arguments, console)

@@ -11,14 +11,19 @@ import os
 import sys
 
 from profdata._base import optional, thresholds
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Callable, Sequence
 from profdata._base.workers import Workers, start_timer
+from profdata._io.inputs import size_of_first
+from profdata._io.mapped import allow_mapping
 from profdata._io.output import remove_unfinished
 from profdata._native import heap
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import NoReturn
+
+    from profdata._instr.formats import layouts
+else:
+    layouts = optional.later("profdata._instr.formats.layouts")
 
 INTERRUPTED = 128 + signal.SIGINT
 """The status after Ctrl-C."""
@@ -39,12 +44,14 @@ _WINDOWS_ESCAPES = 4
 _MOST_FAULTED_AHEAD = 24 << 20
 _HEAP_PER_INPUT_BYTE = 20
 
+_prepared: list[bool] = []
 _received: list[int] = []
 _faulting: list[Callable[[], None]] = []
 
 
 def prepare() -> None:
     """Set the process up. From here on, a signal that would end it unwinds it, as Ctrl-C does."""
+    _prepared.append(True)
     heap.use_huge_pages()
     _allow_escape_sequences()
     left_alone = {getattr(signal, name, 0) for name in _SIGNALS_LEFT_ALONE}
@@ -72,14 +79,18 @@ def _unwind(number: int, frame: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def fault_in_ahead(input_size: int, threads: int = 0) -> None:
-    """Have an idle core make ready the memory that so large an input is about to need.
+def expect_profiles(names: Sequence[str], threads: int = 0) -> None:
+    """Get ready to read these profiles, in a command that writes nothing while it reads them.
 
-    This goes on while the command's code is imported, which can use only one core.
+    An idle core makes ready the memory that so large an input is about to need. This goes on while
+    the command's code is imported, which can use only one core.
     """
-    size = min(_HEAP_PER_INPUT_BYTE * input_size, _MOST_FAULTED_AHEAD)
+    if not _prepared:
+        return
+    size = min(_HEAP_PER_INPUT_BYTE * size_of_first(names), _MOST_FAULTED_AHEAD)
     if size >= thresholds.HEAP_FAULTED_AHEAD_BYTES and Workers(threads).count > 1:
         _faulting.append(start_timer(lambda: heap.fault_in(size)))
+    allow_mapping(layouts.INDEXED_MAGIC.to_bytes(8, "little"))
 
 
 def collect_cycles() -> None:

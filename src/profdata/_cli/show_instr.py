@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.functions import partial
-from profdata._base.hints import Callable, Iterable
+from profdata._base.hints import TYPE_CHECKING, Callable, Iterable
 from profdata._base.text import to_bytes
 from profdata._cli.console import Console, ReportPart
 from profdata._cli.operands import speller
 from profdata._cli.options.show import ShowArguments
 from profdata._core.summary import DEFAULT_CUTOFFS
-from profdata._instr.formats.text import encode_records
 from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.reports.choice import Choice, Query
 from profdata._instr.reports.show import show_records, show_text
-from profdata._instr.reports.show_json import show_json
 from profdata._pipeline.reading import Operand
+
+if TYPE_CHECKING:
+    from profdata._instr.formats import text
+    from profdata._instr.reports import show_json
+else:
+    text = optional.later("profdata._instr.formats.text")
+    show_json = optional.later("profdata._instr.reports.show_json")
 
 _KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
 
@@ -29,9 +35,9 @@ def report(arguments: ShowArguments, operand: Operand, console: Console) -> list
         message = f"no function's name contains '{arguments.function}'"
         console.warn(Diagnostic("no-match", message, file=operand.name))
     if arguments.show_format == "json":
-        return [show_json(choice)]
+        return [show_json.show_json(choice)]
     if arguments.text:
-        return [show_records(choice, encode_records).view()]
+        return [show_records(choice, text.encode_records).view()]
     return [partial(_write_each, show_text(choice, console.warn, operand.workers))]
 
 

@@ -9,6 +9,7 @@ from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, amended
 from profdata._base.functions import partial
 from profdata._base.hints import TYPE_CHECKING, Callable, Iterator
 from profdata._io.inputs import Input
+from profdata._io.mapped import mapped
 from profdata._io.names import file_error, is_url, without_file_scheme, without_secrets
 from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, is_empty_tar, packing_of
 from profdata._io.streams import Reader, open_stream
@@ -152,7 +153,7 @@ def _open_large(
             # Reading through the buffer would copy the whole file to put its start in front.
             with io.FileIO(stream.fileno(), closefd=False) as file:
                 file.seek(0)
-                return memoryview(file.readall())
+                return mapped(file, given.name, given.size) or memoryview(file.readall())
     except BaseException:
         stream.close()
         raise

@@ -178,7 +178,7 @@ def refuse_to_overwrite(inputs: Iterable[str], output: str) -> None:
 def files_at_risk(name: str, output: str) -> list[str]:
     """The name itself or, for a folder that may hold the output, the files below it."""
     name, output = without_file_scheme(name), without_file_scheme(output)
-    name = remote.local_path(name) or name
+    name = (is_url(name) and remote.local_path(name)) or name
     if is_url(name):
         may_hold = is_url(output) and not is_web_url(name)
     else:

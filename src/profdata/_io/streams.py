@@ -14,6 +14,7 @@ import sys
 
 from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING
+from profdata._io.mapped import mapped
 from profdata._io.names import (
     STANDARD_STREAM,
     file_error,
@@ -118,20 +119,19 @@ def regular_size(path: str) -> int | None:
 
 
 class Reader:
-    """Reads local files into one reused buffer, which saves faulting in new pages for each.
-
-    Mapping a file is no faster, and would crash when a running test shrinks it.
-    """
+    """Reads local files into one reused buffer, which saves faulting in new pages for each."""
 
     def __init__(self) -> None:
         self._buffer = memoryview(bytearray())
 
     def read(self, path: str, size: int) -> memoryview:
         """The content holds until the next call. `size` is what the file had when it was listed."""
-        if len(self._buffer) <= size:
-            self._buffer = memoryview(b"")  # This frees the old buffer first.
-            self._buffer = memoryview(bytearray(size + size // 32 + 1))
         with io.FileIO(path) as file:
+            if whole := mapped(file, path, size):
+                return whole
+            if len(self._buffer) <= size:
+                self._buffer = memoryview(b"")  # This frees the old buffer first.
+                self._buffer = memoryview(bytearray(size + size // 32 + 1))
             filled = file.readinto(self._buffer) or 0
             if filled == size:
                 return self._buffer[:size].toreadonly()

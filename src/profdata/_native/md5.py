@@ -10,8 +10,10 @@ from cython.cimports.profdata._native.buffer import store
 from cython.cimports.profdata._native.checks import Bytes, u8, u32, u64
 from cython.cimports.profdata._native.cursor import load_u32
 from cython.cimports.profdata._native.md5 import LANES, Blocks, PerLane, States, Words32
+from cython.cimports.profdata._native.wide import has_wide_vectors
 
 FIRST_STATE = cython.declare(u32[4], [0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476])
+HAS_WIDE_VECTORS = cython.declare(cython.bint, has_wide_vectors())
 SINES = cython.declare(u32[64])
 for _step in range(64):
     SINES[_step] = cython.cast(u32, fabs(sin(_step + 1)) * 4294967296.0)
@@ -89,6 +91,11 @@ def digest_blocks(states: Words32, blocks: Words32, lanes: cython.int) -> cython
             states[i * LANES + lane] += state[i * LANES + lane]
 
 
+def digest_wide(states: Words32, blocks: Words32) -> cython.void:
+    """The same in AVX2, by the declaration in wide.pxd. Only for a processor that has that."""
+    digest_blocks(states, blocks, LANES)
+
+
 @cython.cfunc
 @cython.inline
 @cython.nogil
@@ -163,7 +170,10 @@ def hash_names(
             is_last[lane] = name < count and load_block(
                 cython.address(block[lane]), text + starts[name], lengths[name], progress[lane]
             )
-        digest_blocks(state, block, LANES)
+        if HAS_WIDE_VECTORS:
+            digest_wide(state, block)
+        else:
+            digest_blocks(state, block, LANES)
         for lane in range(LANES):
             progress[lane] += 64
             if is_last[lane]:

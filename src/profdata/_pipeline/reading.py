@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from profdata._base import thresholds
+from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, InFile, ProfileError, Warn, amended, error
-from profdata._base.hints import NamedTuple, Sequence, TypeVar
+from profdata._base.hints import TYPE_CHECKING, NamedTuple, Sequence, TypeVar
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings
@@ -18,8 +18,12 @@ from profdata._labels.block import read_labels
 from profdata._labels.model import Labels
 from profdata._pipeline.decode import Decoder, recognise, start_check, without_byte_order_mark
 from profdata._pipeline.families import CONTAINERS, DEFAULT_FAMILY, FAMILIES, noun_of
-from profdata._pipeline.fold import FoldOptions
-from profdata._pipeline.merging import MergeOptions, merge_inputs
+
+if TYPE_CHECKING:
+    from profdata._pipeline import fold, merging
+else:
+    fold = optional.later("profdata._pipeline.fold")
+    merging = optional.later("profdata._pipeline.merging")
 
 _Model = TypeVar("_Model", bound=Model)
 
@@ -54,8 +58,9 @@ class Operand:
         if not inputs:
             raise error("no-inputs", "the folder holds no files", file=self.name)
         if self.content is None:
-            fold = FoldOptions(options.family, settings=options.settings)
-            self._merged = merge_inputs(inputs, MergeOptions(fold, options.workers), warn)
+            folding = fold.FoldOptions(options.family, settings=options.settings)
+            how = merging.MergeOptions(folding, options.workers)
+            self._merged = merging.merge_inputs(inputs, how, warn)
 
     @property
     def families(self) -> list[str]:

@@ -66,6 +66,7 @@ def fold_on_threads(
                     fold.add_to(accumulator, options, workers, threads_per_archive)
                     continue
                 accumulator.add(given.name, opened, given.weight, position)
+                del opened  # If it is mapped, it should not be in memory beside the next one.
                 if advance:
                     advance(1, given.size, 0)
         finally:

@@ -14,6 +14,7 @@ from profdata._base.functions import partial
 from profdata._base.workers import Workers
 
 AHEAD = cython.declare(u64, 8)
+PAGE = cython.declare(u64, 4096)
 # Room for the sections that follow the table, so that the buffer need not move for them.
 SLACK = cython.declare(u64, 1 << 20)
 
@@ -52,7 +53,9 @@ class TableWriter:
         """Write the buckets, then their offsets. Return where the offsets' header starts."""
         with cython.nogil:
             self.list_items()
-            self.lay_out_buckets()
+            end: u64 = self.make_room()
+        middle: u64 = self.out.size + (end - self.out.size) // 3
+        workers.run_all([partial(self.lay_out, middle), partial(self.fault_in, middle, end)])
         count: u64 = self.hashes.size
         halves = [(0, count // 2), (count // 2, count)]
         workers.run_all([partial(self.write_items, *half) for half in halves])
@@ -74,6 +77,10 @@ class TableWriter:
         self.first_rows.reserve(rows + 1)
         self.hashes.reserve(rows)
         self.sizes.reserve(rows)
+        extras: u64 = 0
+        extras_vary: cython.bint = (
+            self.records.bitmaps.size or self.records.uniforms.size or self.records.site_kinds.size
+        )
         row: u64
         for row in range(rows):
             if row + 2 * AHEAD < rows:
@@ -85,40 +92,67 @@ class TableWriter:
                 self.first_rows.push(row)
                 self.hashes.push(self.records.names.hash_of(name))
                 self.sizes.push(ITEM_HEAD + self.records.names.length_of(name))
-            self.sizes.span(self.sizes.size - 1, 1)[0] += self.record_size(row)
+            if extras_vary or not row:
+                extras = self.size_of_extras(row)
+            words: u64 = 1 + self.form.counter_count + extent(self.records.counter_starts, row)
+            self.sizes.span(self.sizes.size - 1, 1)[0] += 8 * words + extras
         return self.first_rows.push(rows)
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=True)
-    def record_size(self, row: u64) -> u64:
-        """All but the counters are measured by writing them and taking them back."""
+    def size_of_extras(self, row: u64) -> u64:
+        """What follows the counters is measured by writing it and taking it back."""
         start: u64 = self.out.size
         self.write_extras(row, self.out)
         extras: u64 = self.out.size - start
         self.out.size = start
-        return 8 * (1 + self.form.counter_count + extent(self.records.counter_starts, row)) + extras
+        return extras
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def make_room(self) -> u64:
+        """Return how far in `out` the items will reach at least."""
+        total: u64 = 0
+        item: u64
+        for item in range(self.sizes.size):
+            total += self.sizes.at(item)
+        self.out.reserve(total + 10 * buckets_for(self.hashes.size) + SLACK)
+        return self.out.size + total
+
+    def fault_in(self, start: u64, stop: u64) -> None:
+        """Threads that write all over new memory would each clear the same pages, one in vain."""
+        with cython.nogil:
+            while start < min(stop, self.out.capacity):
+                self.out.data[start] = 0
+                start += PAGE
+
+    def lay_out(self, faulted_until: u64) -> None:
+        self.fault_in(self.out.size, faulted_until)
+        with cython.nogil:
+            self.lay_out_buckets()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def lay_out_buckets(self) -> cython.int:
-        """Make room for the buckets, each with its length in front. Fill `places` and `heads`."""
+        """Place the buckets, each with its length in front. Fill `places` and `heads`."""
         buckets: u64 = buckets_for(self.hashes.size)
         self.heads.grow_to(buckets, 0)
         self.lengths.grow_to(buckets, 0)
         heads: Words = self.heads.span(0, buckets)
         lengths: Words = self.lengths.span(0, buckets)
-        total: u64 = 0
         item: u64
         bucket: u64
         for item in range(self.hashes.size):
+            bucket = self.hashes.at(min(item + 2 * AHEAD, self.hashes.size - 1)) & buckets - 1
+            prefetch(heads + bucket)
+            prefetch(lengths + bucket)
             bucket = self.hashes.at(item) & buckets - 1
             heads[bucket] += self.sizes.at(item)
             lengths[bucket] += 1
-            total += self.sizes.at(item)
-        self.out.reserve(total + 10 * buckets + SLACK)
 
         end: u64 = self.out.size
         for bucket in range(buckets):
@@ -132,6 +166,8 @@ class TableWriter:
         self.places.grow_to(self.hashes.size, 0)
         index: u64
         for index in range(self.order.size):
+            item = self.order.at(min(index + 2 * AHEAD, self.order.size - 1))
+            prefetch(heads + (self.hashes.at(item) & buckets - 1))
             item = self.order.at(index)
             bucket = self.hashes.at(item) & buckets - 1
             heads[bucket] -= self.sizes.at(item)

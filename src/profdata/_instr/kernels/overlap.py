@@ -11,8 +11,11 @@ from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._instr.kernels.records import Records, extent
 from cython.cimports.profdata._native.checks import ABSENT, MAX, u64
 from cython.cimports.profdata._native.column import Column, Words
-from cython.cimports.profdata._native.pairs import PairIndex
+from cython.cimports.profdata._native.pairs import PairIndex, mix
+from cython.cimports.profdata._native.prefetch import prefetch
 from cython.cimports.profdata._native.sorting import sort_pairs
+
+AHEAD = cython.declare(u64, 16)
 
 # What became of a test row. An idle one never ran, and has a name that the base knows.
 MATCHED = cython.declare(u64, 0)
@@ -122,9 +125,11 @@ class Side:
         index: u64
         channel: u64
         with cython.nogil:
-            for index in range(rows.size):
-                for channel in range(self.sums.width):
-                    totals.add(0, channel, self.sums.at(rows.at(index), channel))
+            for channel in range(self.sums.width):
+                total: cython.double = 0
+                for index in range(rows.size):
+                    total += self.sums.at(rows.at(index), channel)
+                totals.add(0, channel, total)
         return totals
 
 
@@ -188,6 +193,9 @@ def index_functions(records: Records) -> PairIndex:
     with cython.nogil:
         functions.make_room(records.hash.size)
         for row in range(records.hash.size):
+            ahead: u64 = min(row + AHEAD, records.hash.size - 1)
+            mixed: u64 = mix(records.name.at(ahead), records.hash.at(ahead))
+            prefetch(functions.slots.items + (mixed & functions.mask))
             functions.intern(records.name.at(row), records.hash.at(row))
     return functions
 

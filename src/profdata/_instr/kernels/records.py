@@ -387,3 +387,13 @@ def has_repeated_name(records: Records) -> bool:
         if records.name.at(row) == records.name.at(row - 1):
             return True
     return False
+
+
+def has_repeated_function(records: Records) -> bool:
+    """Whether some name and hash have several records. Those must be adjacent."""
+    row: u64
+    for row in range(1, records.name.size):
+        is_same_name: cython.bint = records.name.at(row) == records.name.at(row - 1)
+        if is_same_name and records.hash.at(row) == records.hash.at(row - 1):
+            return True
+    return False

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _OUTCOMES: tuple[Outcome, ...] = ("matched", "idle", "mismatched", "only-in-test")
 CHANNELS = 1 + len(VALUE_KINDS)
 """Figures are kept for the counters, and for each kind of value."""
-_ZEROS = [0.0] * CHANNELS
 
 
 class Figures(NamedTuple):
@@ -52,6 +51,7 @@ class InstrOverlap:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
+        self._zeros = [0.0] * len(comparison.base_totals[0])
         self.base: Records = comparison.base.records
         self.test: Records = comparison.test.records
         self._only_in_base: Column = comparison.rows_only_in_base()
@@ -81,7 +81,7 @@ class InstrOverlap:
         comparison = self._comparison
         base_row = comparison.base_rows[row]
         figures = _by_channel(
-            comparison.base.sums[base_row] if base_row < len(self.base) else _ZEROS,
+            comparison.base.sums[base_row] if base_row < len(self.base) else self._zeros,
             comparison.test.sums[row],
             comparison.overlaps[row],
         )
@@ -91,7 +91,7 @@ class InstrOverlap:
         """The figures of the test's functions, then of those whose name only the base has."""
         yield from map(self.function, range(len(self.test)))
         for row in self._only_in_base:
-            figures = _by_channel(self._comparison.base.sums[row], _ZEROS, _ZEROS)
+            figures = _by_channel(self._comparison.base.sums[row], self._zeros, self._zeros)
             yield _function(self.base, row, "only-in-base", *figures)
 
 

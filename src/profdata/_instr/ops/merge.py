@@ -10,7 +10,7 @@ from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import NameOf
 from profdata._instr.kernels.adding import Placement, RecordSum
-from profdata._instr.kernels.records import Records, order_hashes
+from profdata._instr.kernels.records import Records, has_repeated_function, order_hashes
 from profdata._instr.model.bitmaps import BitmapLayout
 from profdata._instr.model.kinds import FLAGS, IR, KIND_IS_NAMED
 from profdata._instr.model.producers import Producer
@@ -35,7 +35,11 @@ class InstrSum:
     """
 
     def __init__(self, names: Names | None = None, limits: TraceLimits | None = None) -> None:
-        self._records = RecordSum(Names() if names is None else names, KIND_IS_NAMED)
+        self._names = Names() if names is None else names
+        self._sum = RecordSum(self._names, KIND_IS_NAMED)
+        # A lone table needs no adding, so the first waits, with its position, for a second.
+        self._waiting: tuple[Records, int] | None = None
+        self._is_empty = True
         self._traces = TraceSample(limits or TraceLimits())
         self._flags = 0
         self._first_of_kind: dict[tuple[int, bool], int] = {}
@@ -48,7 +52,16 @@ class InstrSum:
         self._placements: Recent[Placement] = Recent(thresholds.CACHED_PLACEMENT_ROWS)
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_placements": Recent(thresholds.CACHED_PLACEMENT_ROWS)}
+        whole = {"_sum": self._records, "_placements": Recent(thresholds.CACHED_PLACEMENT_ROWS)}
+        return self.__dict__ | whole
+
+    @property
+    def _records(self) -> RecordSum:
+        """The sum of all tables so far, for a caller that may add to it."""
+        waiting, self._waiting, self._is_empty = self._waiting, None, False
+        if waiting:
+            self._add_table(waiting[0], 1, waiting[1])
+        return self._sum
 
     def add(self, model: InstrModel, weight: int, position: int) -> None:
         for table in model.tables:
@@ -67,8 +80,12 @@ class InstrSum:
         self._vtable_names |= model.vtable_names
 
     def _add_table(self, table: Records, weight: int, position: int) -> None:
-        key = table.module_key
-        placement = self._records.add(table, weight, position, self._placements.take(key))
+        # Values need the sum's sorting and its limit.
+        if self._is_empty and weight == 1 and table.names is self._names and not len(table.values):
+            self._waiting, self._is_empty = (table, position), False
+            return
+        total, key = self._records, table.module_key
+        placement = total.add(table, weight, position, self._placements.take(key))
         if key is not None and placement is not None:
             self._placements.keep(key, placement, len(table) + 1)
 
@@ -98,7 +115,7 @@ class InstrSum:
 
         Each record still remembers the inputs that it came from. `changed` replaces each trace.
         """
-        before, self._records = self._records, RecordSum(records.names, KIND_IS_NAMED)
+        before, self._sum = self._records, RecordSum(records.names, KIND_IS_NAMED)
         self._records.add_rows_of(before, counting(len(records)), records)
         self._placements = Recent(thresholds.CACHED_PLACEMENT_ROWS)
         self._traces.change(changed)
@@ -125,6 +142,11 @@ class InstrSum:
 
     def sorted_records(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> Records:
         """Only the table of `finish`. The sum must not be used again."""
+        if self._waiting:
+            lone, _ = self._waiting
+            lone = lone.select(_in_name_order(lone, counting(len(lone)), workers))
+            if not has_repeated_function(lone):
+                return lone
         total = self._records
         if groups := total.clashes():
             total = clashes.resolve_clashes(total, groups, name_of, warn)

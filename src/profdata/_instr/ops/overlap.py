@@ -48,13 +48,20 @@ def overlap_of_alike(
     base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool
 ) -> InstrOverlap:
     """As `overlap`, for two profiles that `made_alike` has returned."""
+    channels = _channels(base, test)
     base_side, test_side = (
-        Side(real_counts(model, context_sensitive, warn), CHANNELS, wrap=False)
+        Side(real_counts(model, context_sensitive, warn), channels, wrap=False)
         for model in (base, test)
     )
     totals = (side.totals(counting(len(side.records))) for side in (base_side, test_side))
     functions = index_functions(base_side.records)
     return InstrOverlap(Comparison(base_side, test_side, functions, *totals))
+
+
+def _channels(*models: InstrModel) -> int:
+    """Profiles without value sites need figures only for their counters."""
+    has_sites = any(len(table.site_kinds) for model in models for table in model.tables)
+    return CHANNELS if has_sites else 1
 
 
 def real_counts(model: InstrModel, context_sensitive: bool, warn: Warn) -> Records:
@@ -77,11 +84,12 @@ def overlap_as_llvm(
     llvm-profdata takes its totals from one stage, but then scores every record of the test as it is
     stored.
     """
+    channels = _channels(base, test)
     faults: dict[str, bool] = {}
     sides, totals = [], []
     for model in made_alike(base, test):
         records = model.records
-        side = Side(records, CHANNELS, wrap=True)
+        side = Side(records, channels, wrap=True)
         rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
         found = {
             "mixes context-sensitive and other records": len(rows) < len(records),
@@ -96,7 +104,7 @@ def overlap_as_llvm(
         faults["does not add up the test's repeated records"] = True
     functions = index_functions(base_side.records)
     if len(functions) < len(base_side.records):
-        base_side = Side(added_up(base_side.records, warn), CHANNELS, wrap=True)
+        base_side = Side(added_up(base_side.records, warn), channels, wrap=True)
         functions = index_functions(base_side.records)
     comparison = Comparison(base_side, test_side, functions, *totals)
     if comparison.met_repeated_values():
