@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from profdata._base.workers import Workers
 from profdata._sample.model.trees import SampleLine, model_from_trees
 from profdata._sample.ops.merge import SampleSum
+from support.generated import context_samples, nested_samples
 from support.sample import (
     MAX,
     SAMPLES,
@@ -110,6 +112,32 @@ def test_any_grouping_equals_adding_one_by_one(probes, contexts):
         assert grouped(inputs, rng)[0] == write(read(write(result, use_md5=True)))
 
     check()
+
+
+@pytest.mark.usefixtures("zero_thresholds")
+@pytest.mark.parametrize("generate", [nested_samples, context_samples])
+@pytest.mark.parametrize("probes", [False, True])
+@pytest.mark.parametrize("count", [1, 3, 40])
+def test_threads_that_share_the_last_pass_equal_adding_one_by_one(generate, probes, count):
+    names = [f"f{number}" for number in range(200)]
+    weights = [3, 1, 2**50]
+    inputs = [
+        (read(generate(seed, names, probes=probes).encode()), weights[seed % 3])
+        for seed in range(count)
+    ]
+    expected = {}
+    total = SampleSum()
+    for position, (model, weight) in enumerate(inputs):
+        total.add(model, weight, position)
+        for tree in trees(model):
+            key = tree.name, tree.callers
+            expected[key] = plus(expected.get(key), tree, weight)
+    warnings, warnings_of_one_thread = [], []
+    result = total.finish("input-{}".format, warnings.append, Workers(4))
+    assert trees(result) == trees(model_from_trees(expected.values()))
+    assert write(result) == write(merged(*inputs, warn=warnings_of_one_thread.append))
+    assert warnings == warnings_of_one_thread
+    assert bool(warnings) == (count > 1)
 
 
 def test_inputs_of_very_different_sizes_add_up():

@@ -29,6 +29,15 @@ RECORDS_IN_A_PIECE = 4_000
 RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many functions on, a second thread computes the summary and writes some records."""
 
+HELD_SAMPLE_BYTES = 256 << 20
+"""All threads together may hold this much of their sample inputs, to add many in one pass."""
+
+SAMPLE_BYTES_ADDED_ON_THREADS = 4 << 20
+"""From this size of the inputs on, all threads share the last pass."""
+
+SAMPLE_ROWS_IN_A_BLOCK = 8192
+"""Each of those threads then takes this many rows of the result at a time."""
+
 HEAP_FAULTED_AHEAD_BYTES = 4 << 20
 """To have less memory made ready does not repay a thread."""
 
@@ -63,4 +72,4 @@ REGIONS_IN_A_PIECE = 30_000
 """A JSON export writes a file's expansions in pieces of about this many regions, or 1 MB."""
 
 FUNCTIONS_IN_A_PIECE = 500
-"""It writes the list of functions in pieces of this many."""
+"""It writes the list of functions in pieces of this many, and a sum of samples adds them so."""

@@ -1,4 +1,8 @@
-"""Adds two sample tables into a third, in one pass from front to back."""
+"""Adds several partial sums into a new one, in one pass that threads can share.
+
+Each input is read once and the sum is written once. Adding them in pairs would write the rows of
+the large ones again and again, each time into memory that the system must first clear.
+"""
 
 from __future__ import annotations
 
@@ -13,435 +17,506 @@ from cython.cimports.profdata._native.checks import (
 )
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.prefetch import prefetch
-from cython.cimports.profdata._native.sorting import sort_pairs
-from cython.cimports.profdata._sample.kernels.builder import SampleBuilder
+from cython.cimports.profdata._sample.kernels.addends import (
+    GROUP_WORDS,
+    AddendRow,
+    Addends,
+    Group,
+    Groups,
+    Numbering,
+    first_input_of,
+    lines_in,
+    name_in_sum,
+    records_in,
+    tallies_in,
+)
+from cython.cimports.profdata._sample.kernels.adding import Rest, Rests
+from cython.cimports.profdata._sample.kernels.order import Order
 from cython.cimports.profdata._sample.kernels.partial_sum import (
     HISTORY_WORDS,
     History,
     HistoryRow,
     PartialSum,
+    culprit,
     weigh,
 )
+from cython.cimports.profdata._sample.kernels.room import Room
 from cython.cimports.profdata._sample.kernels.table import (
     LINE_WORDS,
-    NO_CALLERS,
     RECORD_WORDS,
     TALLY_WORDS,
     Line,
     LineRow,
     Range,
-    Record,
     RecordRow,
     SampleTable,
+    Tally,
     TallyRow,
-    row_number,
     size_of,
 )
 
-AHEAD = cython.declare(u64, 4)
-# Stands in for the side that lacks a record.
-NOTHING = cython.declare(Record)
+from profdata._base import thresholds
+from profdata._base.workers import Workers
+from profdata._native.column import filled
+from profdata._sample.kernels.addends import function_groups
+from profdata._sample.kernels.room import rows_to_reserve
+
+AHEAD = cython.declare(u64, 2)
 
 
-@cython.cfunc
-def emptied(spare: Column, least: u64) -> Column:
-    """An empty column with room for `least` words: `spare` itself, if it is large enough.
+def partial_sum_of(parts: list[PartialSum], numbering: Numbering) -> PartialSum:
+    """A sum that can be added to others, with each record's history."""
+    addition: Addition = Addition(parts, numbering, 1)
+    total: PartialSum = PartialSum(addition.table, addition.addends.checksums)
+    rows: u64 = addition.table.records.capacity // RECORD_WORDS
+    total.histories.reserve(rows * HISTORY_WORDS)
+    adder: Adder = Adder(addition, total.histories)
+    adder.run()
+    total.histories.size = addition.table.records.size // RECORD_WORDS * HISTORY_WORDS
+    total.has_variants = (
+        addition.addends.has_variants or addition.functions.has_variants or adder.sites.has_variants
+    )
+    return total
 
-    A new one gets twice that room, enough for both sides. Pages that stay unused cost nothing.
-    """
-    if spare.capacity < least:
-        spare = Column()
-        spare.reserve(2 * least)
-    spare.size = 0
-    return spare
+
+def table_of(
+    parts: list[PartialSum], numbering: Numbering, hashed: cython.bint, workers: Workers
+) -> tuple[SampleTable, list[tuple[int, bytes]]]:
+    """The sorted sum of parts that cannot have variants, and the functions in which a count
+    saturated, each with the position of the input to blame."""
+    is_large = sum([part.size for part in parts]) >= thresholds.SAMPLE_BYTES_ADDED_ON_THREADS
+    threads = workers.count if is_large else 1
+    addition: Addition = Addition(parts, numbering, threads)
+    table: SampleTable = addition.table
+    table.hashed = hashed
+    workers.run_all([Adder(addition, None).run for _ in range(threads)])
+    overflows = [(position, table.title(index)) for index, position in addition.overflows]
+    order: Order = Order(table)
+    with cython.nogil:
+        order.sort_functions()
+    return table, overflows
+
+
+@cython.final
+@cython.cclass
+class Addition:
+    """What the threads of one pass share."""
+
+    addends: Addends
+    functions: Groups
+    table: SampleTable
+    block: u64
+    # The index of the first function that no thread has taken, and how many one takes at a time.
+    taken: u64
+    at_a_time: u64
+    # The index of each function in which a count saturated, and the input to blame.
+    overflows: list
+
+    def __init__(self, parts: list[PartialSum], numbering: Numbering, threads: u64) -> None:
+        self.addends = Addends(parts, numbering)
+        self.functions = function_groups(self.addends, numbering)
+        self.table = SampleTable(numbering.names, False)
+        self.table.frames = numbering.frames
+        self.table.functions = filled(self.functions.count(), 0)
+        self.block = max(thresholds.SAMPLE_ROWS_IN_A_BLOCK, 32) if threads > 1 else 0
+        self.at_a_time = max(thresholds.FUNCTIONS_IN_A_PIECE, 1)
+        self.overflows = []
+        records: u64 = 0
+        lines: u64 = 0
+        tallies: u64 = 0
+        index: u64
+        for index in range(self.addends.count):
+            records += self.addends.each[index].record_count
+            lines += self.addends.each[index].line_count
+            tallies += self.addends.each[index].tally_count
+        # The sum has at most its inputs' rows. Pages that stay unused are never touched.
+        self.table.records.reserve(rows_to_reserve(records, threads, self.block) * RECORD_WORDS)
+        self.table.lines.reserve(rows_to_reserve(lines, threads, self.block) * LINE_WORDS)
+        self.table.tallies.reserve(rows_to_reserve(tallies, threads, self.block) * TALLY_WORDS)
 
 
 @cython.final
 @cython.cclass
 class Adder:
-    """Adds two partial sums.
+    """The work of one thread. Without `histories`, it puts each record's rows in table order."""
 
-    The left one must number its names and frames as `builder` does, and so does the result. The
-    right one may have its own numbers.
-    """
-
-    builder: SampleBuilder
-    left: PartialSum
-    right: PartialSum
-    total: PartialSum
-    # A sum that is no longer needed. The next result reuses its memory.
-    spare: PartialSum
-    is_foreign: cython.bint
+    addition: Addition
+    addends: Addends
+    histories: HistoryRow
+    order: Order
+    records: Room
+    lines: Room
+    tallies: Room
+    # The groups of inlinees that wait to be added.
+    sites: Groups
+    # Whether a count of the present record has saturated; without histories, of the function.
     overflowed: cython.bint
-    # A stack of the right side's records that wait to be added: each one's row, and as its key the
-    # number of its name in `builder`. A function's key has its callers in the low 32 bits.
-    rows: Column
-    keys: Column
-    # For the records of the sum that are still to be filled, their rows on the left and the right.
-    sources: Column
+    # Lines that were multiplied by a weight, and the sums of the first few members' lines.
+    weighted: Column
+    sums: Column
+    rests: Rests
     # For each name, the row of the sum where it was last a call target or a vtable.
     tally_of_name: Column
 
-    def __init__(self, builder: SampleBuilder) -> None:
-        self.builder = builder
-        self.rows = Column()
-        self.keys = Column()
-        self.sources = Column()
+    def __init__(self, addition: Addition, histories: Column | None) -> None:
+        table: SampleTable = addition.table
+        self.addition = addition
+        self.addends = addition.addends
+        if histories is not None:
+            self.histories = cython.cast(HistoryRow, histories.items)
+        self.order = Order(table)
+        self.records = Room(table.records, RECORD_WORDS, addition.block)
+        self.lines = Room(table.lines, LINE_WORDS, addition.block)
+        self.tallies = Room(table.tallies, TALLY_WORDS, addition.block)
+        self.sites = Groups(addition.addends)
+        self.weighted = Column()
+        self.sums = Column()
         self.tally_of_name = Column()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Adder, (self.builder,)
-
-    def add(self, left: PartialSum | None, right: PartialSum) -> PartialSum:
-        """Return the sum. `left` must not be used again, because its memory is reused."""
-        self.left = self.empty() if left is None else left
-        self.right = right
-        self.total = total = self.empty()
-        self.total.checksums = self.left.checksums | right.checksums
-        self.is_foreign = right.table.names is not self.builder.names
-        if self.is_foreign:
-            self.builder.read_from(right.table)
-            self.builder.mirror_names()
-        self.make_room()
-        with cython.nogil:
-            self.add_functions()
-        if self.spare is None or self.spare.size < self.left.size:
-            self.spare = self.left
-        self.left = self.right = self.total = self.builder.source = None
-        return total
-
-    def empty(self) -> PartialSum:
-        table: SampleTable = SampleTable(self.builder.names, False)
-        table.frames = self.builder.frames
-        return PartialSum(table, False)
-
-    def make_room(self) -> None:
-        spare: PartialSum = self.empty()
-        if self.spare is not None and self.spare.size <= self.left.size + self.right.size:
-            spare, self.spare = self.spare, None
-        left: SampleTable = self.left.table
-        right: SampleTable = self.right.table
-        table: SampleTable = self.total.table
-        words: u64 = max(left.records.size, right.records.size)
-        table.records = emptied(spare.table.records, words)
-        self.total.histories = emptied(spare.histories, words // RECORD_WORDS * HISTORY_WORDS)
-        table.lines = emptied(spare.table.lines, max(left.lines.size, right.lines.size))
-        table.tallies = emptied(spare.table.tallies, max(left.tallies.size, right.tallies.size))
+    def run(self) -> None:
+        """Add functions until none is left."""
+        addition: Addition = self.addition
+        count: u64 = addition.functions.count()
+        index: u64
+        try:
+            while addition.taken < count:
+                first: u64 = addition.taken
+                stop: u64 = min(first + addition.at_a_time, count)
+                addition.taken = stop
+                with cython.nogil:
+                    for index in range(first, stop):
+                        self.fetch_ahead(index, stop)
+                        self.add_function(index)
+        finally:
+            addition.taken = count
+        for room in (self.records, self.lines, self.tallies):
+            room.close()
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def name_in_sum(self, name: u64) -> u64:
-        return self.builder.adopt_name(name) if self.is_foreign else name
+    def fetch_ahead(self, index: u64, stop: u64) -> cython.int:
+        """Load the next functions early, since they are not visited in stored order."""
+        if index + 2 * AHEAD >= stop:
+            return 0
+        members: Words = self.addition.functions.members.items
+        group: Group = self.addition.functions.group(index + 2 * AHEAD)[0]
+        at: u64
+        step: u64
+        for at in range(group.first, group.stop):
+            record: RecordRow = self.addends.record(members[at])
+            prefetch(record)
+            prefetch(cython.address(record.inlinees.stop))
+        group = self.addition.functions.group(index + AHEAD)[0]
+        for at in range(group.first, group.stop):
+            addend: AddendRow = self.addends.of(members[at])
+            record = self.addends.record(members[at])
+            for step in range(3):
+                prefetch(addend.lines + record.lines.start + 4 * step)
+                prefetch(addend.tallies + record.targets.start + 2 * step)
+                prefetch(addend.records + record.inlinees.start + step)
+        return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_functions(self) -> cython.int:
-        self.rows.size = self.keys.size = self.sources.size = 0
-        count: u64 = self.right.table.functions.size
-        self.rows.push_range(self.right.table.functions, 0, count)
+    def add_function(self, index: u64) -> cython.int:
+        group: Group = self.addition.functions.group(index)[0]
+        row: u64 = self.records.take(1)
+        record: RecordRow = cython.cast(RecordRow, self.records.row(row))
+        record.name, record.location = group.key >> 32, group.key & U32_MAX
+        self.addition.table.functions.put(index, row)
+        self.overflowed = False
+        self.add_record(row, self.addition.functions.members, group.first, group.stop)
+        if self.overflowed and not self.histories:
+            members: Words = self.addition.functions.members.items + group.first
+            history: History = self.history_of(members, group.stop - group.first)
+            with cython.gil:
+                self.addition.overflows.append((index, culprit(cython.address(history))))
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def history_of(self, members: Words, count: u64) -> History:
+        history: History = History(MAX, False, 0, 0)
         index: u64
         for index in range(count):
-            record: RecordRow = self.right.table.function(index)
-            callers: u64 = record.location
-            if self.is_foreign and callers != NO_CALLERS:
-                callers = self.builder.adopt_callers(self.rows.at(index))
-            self.keys.push(self.name_in_sum(record.name) << 32 | callers)
-        sort_pairs(self.keys.span(0, count), self.rows.span(0, count), count)
-
-        done: u64 = 0
-        latest: u64 = ABSENT
-        index = 0
-        while done < self.left.table.functions.size or index < count:
-            left: u64 = ABSENT
-            key: u64 = MAX
-            if done < self.left.table.functions.size:
-                left = self.left.table.functions.at(done)
-                key = (
-                    self.left.table.record(left).name << 32 | self.left.table.record(left).location
-                )
-            right: u64 = ABSENT
-            if index < count and self.keys.at(index) <= key:
-                right = self.rows.at(index)
-                side: cython.int = (
-                    self.compare_variants(left, right) if self.keys.at(index) == key else 1
-                )
-                left = left if side <= 0 else ABSENT
-                right = right if side >= 0 else ABSENT
-                key = self.keys.at(index)
-                self.fetch_ahead(index, count)
-            done += left != ABSENT
-            index += right != ABSENT
-            self.total.has_variants |= key == latest
-            latest = key
-            row: u64 = self.new_records(1)
-            self.total.table.functions.push(row)
-            self.total.table.record(row).name = key >> 32
-            self.total.table.record(row).location = key & U32_MAX
-            self.add_record(row, left, right)
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def fetch_ahead(self, index: u64, count: u64) -> cython.int:
-        """Load the next rows of an input early, since they are not visited in stored order."""
-        if index + 2 * AHEAD >= count or self.right.is_sum():
-            return 0
-        record: RecordRow = self.right.table.record(self.rows.at(index + 2 * AHEAD))
-        prefetch(record)
-        prefetch(cython.address(record.inlinees.stop))
-        record = self.right.table.record(self.rows.at(index + AHEAD))
-        line: u64
-        for line in range(4):
-            prefetch(self.right.table.lines.items + LINE_WORDS * record.lines.start + 8 * line)
-            prefetch(self.right.table.tallies.items + TALLY_WORDS * record.targets.start + 8 * line)
-            prefetch(cython.cast(Words, record + 1) + 8 * line)
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-2)
-    def compare_variants(self, left: u64, right: u64) -> cython.int:
-        """Order two records of one name and location: by checksum, or without one by input."""
-        if not self.total.checksums:
-            return 0
-        first: u64 = self.left.table.record(left).checksum
-        second: u64 = self.right.table.record(right).checksum
-        if not first and not second:
-            first = self.left.first_input(left)
-            second = self.right.first_input(right)
-        return (first > second) - (first < second)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def new_records(self, count: u64) -> u64:
-        """The first of them. The caller gives each its name and location, `add_record` the rest."""
-        first: u64 = self.total.table.records.size // RECORD_WORDS
-        row_number(first + count)
-        self.total.table.records.append_span(count * RECORD_WORDS)
-        self.total.histories.append_span(count * HISTORY_WORDS)
-        return first
+            addend: AddendRow = self.addends.of(members[index])
+            row: u64 = members[index] & U32_MAX
+            history.first_input = min(history.first_input, first_input_of(addend, row))
+            if addend.histories:
+                own: HistoryRow = addend.histories + row
+                weigh(cython.address(history), own.heaviest_total, own.heaviest_input)
+            else:
+                total: u64 = saturating_multiply(addend.records[row].total, addend.weight)
+                weigh(cython.address(history), total, addend.position)
+        return history
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def added(self, left: u64, right: u64) -> u64:
-        total: u64 = left + right * self.right.weight
-        if total < left or product_overflows(right, self.right.weight):
+    def added(self, total: u64, count: u64, weight: u64) -> u64:
+        result: u64 = total + count * weight
+        if result < total or product_overflows(count, weight):
             self.overflowed = True
             return MAX
-        return total
+        return result
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_record(self, row: u64, left_row: u64, right_row: u64) -> cython.int:
-        """Either side may be ABSENT."""
-        left: RecordRow = cython.address(NOTHING)
-        right: RecordRow = cython.address(NOTHING)
-        record: RecordRow = self.total.table.record(row)
-        history: HistoryRow = self.total.history(row)
-        history[0] = History(MAX, False, 0, 0)
-        if left_row != ABSENT:
-            left = self.left.table.record(left_row)
-            history[0] = self.left.history(left_row)[0]
-        record.attributes = left.attributes
-        if right_row != ABSENT:
-            right = self.right.table.record(right_row)
-            if self.right.first_input(right_row) <= history.first_input:
-                history.first_input = self.right.first_input(right_row)
-                record.attributes = right.attributes
-            self.take_history(history, right_row)
-        record.checksum = left.checksum | right.checksum if self.total.checksums else 0
-        self.overflowed = False
-        record.total = self.added(left.total, right.total)
-        record.head = self.added(left.head, right.head)
-        self.add_lines(left.lines, right.lines, cython.address(record.lines))
-        record.targets = record.vtables = record.inlinees = Range(0, 0)
-        if size_of(left.targets) | size_of(right.targets):
-            self.add_tallies(left.targets, right.targets, cython.address(record.targets))
-        if size_of(left.vtables) | size_of(right.vtables):
-            self.add_tallies(left.vtables, right.vtables, cython.address(record.vtables))
-        history.overflowed |= self.overflowed
-        if size_of(left.inlinees) | size_of(right.inlinees):
-            self.add_inlinees(row, left.inlinees, right.inlinees)
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def take_history(self, history: HistoryRow, row: u64) -> cython.int:
-        if self.right.is_sum():
-            other: HistoryRow = self.right.history(row)
-            history.overflowed |= other.overflowed
-            weigh(history, other.heaviest_total, other.heaviest_input)
-        else:
-            total: u64 = saturating_multiply(self.right.table.record(row).total, self.right.weight)
-            weigh(history, total, self.right.position)
-        return 0
+    def add_record(self, row: u64, listed: Column, first: u64, stop: u64) -> cython.int:
+        """Fill a record, which has its name and location, from the members `first:stop`."""
+        record: RecordRow = cython.cast(RecordRow, self.records.row(row))
+        members: Words = listed.span(first, stop - first)
+        count: u64 = stop - first
+        first_input: u64 = MAX
+        lines: u64 = 0
+        targets: u64 = 0
+        vtables: u64 = 0
+        inlinees: u64 = 0
+        index: u64
+        self.overflowed &= not self.histories
+        record.total = record.head = record.checksum = 0
+        for index in range(count):
+            addend: AddendRow = self.addends.of(members[index])
+            source: RecordRow = self.addends.record(members[index])
+            if first_input_of(addend, members[index] & U32_MAX) <= first_input:
+                first_input = first_input_of(addend, members[index] & U32_MAX)
+                record.attributes = source.attributes
+            if addend.histories:
+                self.overflowed |= addend.histories[members[index] & U32_MAX].overflowed != 0
+            record.checksum |= source.checksum if self.addends.checksums else 0
+            record.total = self.added(record.total, source.total, addend.weight)
+            record.head = self.added(record.head, source.head, addend.weight)
+            lines += size_of(source.lines)
+            targets += size_of(source.targets)
+            vtables += size_of(source.vtables)
+            inlinees += size_of(source.inlinees)
+        record.lines = record.targets = record.vtables = record.inlinees = Range(0, 0)
+        if lines:
+            self.add_lines(members, count, lines, cython.address(record.lines))
+        if targets:
+            self.add_tallies(members, count, targets, True, cython.address(record.targets))
+        if vtables:
+            self.add_tallies(members, count, vtables, False, cython.address(record.vtables))
+        if self.histories:
+            self.histories[row] = self.history_of(members, count)
+            self.histories[row].overflowed = self.overflowed
+        return self.add_inlinees(members, count, record) if inlinees else 0
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def add_lines(self, left: Range, right: Range, rows: cython.pointer[Range]) -> cython.int:
-        first: LineRow = self.left.table.lines_in(left)
-        first_end: LineRow = first + size_of(left)
-        second: LineRow = self.right.table.lines_in(right)
-        second_end: LineRow = second + size_of(right)
-        rows.start = self.total.table.line_rows()
-        room: u64 = size_of(left) + size_of(right)
-        lines: LineRow = cython.cast(LineRow, self.total.table.lines.append_span(room * LINE_WORDS))
-        count: u64 = 0
-        while first != first_end and second != second_end:
-            # The processor cannot predict which side has the next line, so use masks, not a branch.
-            takes_first: u64 = first.location <= second.location
-            takes_second: u64 = second.location <= first.location
-            lines[count].location = min(first.location, second.location)
-            lines[count].count = self.added(
-                first.count & -takes_first, second.count & -takes_second
-            )
-            first += takes_first
-            second += takes_second
-            count += 1
-        while first != first_end:
-            lines[count] = first[0]
-            first += 1
-            count += 1
-        while second != second_end:
-            lines[count] = Line(second.location, self.added(0, second.count))
-            second += 1
-            count += 1
-        self.total.table.lines.size -= (room - count) * LINE_WORDS
-        rows.stop = self.total.table.line_rows()
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def add_tallies(self, left: Range, right: Range, rows: cython.pointer[Range]) -> cython.int:
-        rows.start = self.total.table.tally_rows()
-        row: u64
-        for row in range(right.start, right.stop):
-            tally: TallyRow = self.right.table.tally(row)
-            while size_of(left) and self.left.table.tally(left.start).location <= tally.location:
-                self.keep_tally(self.left.table.tally(left.start))
-                left.start += 1
-            self.add_tally(tally, rows.start)
-        for row in range(left.start, left.stop):
-            self.keep_tally(self.left.table.tally(row))
-        rows.stop = self.total.table.tally_rows()
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def keep_tally(self, tally: TallyRow) -> cython.int:
-        if tally.name >= self.tally_of_name.size:
-            self.tally_of_name.grow_to(self.builder.names.index.size, ABSENT)
-        self.tally_of_name.put(tally.name, self.total.table.tally_rows())
-        return self.total.table.push_tally(tally.location, tally.name, tally.count)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def add_tally(self, tally: TallyRow, first_row: u64) -> cython.int:
-        """The left side's tallies up to this location are in the sum, from `first_row` on."""
-        name: u64 = self.name_in_sum(tally.name)
-        row: u64 = self.tally_of_name.at(name) if name < self.tally_of_name.size else ABSENT
-        if first_row <= row < self.total.table.tally_rows():
-            twin: TallyRow = self.total.table.tally(row)
-            if twin.location == tally.location and twin.name == name:
-                twin.count = self.added(twin.count, tally.count)
-                return 0
-        return self.total.table.push_tally(tally.location, name, self.added(0, tally.count))
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def add_inlinees(self, row: u64, left: Range, right: Range) -> cython.int:
-        base: u64 = self.rows.size
-        self.list_inlinees(right)
-        pending: u64 = self.sources.size
-        first: u64 = self.pair_inlinees(left, base)
-        self.rows.size = self.keys.size = base
-        count: u64 = (self.sources.size - pending) // 2
-        self.total.table.record(row).inlinees = Range(first, first + count)
+    def add_lines(
+        self, members: Words, count: u64, most: u64, rows: cython.pointer[Range]
+    ) -> cython.int:
+        """The members' lines are merged one after the other, to and fro between two halves."""
+        start: u64 = self.lines.take(most)
+        halves: LineRow = cython.NULL
+        if count > 2:
+            self.sums.size = 0
+            halves = cython.cast(LineRow, self.sums.append_span(2 * most * LINE_WORDS))
+        total: LineRow = cython.NULL
+        size: u64 = 0
         index: u64
         for index in range(count):
-            sources: Words = self.sources.span(pending + 2 * index, 2)
-            self.add_record(first + index, sources[0], sources[1])
-        self.sources.size = pending
+            addend: AddendRow = self.addends.of(members[index])
+            own: Range = addend.records[members[index] & U32_MAX].lines
+            source: LineRow = lines_in(addend, own)
+            is_last: cython.bint = index + 1 == count
+            if addend.weight != 1:
+                self.weighted.size = 0
+                copy: LineRow = cython.cast(
+                    LineRow, self.weighted.append_span(2 * most * LINE_WORDS)
+                )
+                copy += index % 2 * most
+                source = self.copy_weighted(source, size_of(own), addend.weight, copy)
+            if not index and not is_last:
+                total, size = source, size_of(own)
+                continue
+            target: LineRow = (
+                cython.cast(LineRow, self.lines.row(start))
+                if is_last
+                else halves + index % 2 * most
+            )
+            size = self.merge_lines(total, size, source, size_of(own), target)
+            total = target
+        rows[0] = Range(start, start + size)
+        return self.lines.give_back(start + size, start + most)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def copy_weighted(self, source: LineRow, count: u64, weight: u64, out: LineRow) -> LineRow:
+        index: u64
+        for index in range(count):
+            out[index] = Line(source[index].location, self.added(0, source[index].count, weight))
+        return out
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def merge_lines(
+        self, first: LineRow, first_count: u64, second: LineRow, second_count: u64, out: LineRow
+    ) -> u64:
+        """Return how many lines the two have together."""
+        left: u64 = 0
+        right: u64 = 0
+        count: u64 = 0
+        carries: u64 = 0
+        while left < first_count and right < second_count:
+            # The processor cannot predict which side has the next line, so use masks, not a branch.
+            takes_first: u64 = first[left].location <= second[right].location
+            takes_second: u64 = second[right].location <= first[left].location
+            part: u64 = first[left].count & -takes_first
+            total: u64 = part + (second[right].count & -takes_second)
+            carry: u64 = total < part
+            out[count] = Line(min(first[left].location, second[right].location), total | -carry)
+            carries |= carry
+            left += takes_first
+            right += takes_second
+            count += 1
+        self.overflowed |= carries != 0
+        while left < first_count:
+            out[count] = first[left]
+            left += 1
+            count += 1
+        while right < second_count:
+            out[count] = second[right]
+            right += 1
+            count += 1
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_tallies(
+        self,
+        members: Words,
+        count: u64,
+        most: u64,
+        are_targets: cython.bint,
+        rows: cython.pointer[Range],
+    ) -> cython.int:
+        """Site by site, from the lowest location on."""
+        index: u64
+        for index in range(count):
+            addend: AddendRow = self.addends.of(members[index])
+            source: RecordRow = addend.records + (members[index] & U32_MAX)
+            own: Range = source.targets if are_targets else source.vtables
+            tallies: TallyRow = tallies_in(addend, own)
+            self.rests[index] = Rest(addend, cython.cast(Words, tallies), size_of(own), 0)
+        start: u64 = self.tallies.take(most)
+        stop: u64 = start
+        location: u64 = 0
+        while self.next_site(count, cython.address(location)):
+            site: u64 = stop
+            for index in range(count):
+                rest: cython.pointer[Rest] = cython.address(self.rests[index])
+                while rest.count and rest.words[0] == location:
+                    stop += self.add_tally(rest, site, stop, count > 1)
+                    rest.words += TALLY_WORDS
+                    rest.count -= 1
+        rows[0] = Range(start, stop)
+        self.tallies.give_back(stop, start + most)
+        if not self.histories and stop - start > 1:
+            self.order.sort_tallies(rows[0], are_targets)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def next_site(self, count: u64, location: cython.pointer[u64]) -> cython.bint:
+        """Find the lowest location of the rows that are left. False if there are none."""
+        lowest: u64 = MAX
+        left: u64 = 0
+        index: u64
+        for index in range(count):
+            if self.rests[index].count:
+                lowest = min(lowest, self.rests[index].words[0])
+                left = 1
+        location[0] = lowest
+        return left
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_tally(
+        self, rest: cython.pointer[Rest], site: u64, stop: u64, may_repeat: cython.bint
+    ) -> cython.int:
+        """Add it to its twin among the rows `site:stop`, or write it at `stop` and return 1."""
+        tally: TallyRow = cython.cast(TallyRow, rest.words)
+        name: u64 = name_in_sum(rest.addend, tally.name)
+        rows: TallyRow = cython.cast(TallyRow, self.tallies.row(0))
+        if may_repeat:
+            if name >= self.tally_of_name.size:
+                self.tally_of_name.grow_to(self.addition.table.names.index.size, ABSENT)
+            twin: u64 = self.tally_of_name.at(name)
+            if site <= twin < stop and rows[twin].name == name:
+                rows[twin].count = self.added(rows[twin].count, tally.count, rest.addend.weight)
+                return 0
+            self.tally_of_name.put(name, stop)
+        rows[stop] = Tally(tally.location, name, self.added(0, tally.count, rest.addend.weight))
+        return 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_inlinees(self, members: Words, count: u64, record: RecordRow) -> cython.int:
+        base: u64 = self.sites.members.size
+        first_group: u64 = self.sites.count()
+        self.list_inlinees(members, count)
+        groups: u64 = self.sites.count() - first_group
+        start: u64 = self.records.take(groups)
+        record.inlinees = Range(start, start + groups)
+        index: u64
+        for index in range(groups):
+            group: Group = self.sites.group(first_group + index)[0]
+            inlinee: RecordRow = cython.cast(RecordRow, self.records.row(start + index))
+            inlinee.name = group.key >> 32
+            inlinee.location = self.addends.record(self.sites.members.at(group.first)).location
+            self.add_record(start + index, self.sites.members, group.first, group.stop)
+        self.sites.members.size = self.sites.keys.size = base
+        self.sites.rows.size = first_group * GROUP_WORDS
+        if not self.histories and groups > 1:
+            self.order.sort_inlinees(record.inlinees)
         return 0
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def list_inlinees(self, inlinees: Range) -> cython.int:
-        """Push the right side's in a sum's order: by location, then by the number of the name."""
-        while size_of(inlinees):
-            location: u64 = self.right.table.record(inlinees.start).location
-            site: u64 = self.rows.size
-            while (
-                size_of(inlinees) and self.right.table.record(inlinees.start).location == location
-            ):
-                self.rows.push(inlinees.start)
-                self.keys.push(self.name_in_sum(self.right.table.record(inlinees.start).name))
-                inlinees.start += 1
-            count: u64 = self.rows.size - site
-            if count > 1:
-                sort_pairs(self.keys.span(site, count), self.rows.span(site, count), count)
-        return 0
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def pair_inlinees(self, left: Range, index: u64) -> u64:
-        """Join them with those listed from `index` on, as new records. Return the first one."""
-        first: u64 = self.new_records(0)
-        while size_of(left) or index < self.rows.size:
-            side: cython.int = -1 if size_of(left) else 1
-            if size_of(left) and index < self.rows.size:
-                side = self.compare_inlinees(left.start, index)
-            row: u64 = self.new_records(1)
-            record: RecordRow = self.total.table.record(row)
-            if side <= 0:
-                record.location = self.left.table.record(left.start).location
-                record.name = self.left.table.record(left.start).name
+    def list_inlinees(self, members: Words, count: u64) -> cython.int:
+        """Push a group for each inlinee of the sum, by location. This may move `members`."""
+        index: u64
+        for index in range(count):
+            addend: AddendRow = self.addends.of(members[index])
+            own: Range = addend.records[members[index] & U32_MAX].inlinees
+            words: Words = cython.cast(Words, records_in(addend, own.start, own.stop))
+            self.rests[index] = Rest(
+                addend, words, size_of(own), members[index] >> 32 << 32 | own.start
+            )
+        location: u64 = 0
+        while self.next_site(count, cython.address(location)):
+            site: u64 = self.sites.members.size
+            for index in range(count):
+                rest: cython.pointer[Rest] = cython.address(self.rests[index])
+                while rest.count and rest.words[0] == location:
+                    name: u64 = name_in_sum(rest.addend, cython.cast(RecordRow, rest.words).name)
+                    self.sites.push_member(name << 32, rest.member)
+                    rest.words += RECORD_WORDS
+                    rest.member += 1
+                    rest.count -= 1
+            if self.sites.members.size == site + 1:
+                self.sites.push_group(site, site + 1)
             else:
-                record.location = self.right.table.record(self.rows.at(index)).location
-                record.name = self.keys.at(index)
-            if row > first and record[-1].name == record.name:
-                self.total.has_variants |= record[-1].location == record.location
-            self.sources.push(left.start if side <= 0 else ABSENT)
-            self.sources.push(self.rows.at(index) if side >= 0 else ABSENT)
-            left.start += side <= 0
-            index += side >= 0
-        return first
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-2)
-    def compare_inlinees(self, left_row: u64, index: u64) -> cython.int:
-        left: RecordRow = self.left.table.record(left_row)
-        location: u64 = self.right.table.record(self.rows.at(index)).location
-        if left.location != location:
-            return -1 if left.location < location else 1
-        if left.name != self.keys.at(index):
-            return -1 if left.name < self.keys.at(index) else 1
-        return self.compare_variants(left_row, self.rows.at(index))
+                self.sites.close(site)
+        return 0

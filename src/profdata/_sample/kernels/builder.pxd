@@ -83,8 +83,6 @@ cdef class SampleBuilder:
     cdef SampleTable source
     cdef Names source_names
     cdef Column name_map
-    # Names below this have the same number here, and need no look-up.
-    cdef u64 same_below
     # The names that came with a unique suffix, though their hash may have come first.
     cdef readonly Column suffixed
     cdef Column scratch
@@ -98,16 +96,13 @@ cdef class SampleBuilder:
     cdef int add_target(self, u64 node, u64 location, u64 name, u64 count, u64 weight) except -1 nogil
     cdef int add_vtable(self, u64 node, u64 location, u64 name, u64 count, u64 weight) except -1 nogil
 
-    cdef u64 map_name(self, u64 name) except 0xBADBADBADBADBAD nogil
+    cdef u64 adopt_name(self, u64 name) except 0xBADBADBADBADBAD nogil
     cdef u64 adopt_callers(self, u64 record) except 0xBADBADBADBADBAD nogil
     cdef int add_counts(self, u64 node, u64 record, u64 weight) except -1 nogil
     cdef int add_tree(self, u64 node, u64 record, u64 weight) except -1 nogil
 
     cdef bint emit(self, u64 node, u64 row, Order order, u64 depth) except -1 nogil
     cdef bint emit_lines(self, NodeRow node, Order order, Range* rows) except -1 nogil
-
-    cdef inline u64 adopt_name(self, u64 name) except 0xBADBADBADBADBAD nogil:
-        return name if name < self.same_below else self.map_name(name)
 
     cdef inline NodeRow node(self, u64 row) except NULL nogil:
         return <NodeRow>self.nodes.span(row * NODE_WORDS, NODE_WORDS)

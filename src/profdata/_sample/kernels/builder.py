@@ -92,7 +92,6 @@ class SampleBuilder:
         self.vtables = Tallies()
         self.source_names = self.names
         self.name_map = Column()
-        self.same_below = 0
         self.suffixed = Column()
         self.scratch = Column()
         self.overflowed = Column()
@@ -153,23 +152,10 @@ class SampleBuilder:
         self.source = source
         if source.names is not self.source_names:
             self.source_names = source.names
-            self.name_map.size = self.same_below = 0
+            self.name_map.size = 0
         self.name_map.grow_to(len(source.names), ABSENT)
 
-    def mirror_names(self) -> None:
-        """While the source's names are the only ones here, keep their numbers too."""
-        with cython.nogil:
-            if self.same_below == self.names.index.size:
-                self.names.index.make_room(self.name_map.size - self.same_below)
-                while self.same_below < self.name_map.size:
-                    self.same_below = self.map_name(self.same_below) + 1
-
-    def adopt_suffixed(self, other: SampleBuilder) -> None:
-        name: u64
-        for name in other.suffixed:
-            self.suffixed.push(self.names.adopt(other.names, name))
-
-    def map_name(self, name: u64) -> u64:
+    def adopt_name(self, name: u64) -> u64:
         if self.name_map.at(name) == ABSENT:
             self.name_map.put(name, self.names.adopt(self.source_names, name))
             if has_unique_suffix(self.source_names, name):
@@ -352,15 +338,3 @@ class SampleBuilder:
 
     def count_vtable(self, node: u64, location: u64, name: bytes | int, count: u64) -> None:
         self.add_vtable(node, location, self._number(name), count, 1)
-
-    def __reduce__(self) -> tuple[object, ...]:
-        rows = (self.frames, self.sites.index, self.nodes, self.lines)
-        targets = (self.targets.sites.index, self.targets.links)
-        vtables = (self.vtables.sites.index, self.vtables.links)
-        state = (self.suffixed, *rows, *targets, *vtables)
-        return SampleBuilder, (self.names, self.hashed), state
-
-    def __setstate__(self, state: tuple[Column | PairIndex, ...]) -> None:
-        self.suffixed, self.frames, self.sites.index, self.nodes, self.lines = state[:5]
-        self.targets.sites.index, self.targets.links = state[5:7]
-        self.vtables.sites.index, self.vtables.links = state[7:]

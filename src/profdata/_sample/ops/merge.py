@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import Diagnostic, KernelFault, Warn, error
+from profdata._base import thresholds
+from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
 from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import NameOf
 from profdata._core.releases import Releases
-from profdata._sample.kernels.adding import Adder
-from profdata._sample.kernels.builder import SampleBuilder
+from profdata._sample.kernels.addends import ADDEND_LIMIT, Numbering
+from profdata._sample.kernels.adding import partial_sum_of, table_of
 from profdata._sample.kernels.partial_sum import PartialSum
 from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.table import SampleTable
@@ -19,8 +20,8 @@ from profdata._sample.model.profile import SampleModel
 _KINDS = ("probes", "contexts", "flow_sensitive")
 # The sum has each of these if any input does.
 _MARKS = (*_KINDS, "preinlined", "partial", "unique_suffixes", "hashed")
-# Adding two tables takes time in proportion to both, so adding each small input to the large total
-# would be quadratic. Keep a stack of partial sums, and add two only when they are of similar size.
+# Adding tables takes time in proportion to all of them, so adding each small input to the large
+# total would be quadratic. A table is left out while it is this many times as large as the others.
 _SIZE_RATIO = 3
 
 
@@ -29,13 +30,9 @@ class SampleSum:
 
     def __init__(self, workers: Workers = ONE_THREAD) -> None:
         self._workers = workers
-        # The partial sums form a stack, with the largest at the bottom. The builder holds the names
-        # and the frames of those that were added here. The others still have their own.
-        self._builder = SampleBuilder()
-        self._sums: list[PartialSum] = []
-        self._adder = Adder(self._builder)
-        # A lone input needs no adding, so the first waits for a second.
-        self._waiting: tuple[SampleTable, int, int, bool] | None = None
+        self._numbering = Numbering()
+        # Inputs and sums of inputs, which wait to be added. Only the sums use `_numbering`.
+        self._parts: list[PartialSum] = []
         self._first: dict[tuple[str, bool], int] = {}
         self._marks: set[str] = set()
         self._writers: set[Releases | None] = set()
@@ -51,7 +48,7 @@ class SampleSum:
         if len(model.table):
             for kind in _KINDS:
                 self._note((kind, getattr(model, kind)), position)
-            self._add_table(model.table, weight, position, model.probes)
+            self._hold(PartialSum(model.table, model.probes, weight, position))
 
     def absorb(self, other: SampleSum) -> None:
         """Add another sum, which must not be used again."""
@@ -60,26 +57,30 @@ class SampleSum:
         self._symbols |= other._symbols
         for key, position in other._first.items():
             self._note(key, position)
-        if other._waiting:
-            self._add_table(*other._waiting)
-        if other._sums:
-            self._stop_waiting()
-            # Two stacks of similar size are about to become one sum, so each thread takes one.
-            if self._size() <= _SIZE_RATIO * other._size():
-                self._workers.run_all([self._collapse, other._collapse])
-            self._builder.adopt_suffixed(other._builder)
-            for addend in other._sums:
-                self._push(addend)
+        # The last pass is the one that all threads share, so only the limit forces one here.
+        if len(self._parts) + len(other._parts) >= ADDEND_LIMIT:
+            self._workers.run_all([self._collapse, other._collapse])
+        self._numbering.adopt_suffixed(other._numbering)
+        self._parts += other._parts
 
-    def table_so_far(self, name_of: NameOf, warn: Warn) -> SampleTable:
+    def __getstate__(self) -> dict[str, object]:
+        """One sum is less to send than its inputs."""
+        self._collapse()
+        return self.__dict__
+
+    def table_so_far(
+        self, name_of: NameOf, warn: Warn, workers: Workers | None = None
+    ) -> SampleTable:
         """The sum as one table. This decides the clashes among the inputs that it has so far."""
         hashed = "hashed" in self._marks
-        if self._waiting and self._waiting[1] == 1 and self._waiting[0].hashed == hashed:
-            return self._waiting[0]
-        self._stop_waiting()
-        table = _finished(self._total(), hashed, name_of, warn)
+        if len(self._parts) == 1 and self._parts[0].is_as_read(hashed):
+            return self._parts[0].table
+        try:
+            table = self._finished(hashed, name_of, warn, workers or self._workers)
+        except KernelFault as fault:
+            raise _too_large(fault) from None
         # A hash does not show that its name had a `.__uniq.` suffix, so the flag must say it.
-        suffixed = set(self._builder.suffixed) if hashed else None
+        suffixed = set(self._numbering.suffixed) if hashed else None
         if suffixed and not suffixed.isdisjoint(used_names(table)):
             self._marks.add("unique_suffixes")
         self.replace_table(table)
@@ -87,14 +88,13 @@ class SampleSum:
 
     def replace_table(self, table: SampleTable) -> None:
         """Go on with this in place of `table_so_far`."""
-        self._builder = SampleBuilder()
-        self._adder = Adder(self._builder)
+        self._numbering = Numbering()
         if self._first:
-            self._waiting = table, 1, min(self._first.values()), self._is("probes")
+            self._parts = [PartialSum(table, self._is("probes"), 1, min(self._first.values()))]
 
     def finish(self, name_of: NameOf, warn: Warn, workers: Workers = ONE_THREAD) -> SampleModel:
         self._check_kinds(name_of, warn)
-        table = self.table_so_far(name_of, warn)
+        table = self.table_so_far(name_of, warn, workers)
         return SampleModel(
             table,
             probes=self._is("probes"),
@@ -116,55 +116,42 @@ class SampleSum:
         """Whether the merge is of this kind. Empty inputs count only if all inputs are empty."""
         return (kind, True) in self._first if self._first else kind in self._marks
 
-    def _add_table(self, table: SampleTable, weight: int, position: int, probes: bool) -> None:
-        if self._sums or self._waiting:
-            self._stop_waiting()
-            self._push(PartialSum(table, probes, weight, position))
-        else:
-            self._waiting = table, weight, position, probes
-
-    def _stop_waiting(self) -> None:
-        if self._waiting:
-            table, weight, position, probes = self._waiting
-            self._waiting = None
-            self._push(PartialSum(table, probes, weight, position))
-
-    def _push(self, addend: PartialSum) -> None:
-        while self._sums and self._sums[-1].size <= _SIZE_RATIO * addend.size:
-            addend = self._added(self._sums.pop(), addend)
-        self._sums.append(addend)
-
-    def _added(self, one: PartialSum, other: PartialSum) -> PartialSum:
-        """The adder's left side must have our names, and giving them to a table copies it."""
-        left, right = sorted((one, other), key=lambda each: (not self._is_own(each), each.size))
-        return self._add(self._with_own_names(left), right)
-
-    def _add(self, left: PartialSum | None, right: PartialSum) -> PartialSum:
-        try:
-            return self._adder.add(left, right)
-        except KernelFault as fault:
-            message = f"the sum would have more than {fault.value:,} lines, calls or inlinees"
-            raise error("limit-exceeded", message) from None
-
-    def _is_own(self, addend: PartialSum) -> bool:
-        return addend.table.names is self._builder.names
-
-    def _with_own_names(self, addend: PartialSum) -> PartialSum:
-        return addend if self._is_own(addend) else self._add(None, addend)
-
-    def _size(self) -> int:
-        return sum(each.size for each in self._sums)
+    def _hold(self, part: PartialSum) -> None:
+        """Keep one more, and add some up if there are too many or they take too much memory."""
+        self._parts.append(part)
+        self._parts.sort(key=lambda each: each.size, reverse=True)
+        largest, *others = sizes = [each.size for each in self._parts]
+        is_full = sum(others) > max(
+            thresholds.HELD_SAMPLE_BYTES // self._workers.count, 2 * largest
+        )
+        if is_full or len(sizes) >= ADDEND_LIMIT:
+            firsts = range(len(sizes) - 1)
+            similar = (at for at in firsts if sizes[at] <= _SIZE_RATIO * sum(sizes[at + 1 :]))
+            self._add_up_from(next(similar, firsts[-1]))
 
     def _collapse(self) -> None:
-        """Leave at most one partial sum on the stack."""
-        while len(self._sums) > 1:
-            self._sums.append(self._added(self._sums.pop(), self._sums.pop()))
+        if len(self._parts) > 1:
+            self._add_up_from(0)
 
-    def _total(self) -> PartialSum:
-        self._collapse()
-        total = self._with_own_names(self._sums.pop() if self._sums else self._adder.empty())
-        self._adder = Adder(self._builder)  # Frees the old one's spare memory.
-        return total
+    def _add_up_from(self, first: int) -> None:
+        try:
+            self._parts[first:] = [partial_sum_of(self._parts[first:], self._numbering)]
+        except KernelFault as fault:
+            raise _too_large(fault) from None
+
+    def _finished(self, hashed: bool, name_of: NameOf, warn: Warn, workers: Workers) -> SampleTable:
+        losers: list[tuple[int, bytes]] = []
+        if any(part.checksums for part in self._parts):
+            self._collapse()  # Only then is it known whether there are variants.
+        if any(part.has_variants for part in self._parts):
+            table, overflows, losers = Replay(self._parts[0], hashed).finish()
+        else:
+            table, overflows = table_of(self._parts, self._numbering, hashed, workers)
+        problems = {(*loser, "record-mismatch", "Function hash mismatch") for loser in losers}
+        problems.update((*each, "counter-overflow", "Counter overflow") for each in overflows)
+        for position, title, code, message in sorted(problems):
+            warn(Diagnostic(code, message, file=name_of(position), function=to_text(title)))
+        return table
 
     def _check_kinds(self, name_of: NameOf, warn: Warn) -> None:
         def clash(kind: str, adjective: str) -> str | None:
@@ -188,15 +175,6 @@ class SampleSum:
             warn(Diagnostic("mixed-discriminators", message, hint=hint))
 
 
-def _finished(total: PartialSum, hashed: bool, name_of: NameOf, warn: Warn) -> SampleTable:
-    table: SampleTable
-    losers: list[tuple[int, bytes]] = []
-    if total.has_variants:
-        table, overflows, losers = Replay(total, hashed).finish()
-    else:
-        table, overflows = total.finish(hashed)
-    problems = {(*loser, "record-mismatch", "Function hash mismatch") for loser in losers}
-    problems.update((*overflow, "counter-overflow", "Counter overflow") for overflow in overflows)
-    for position, title, code, message in sorted(problems):
-        warn(Diagnostic(code, message, file=name_of(position), function=to_text(title)))
-    return table
+def _too_large(fault: KernelFault) -> ProfileError:
+    message = f"the sum would have more than {fault.value:,} lines, calls or inlinees"
+    return error("limit-exceeded", message)
