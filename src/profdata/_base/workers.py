@@ -163,38 +163,14 @@ def _raise(failure: Exception) -> NoReturn:
     raise failure
 
 
-class _Condition:
-    """A lock under which a thread can wait for another to change something."""
-
-    def __init__(self) -> None:
-        self.lock = allocate_lock()
-        self._sleepers: list[_thread.LockType] = []
-
-    def wait_for(self, holds: Callable[[], bool]) -> None:
-        """The caller has the lock, which is released while it sleeps."""
-        while not holds():
-            asleep = allocate_lock()
-            asleep.acquire()
-            self._sleepers.append(asleep)
-            self.lock.release()
-            try:
-                asleep.acquire()
-            finally:
-                self.lock.acquire()
-
-    def notify_all(self) -> None:
-        """The caller has the lock."""
-        while self._sleepers:
-            self._sleepers.pop().release()
-
-
 class _OrderedQueue(Generic[_Result]):
     """Hands out jobs to any thread, and their outcomes to one reader in the order of the jobs."""
 
     def __init__(self, jobs: Iterator[Callable[[], _Result]], most_ahead: int) -> None:
         self._jobs = jobs
         self._most_ahead = most_ahead
-        self._changed = _Condition()
+        self._lock = allocate_lock()
+        self._sleepers: list[_thread.LockType] = []
         self._outcomes: dict[int, Callable[[], _Result]] = {}
         self._taken = self._given = 0
         self._is_closed = False
@@ -208,16 +184,16 @@ class _OrderedQueue(Generic[_Result]):
         """The reader runs jobs too while it waits. None after the last."""
         while self._run_one(self._can_answer):
             pass
-        with self._changed.lock:
+        with self._lock:
             self._given += 1
-            self._changed.notify_all()
+            self._wake_all()
             return self._outcomes.pop(self._given - 1, None)
 
     def close(self) -> None:
         """Start no more jobs."""
-        with self._changed.lock:
+        with self._lock:
             self._is_closed = True
-            self._changed.notify_all()
+            self._wake_all()
 
     def _can_answer(self) -> bool:
         return self._given in self._outcomes or (self._is_closed and self._given == self._taken)
@@ -225,24 +201,39 @@ class _OrderedQueue(Generic[_Result]):
     def _has_room(self) -> bool:
         return not self._is_closed and self._taken - self._given < self._most_ahead
 
+    def _wake_all(self) -> None:
+        while self._sleepers:
+            self._sleepers.pop().release()
+
     def _run_one(self, is_done: Callable[[], bool]) -> bool:
-        """Wait for room and run the next job. False, without running one, once `is_done()`."""
-        with self._changed.lock:
-            self._changed.wait_for(lambda: is_done() or self._has_room())
+        """Run the next job, or sleep if there is no room. False, with neither, once `is_done()`."""
+        with self._lock:
             if is_done():
                 return False
-            try:
-                job = next(self._jobs)
-            except StopIteration:
-                self._is_closed = True
-                self._changed.notify_all()
-                return True
-            except Exception as failure:
-                job = partial(_raise, failure)
-            place = self._taken
-            self._taken += 1
-        outcome = _outcome_of(job)
-        with self._changed.lock:
-            self._outcomes[place] = outcome
-            self._changed.notify_all()
+            step = self._take_job() if self._has_room() else self._sleep_until_woken()
+        step()
         return True
+
+    def _sleep_until_woken(self) -> Callable[[], object]:
+        asleep = allocate_lock()
+        asleep.acquire()
+        self._sleepers.append(asleep)
+        return asleep.acquire
+
+    def _take_job(self) -> Callable[[], object]:
+        try:
+            job = next(self._jobs)
+        except StopIteration:
+            self._is_closed = True
+            self._wake_all()
+            return lambda: None
+        except Exception as failure:
+            job = partial(_raise, failure)
+        self._taken += 1
+        return partial(self._run, job, self._taken - 1)
+
+    def _run(self, job: Callable[[], _Result], place: int) -> None:
+        outcome = _outcome_of(job)
+        with self._lock:
+            self._outcomes[place] = outcome
+            self._wake_all()
