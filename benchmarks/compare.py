@@ -53,6 +53,7 @@ COVERAGE = {
     for workload, goals in {"one-big": (3, 3, 5, 2), "many-tests": (8, 8, 8, 6)}.items()
     for view, goal in zip(reports.VIEWS, goals, strict=True)
 }
+BESIDE_COV = {f"coverage-{name}": case._replace(goal=1) for name, case in COVERAGE.items()}
 ONE_INDEXED_FILE = {
     "indexed-merge": Case("single", 3),
     "indexed-text": Case("single", 3.5, ("merge", "--text")),
@@ -187,6 +188,16 @@ def coverage_row(case: Case, scratch: Path, runs: int) -> list[str]:
     return _comparison(our_figures, their_figures, case.goal)
 
 
+def beside_cov_row(case: Case, scratch: Path, runs: int) -> list[str]:
+    [view] = case.words
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        command = reports.by_coverage(case.workload, view, Path(folder, "coverage"))
+        baseline = reports.ours(case.workload, view, Path(folder, "cov"))
+        figures, baseline_figures = measure([command, baseline], runs, LEAST_SECONDS)
+        reports.check_same_lines(case.workload, Path(folder))
+    return _comparison(figures, baseline_figures, case.goal)
+
+
 def report_row(case: Case, scratch: Path, runs: int) -> list[str]:
     words: tuple[str | Path, ...] = (*case.words, f"--{case.family}", *_operands(case, scratch))
     ours = _writing(scratch / "ours", PROFDATA, *words)
@@ -236,6 +247,12 @@ TABLES = (
         ["Case", *_comparison_columns("LLVM")],
         COVERAGE,
         coverage_row,
+    ),
+    (
+        "`coverage`, beside `profdata cov` with the same kind of output",
+        ["Case", *_comparison_columns("`cov`")],
+        BESIDE_COV,
+        beside_cov_row,
     ),
     (
         "`show -all-functions -counts` and `overlap`, on merged profiles",

@@ -23,6 +23,13 @@ def ours(workload: str, view: str, output: Path) -> Command:
     return _in_workload(workload, view, output, f"exec {_quoted(PROFDATA)} cov", "raw")
 
 
+def by_coverage(workload: str, view: str, output: Path) -> Command:
+    """The same kind of output from `profdata coverage`."""
+    script = f"cd {_quoted(CACHE / workload)} && exec {_quoted(PROFDATA)} coverage bin raw --root=."
+    target = ">" if view == "report" else f"--quiet --{view}"
+    return Command(["sh", "-c", f"{script} {target} {_quoted(output)}"], output)
+
+
 def theirs(workload: str, view: str, output: Path, *, sparse: bool = True) -> Command:
     """Sparse merging is the faster way, and the one that LLVM's manual gives."""
     merged = _quoted(output.with_name("merged.profdata"))
@@ -61,6 +68,17 @@ def check_same_output(workload: str, view: str, output: Path) -> None:
         is_same = filecmp.cmp(output, answer.output, shallow=False)
     if not is_same:
         raise BenchmarkError("the output differs from llvm-cov's")
+
+
+def check_same_lines(workload: str, scratch: Path) -> None:
+    """`coverage` and `cov` give each line the same count. Their other figures differ by design."""
+    counts = []
+    for command in (make(workload, "lcov", scratch / "lines") for make in (by_coverage, ours)):
+        execute(command)
+        lines = command.output.read_bytes().splitlines()
+        counts.append([line for line in lines if line.startswith(b"DA:")])
+    if not counts[0] or counts[0] != counts[1]:
+        raise BenchmarkError("the counts of lines differ from those of cov")
 
 
 def _pages(folder: Path) -> set[Path]:
