@@ -64,7 +64,7 @@ def run(arguments: CoverageArguments, console: Console) -> int:
         tests_only_of=arguments.who[0] if arguments.who and not outputs else None,
         lcov_output=arguments.lcov,
         configured=configured,
-        needs=_needs(arguments, has_table=has_table),
+        needs=_needs(arguments, outputs, has_table=has_table),
         workers=workers,
     )
     report = make_report(arguments.files, options, console.warn, console.say, _watch)
@@ -108,14 +108,12 @@ def _checked_outputs(arguments: CoverageArguments) -> list[str]:
     return outputs
 
 
-def _needs(arguments: CoverageArguments, *, has_table: bool) -> Needs:
+def _needs(arguments: CoverageArguments, outputs: Sequence[str], *, has_table: bool) -> Needs:
     """lcov and Cobertura have no regions. The table and Markdown name no function."""
-    with_both = arguments.json, arguments.html
-    with_regions = *with_both, arguments.markdown, arguments.fail_under_regions
-    with_names = *with_both, arguments.lcov, arguments.cobertura
+    with_regions = set(outputs) - {arguments.lcov, arguments.cobertura}
     return Needs(
-        regions=has_table or any(each is not None for each in with_regions),
-        function_names=any(each is not None for each in with_names),
+        regions=has_table or bool(with_regions) or arguments.fail_under_regions is not None,
+        function_names=any(output != arguments.markdown for output in outputs),
     )
 
 
