@@ -92,7 +92,8 @@ CODES: dict[str, dict[str, Code]] = {
         ),
         "io-error": Code(
             "The system refused to read or write",
-            "As the message says",
+            "As the message says. A large indexed input that is overwritten while it is being read"
+            " ends the command, whatever `--failure-mode` says",
         ),
         "bad-archive": Code(
             "An archive is damaged, or holds a link",

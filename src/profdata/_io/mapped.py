@@ -2,7 +2,7 @@
 
 Reading a file of 24 MB into new memory can take a third of the time of `show`. But a mapped file
 that shrinks ends the process. So the library never maps, and the command maps only files of a kind
-that no running program rewrites.
+that instrumented programs never write.
 """
 
 from __future__ import annotations
