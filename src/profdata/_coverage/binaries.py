@@ -8,7 +8,7 @@ from profdata._base.diagnostics import KernelFault
 from profdata._base.hints import Iterable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._coverage.kernels.mappings import Mappings
-from profdata._coverage.kernels.reader import RecordReader, first_of_each
+from profdata._coverage.kernels.reader import RecordReader
 from profdata._coverage.loading import LoadedObject, Unit, blaming
 from profdata._coverage.paths import PathRules, read_paths
 from profdata._coverage.versions import MappingVersion
@@ -60,7 +60,7 @@ class Binaries:
             self.each.append(members[0]._replace(name=name))
         elif members:
             found = Column(record for member in members for record in member.records)
-            records = first_of_each(self.mappings, found, by_files=True)
+            records = self._reader.first_of_each(found, by_files=True)
             versions = frozenset(version for member in members for version in member.versions)
             self.each.append(Binary(name, records, versions, max(each.rustc for each in members)))
         return bool(members)
@@ -79,7 +79,7 @@ class Binaries:
         for section, content in loaded.functions:
             with blaming(file, section):
                 self._reader.read_section(Cursor(content, big_endian=file.big_endian), found)
-        records = first_of_each(self.mappings, found, by_files=False)
+        records = self._reader.first_of_each(found, by_files=False)
         facts = loaded.rustc, file.is_linked, loaded.build_id, loaded.is_correlated
         return Binary(file.name, records, versions, *facts)
 

@@ -48,6 +48,8 @@ class RecordReader:
     body_sizes: Column
     # The files of the record being read.
     files: Column
+    # The scratch space of `first_of_each`.
+    entry_of_name: Column
 
     def __init__(self, mappings: Mappings) -> None:
         self.mappings = mappings
@@ -62,6 +64,7 @@ class RecordReader:
         self.stored_starts = Column([0])
         self.body_sizes = Column()
         self.files = Column()
+        self.entry_of_name = Column()
 
     def add_unit(self, files: list[int], recorded_files: list[int]) -> int:
         """The number of a new unit with these paths, as they are shown and as it records them."""
@@ -248,27 +251,48 @@ class RecordReader:
         rest: Bytes = self.mappings.names.bytes_of(name) + prefix + 1
         return self.mappings.names.intern(rest, length - prefix - 1)
 
+    def first_of_each(self, found: Column, *, by_files: cython.bint) -> Column:
+        """The first record of each name, except that a used function replaces an unused one.
 
-def first_of_each(mappings: Mappings, found: Column, *, by_files: cython.bint) -> Column:
-    """The first record of each name, except that a used function replaces an unused one.
+        With `by_files`, records of one name are the same only if their lists of files are too.
+        """
+        kept: Column = Column()
+        seen: PairIndex = PairIndex()
+        index: u64
+        with cython.nogil:
+            self.entry_of_name.grow_to(self.mappings.names.index.size, ABSENT)
+            kept.reserve(found.size)
+            for index in range(found.size):
+                record: Records = self.mappings.record(found.at(index))
+                entry: u64 = (
+                    seen.intern(record.name, self.digest_of_files(record))
+                    if by_files
+                    else self.entry_among(kept, record.name)
+                )
+                if entry == kept.size:
+                    kept.push(found.at(index))
+                elif self.mappings.record(kept.at(entry)).is_unused and not record.is_unused:
+                    kept.put(entry, found.at(index))
+        return kept
 
-    With `by_files`, records of one name are the same only if their lists of files are too.
-    """
-    kept: Column = Column()
-    seen: PairIndex = PairIndex()
-    index: u64
-    file_id: u64
-    with cython.nogil:
-        seen.make_room(found.size)
-        for index in range(found.size):
-            record: Records = mappings.record(found.at(index))
-            file_ids: FileIds = mappings.file_ids_of(record)
-            digest: u64 = 0
-            for file_id in range(record.file_id_count if by_files else 0):
-                digest = mix(digest + 1, file_ids[file_id].file)
-            entry: u64 = seen.intern(record.name, digest)
-            if entry == kept.size:
-                kept.push(found.at(index))
-            elif mappings.record(kept.at(entry)).is_unused and not record.is_unused:
-                kept.put(entry, found.at(index))
-    return kept
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def entry_among(self, kept: Column, name: u64) -> u64:
+        """Where the name's record is in `kept`, or is to go. An earlier call's entry is stale."""
+        entry: u64 = self.entry_of_name.at(name)
+        if entry >= kept.size or self.mappings.record(kept.at(entry)).name != name:
+            self.entry_of_name.put(name, kept.size)
+        return self.entry_of_name.at(name)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def digest_of_files(self, record: Records) -> u64:
+        file_ids: FileIds = self.mappings.file_ids_of(record)
+        digest: u64 = 0
+        file_id: u64
+        for file_id in range(record.file_id_count):
+            digest = mix(digest + 1, file_ids[file_id].file)
+        return digest

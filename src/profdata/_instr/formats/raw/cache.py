@@ -17,6 +17,9 @@ from profdata._native.cursor import Cursor
 
 # About what an entry takes in memory before its columns are counted.
 _BYTES_PER_ENTRY = 16 << 10
+# Many programs run only a few times, and copying their bytes would be wasted. So only the first
+# module is kept at once. Any other is kept when it comes twice in a row, or this often in all.
+_RUNS_BEFORE_KEEPING = 5
 
 
 class Module(NamedTuple):
@@ -54,8 +57,8 @@ class ModuleCache:
     """The modules that one thread has met most recently."""
 
     def __init__(self) -> None:
-        # None marks a module that was seen once.
-        self._entries: Recent[_Entry | None] = Recent(thresholds.CACHED_MODULE_BYTES)
+        # A module that is not kept yet has the number of its runs so far.
+        self._entries: Recent[_Entry | int] = Recent(thresholds.CACHED_MODULE_BYTES)
         self._latest: _Entry | None = None
 
     def module_at(
@@ -70,17 +73,17 @@ class ModuleCache:
         self._latest = None
         header = read_header(content, start)
         key = _key(content, header)
-        # Many programs run only once, and copying their bytes would be wasted. So only the first
-        # module is kept at once. Any other is kept when it comes for the second time.
-        is_worth_keeping = key in self._entries or not self._entries
-        entry = self._entries.take(key)
-        if entry and entry.matches(content, header):
+        is_likely_again = next(reversed(self._entries), key) == key
+        entry = self._entries.take(key) or 0
+        if isinstance(entry, _Entry) and entry.matches(content, header):
             entry.module = Module(header, entry.module.plan, entry.module.model)
         else:
             module = read_module(content, header)
+            runs = entry + 1 if isinstance(entry, int) else _RUNS_BEFORE_KEEPING
+            is_worth_keeping = is_likely_again or runs >= _RUNS_BEFORE_KEEPING
             # The header's layout does not say which bits of another compiler's records are stable.
             if not is_worth_keeping or module.plan.mixes_compilers:
-                self._entries.keep(key, None, _BYTES_PER_ENTRY)
+                self._entries.keep(key, runs, _BYTES_PER_ENTRY)
                 return module
             module.plan.template.module_key = object()
             entry = _Entry(content, module)
