@@ -162,6 +162,8 @@ def export_everything(contents, models):
             assert all(branch.line <= branch.end_line for branch in view.branches())
     coverage.adds_layouts = True
     for file in map(coverage.file, coverage.paths):
-        assert len(file_of(file, {}, with_regions=True).functions) <= len(file.defined)
+        assert len(file_of(file, {}, with_regions=True, with_segments=True).functions) <= len(
+            file.defined
+        )
         assert all(file.lines_that_ran().counts)
     return True

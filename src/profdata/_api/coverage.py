@@ -11,6 +11,7 @@ from profdata._api.arguments import Path, choice, entries, instance, number, pat
 from profdata._api.warning import OnWarning, noted_on_failure, python_caller
 from profdata._base.workers import Workers
 from profdata._coverage import model
+from profdata._coverage.project.assembling import Needs
 from profdata._coverage.project.by_test import tests_of_line
 from profdata._coverage.project.model import TITLES, ProjectFile, Report
 from profdata._coverage.project.names import names_of
@@ -187,6 +188,7 @@ def coverage(
         [instance(glob, str, "a pattern") for glob in several(exclude, "exclude")],
         max_skipped=None if max_skipped is None else skip_limit(str(max_skipped)),
         test_naming=naming if instance(by_test, bool, "by_test") else None,
+        needs=Needs(segments=False),
         workers=Workers(number(threads, "threads")),
     )
     names = [path_of(each) for each in several(inputs, "inputs")]

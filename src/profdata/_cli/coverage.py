@@ -113,6 +113,7 @@ def _needs(arguments: CoverageArguments, outputs: Sequence[str], *, has_table: b
     with_regions = set(outputs) - {arguments.lcov, arguments.cobertura}
     return Needs(
         regions=has_table or bool(with_regions) or arguments.fail_under_regions is not None,
+        segments=arguments.html is not None,
         function_names=any(output != arguments.markdown for output in outputs),
     )
 

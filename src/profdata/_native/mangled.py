@@ -1,4 +1,4 @@
-"""Demangles the usual names of a C++ program in one loop. `_core/demangle.py` takes the others."""
+"""Demangles the usual names of C and C++ in one loop. `_core/demangle.py` takes the others."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from profdata._base.hints import Callable
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def is_usual(name: cython.p_const_char, size: u64) -> cython.bint:
-    """Whether it is mangled from its start, and has only letters, digits and underscores."""
-    odd: cython.uchar = size < 2 or name[0] != ord("_") or name[1] != ord("Z")
+def is_one_word(name: cython.p_const_char, size: u64) -> cython.bint:
+    """Whether it has only letters, digits and underscores."""
+    odd: cython.uchar = False
     index: u64
     for index in range(size):
         letter: cython.uchar = (name[index] | 32) - ord("a")
@@ -36,11 +36,15 @@ def demangle_usual(
     name: bytes
     for name in names:
         text: str = None
-        if len(name) <= longest and is_usual(name, len(name)):
-            demangle = demangle or load()
-            try:
-                text = demangle(name.decode("ascii"))
-            except ValueError:
-                text = None
+        start: cython.p_const_char = name
+        if len(name) <= longest and is_one_word(start, len(name)):
+            if start[0] != ord("_"):
+                text = name.decode("ascii")
+            elif start[1] == ord("Z"):
+                demangle = demangle or load()
+                try:
+                    text = demangle(name.decode("ascii"))
+                except ValueError:
+                    text = None
         texts.append(otherwise(name) if text is None or "::h" in text else text)
     return texts

@@ -20,11 +20,8 @@ from profdata._coverage.kernels.html_text import SourceText
 from profdata._coverage.kernels.segments import Sweep
 from profdata._coverage.model import Decision, Lines, Segments
 from profdata._coverage.project.mappings import branches_of, decisions_of
-from profdata._coverage.project.model import NO_BRANCHES, NO_LINES
+from profdata._coverage.project.model import NO_BRANCHES, NO_LINES, NO_SEGMENTS
 from profdata._native.column import Column
-
-NO_SEGMENTS = Segments(Column(), Column(), Column())
-"""For a file of which only lines are known."""
 
 Inset = tuple[int, bytes | memoryview]
 """A line, and the HTML that comes after it."""

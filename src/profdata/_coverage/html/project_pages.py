@@ -8,7 +8,7 @@ from profdata._base.hints import Callable, Sequence
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
 from profdata._coverage.html.index import Entry
-from profdata._coverage.html.listing import NO_SEGMENTS, Lister, View
+from profdata._coverage.html.listing import Lister, View
 from profdata._coverage.html.sections import Section, source_html
 from profdata._coverage.html.site import Site
 from profdata._coverage.html.style import Style
@@ -56,10 +56,7 @@ def _section(
         report.mappings.file(to_bytes(file.path)) if report.mappings and file.is_mapped else None
     )
     changed = (report.changed or {}).get(file.path, NO_LINES).numbers
-    # An lcov file does not say which part of a line ran, so no part is known to have missed.
-    view = View(
-        file.lines, mapped.segments if mapped and not file.is_from_lcov else NO_SEGMENTS, "L"
-    )
+    view = View(file.lines, file.segments, "L")
     view.branches, view.changed = file.branches, changed
     view.test_sets, view.set_sizes, tests = _tests(file)
     return Section(

@@ -40,31 +40,23 @@ class Layers:
         """With `only_run`, a function that never ran is in no layer, which saves time."""
         self.functions, self.file, self.only_run, self.count = functions, file, only_run, 1
         self.members, self.starts, self.layers = functions.in_file(file), Column(), Column()
-        with cython.nogil:
-            self.sort_into_layers()
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def sort_into_layers(self) -> cython.int:
         size: u64 = self.members.size
         first: u64 = 0
         index: u64
         for index in range(size):
             record: Records = self.record_at(index)
-            has_layout: cython.bint = record.main_file == self.file and not record.is_unused
+            has_layout: cython.bint = record.main_file == file and not record.is_unused
             self.starts.push(record.start if has_layout else ABSENT)
         sort_pairs(self.starts.items, self.members.items, size)
         self.layers.grow_to(size, 0)
         while first < size and self.starts.at(first) != ABSENT:
             stop: u64 = self.end_of_function(first)
-            if self.only_run and not self.any_ran(first, stop):
+            if only_run and not self.any_ran(first, stop):
                 for index in range(first, stop):
                     self.layers.put(index, ABSENT)
             elif stop - first > 1:
                 self.number_layouts(first, stop)
             first = stop
-        return 0
 
     @cython.cfunc
     @cython.nogil

@@ -1,9 +1,10 @@
-"""Reads the lines and branches of lcov files, and writes those of lcov, Cobertura and JSON."""
+"""Reads the lines and branches of lcov files, and writes the lists of lcov, Cobertura and JSON."""
 
 from __future__ import annotations
 
 import cython
 from cython.cimports.libc.string import memcmp, strlen
+from cython.cimports.profdata._coverage.kernels.source_functions import SourceFunction
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import U32_MAX, fail, u8, u64
 from cython.cimports.profdata._native.column import Column
@@ -178,6 +179,54 @@ def json_table(columns: Sequence[Column]) -> memoryview:
                 put_number(out, values.at(index * rows + row), ord(","))
             put_number(out, values.at((width - 1) * rows + row), ord("]"))
     return out.view()
+
+
+def json_functions(functions: Sequence[SourceFunction], quoted_names: list[str]) -> memoryview:
+    """An object for each function, with commas between them."""
+    out: Buffer = Buffer()
+    function: SourceFunction
+    for function, quoted in zip(functions, quoted_names, strict=True):
+        name: bytes = quoted.encode("ascii")
+        out.put_text(b',{"name":' if out.size else b'{"name":')
+        out.put_bytes(name, len(name))
+        out.put_text(b',"line":')
+        out.put_decimal(function.line)
+        out.put_text(b',"count":')
+        put_number(out, function.hits, ord("}"))
+    return out.view()
+
+
+def are_distinct(functions: Sequence[SourceFunction], names: list[str]) -> bool:
+    """Whether no two functions share a line, or their name up to its first comma."""
+    seen: set = set()
+    function: SourceFunction
+    name: str
+    for function, name in zip(functions, names, strict=True):
+        comma: cython.Py_ssize_t = name.find(",")
+        seen.add(name if comma < 0 else name[:comma])
+        seen.add(function.line)
+    return len(seen) == 2 * len(names)
+
+
+def lcov_functions(functions: Sequence[SourceFunction], names: list[str]) -> bytes:
+    """The `FN` entries, and then the `FNDA` entries."""
+    places: Buffer = Buffer()
+    counts: Buffer = Buffer()
+    function: SourceFunction
+    text: str
+    for function, text in zip(functions, names, strict=True):
+        name: bytes = text.encode("utf-8", "surrogateescape")
+        put_function(places, b"FN:", function.line, name)
+        put_function(counts, b"FNDA:", function.hits, name)
+    return b"".join((places.view(), counts.view()))
+
+
+@cython.cfunc
+def put_function(out: Buffer, kind: cython.p_const_char, number: u64, name: bytes) -> cython.int:
+    out.put_text(kind)
+    put_number(out, number, ord(","))
+    out.put_bytes(name, len(name))
+    return out.put_byte(ord("\n"))
 
 
 def lcov_lines(lines: Column, counts: Column) -> memoryview:

@@ -82,18 +82,33 @@ def rows_by_range(lines: Column, edges: Column, inside: cython.bint) -> Column:
     return rows
 
 
-def missing_ranges(lines: Column, counts: Column) -> list[tuple[int, int]]:
+def missing_ranges(lines: Column, counts: Column) -> tuple[Column, Column]:
     """The first and last line of each stretch of rows whose count is 0."""
-    ranges = []
+    firsts: Column = Column()
+    lasts: Column = Column()
     row: u64 = 0
     while row < lines.size:
         first: u64 = row
         while row < lines.size and not counts.at(row):
             row += 1
         if row > first:
-            ranges.append((lines.at(first), lines.at(row - 1)))
+            firsts.push(lines.at(first))
+            lasts.push(lines.at(row - 1))
         row += 1
-    return ranges
+    return firsts, lasts
+
+
+def ranges_text(firsts: Column, lasts: Column) -> str:
+    """Such as `7, 12-15`."""
+    out: Buffer = Buffer()
+    row: u64
+    for row in range(firsts.size):
+        out.put_text(b", " if row else b"")
+        out.put_decimal(firsts.at(row))
+        if lasts.at(row) != firsts.at(row):
+            out.put_byte(ord("-"))
+            out.put_decimal(lasts.at(row))
+    return str(out.view(), "ascii")
 
 
 def gaps_in(lines: Column) -> tuple[Column, Column]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.libc.string import memchr, strchr
 from cython.cimports.profdata._coverage.kernels.functions import (
     Function,
     Functions,
     first_source_region,
 )
 from cython.cimports.profdata._coverage.kernels.mappings import line_of
-from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import saturating_add, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.sorting import sort_pairs
@@ -117,18 +117,37 @@ def least_names(
     return least
 
 
-def lcov_functions(functions: Sequence[SourceFunction], names: list[str]) -> memoryview:
-    """The `FN` entries, and then the `FNDA` entries."""
-    out: Buffer = Buffer()
-    function: SourceFunction
-    name: bytes
-    encoded = [text.encode("utf-8", "surrogateescape") for text in names]
-    for kind in (b"FN:", b"FNDA:"):
-        has_counts: cython.bint = kind == b"FNDA:"
-        for function, name in zip(functions, encoded, strict=True):
-            out.put_text(kind)
-            out.put_decimal(function.hits if has_counts else function.line)
-            out.put_byte(ord(","))
-            out.put_bytes(name, len(name))
-            out.put_byte(ord("\n"))
-    return out.view()
+def without_files(symbols: list[bytes]) -> list[bytes]:
+    """Clang puts the file before the name of a static function: `src/util.c:helper`."""
+    bare = []
+    symbol: bytes
+    for symbol in symbols:
+        text: cython.p_const_char = symbol
+        start: u64 = len(symbol) if memchr(text, ord("."), len(symbol)) else 0
+        while start and not follows_file(text, start):
+            start -= 1
+        bare.append(symbol[start:] if start else symbol)
+    return bare
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def follows_file(text: cython.p_const_char, place: u64) -> cython.bint:
+    """Whether `[FOLDER/]NAME.EXTENSION` and a colon or semicolon are all that comes before."""
+    if text[place - 1] not in b":;" or text[place] == ord(":"):
+        return False
+    dot: u64 = place - 1
+    while dot and is_in_extension(text[dot - 1]):
+        dot -= 1
+    if dot < 2 or dot == place - 1 or text[dot - 1] != ord("."):
+        return False
+    name: u64 = dot - 1
+    while name and not strchr(b":;/\\(<", text[name - 1]):
+        name -= 1
+    return name < dot - 1 and (not name or text[name - 1] in b"/\\")
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def is_in_extension(byte: cython.uchar) -> cython.bint:
+    return ord("a") <= byte | 32 <= ord("z") or ord("0") <= byte <= ord("9") or byte in b"_+"

@@ -25,6 +25,8 @@ class Needs(NamedTuple):
 
     regions: bool = True
     """Without them, every file has no regions."""
+    segments: bool = True
+    """Only the HTML shows them, and they take as much memory as the regions."""
     function_names: bool = False
     """Demangling holds the GIL, so it is best done while another thread computes a file's lines."""
 
@@ -67,16 +69,18 @@ class Assembly:
     ) -> Report:
         """`tests` has, by the engine's path, what `ProjectFile.tests` holds."""
         mapped = {to_text(path): path for path in self.wanted_of(mappings)}
-        root = self._paths.root
+        root, needs = self._paths.root, self._needs
 
         def finished(path: str) -> tuple[ProjectFile, Totals, list[Diagnostic]]:
             parts = self._parts.pop(path, [])
             if mappings and path in mapped:
                 view, ran_by = mappings.file(mapped[path]), tests.get(mapped[path], {})
-                parts.append(file_of(view, ran_by, with_regions=self._needs.regions))
+                parts.append(
+                    file_of(view, ran_by, with_regions=needs.regions, with_segments=needs.segments)
+                )
             warnings: list[Diagnostic] = []
             file = checked_against_source(united_file(path, parts), root, warnings.append)
-            if self._needs.function_names:
+            if needs.function_names:
                 names_of(file.functions)
             return file, file.totals(), warnings
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from profdata._base import optional
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers
-from profdata._coverage.kernels.report_formats import json_table
+from profdata._coverage.kernels.report_formats import json_functions, json_table
 from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.project.gates import Verdict
@@ -42,22 +42,19 @@ def _left_open(members: dict[str, object]) -> bytes:
 
 
 def _file(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
-    functions = [
-        {"name": name, "line": function.line, "count": function.hits}
-        for function, name in zip(file.functions, names_of(file.functions), strict=True)
-    ]
     yield _left_open(
         {
             "path": file.path,
             "totals": _totals(totals),
-            "missing": missing_ranges(*file.lines),
-            "functions": functions,
             "decisions": [_decision(decision) for decision in file.decisions],
             "tests": {
                 test: unpacked_lines(file.tests[test])[0].tolist() for test in sorted(file.tests)
             },
         }
     )
+    names = list(map(optional.json.encoder.encode_basestring_ascii, names_of(file.functions)))
+    yield from (b',"functions":[', json_functions(file.functions, names), b"]")
+    yield from _rows(b"missing", *missing_ranges(*file.lines))
     sides = file.branches
     yield from _rows(b"lines", *file.lines)
     yield from _rows(b"branches", *sides[:4], sides.side, sides.counts)

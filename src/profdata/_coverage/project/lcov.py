@@ -12,7 +12,9 @@ from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.report_formats import (
     LcovRecord,
+    are_distinct,
     condition_starts,
+    lcov_functions,
     lcov_lines,
     lcov_sides,
 )
@@ -21,7 +23,7 @@ from profdata._coverage.kernels.report_tables import (
     spread_tests,
     unpacked_lines,
 )
-from profdata._coverage.kernels.source_functions import SourceFunction, lcov_functions
+from profdata._coverage.kernels.source_functions import SourceFunction
 from profdata._coverage.model import Lines, Totals
 from profdata._coverage.project.model import Branches, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import names_of, readable, template_of
@@ -196,9 +198,9 @@ def _distinct_names(functions: Sequence[SourceFunction]) -> list[str]:
     names = names_of(functions)
     if _on_one_line(together := "".join(names)) != together:
         names = list(map(_on_one_line, names))
-    crowding = Counter([function.line for function in functions])
-    if len(names) == len(crowding) == len({name.partition(",")[0] for name in names}):
+    if are_distinct(functions, names):
         return names
+    crowding = Counter([function.line for function in functions])
     on_line = dict.fromkeys(crowding, 0)
     taken: set[str] = set()
     for index, function in enumerate(functions):

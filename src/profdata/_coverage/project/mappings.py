@@ -13,11 +13,11 @@ from profdata._coverage.kernels.report_tables import with_other_builds
 from profdata._coverage.kernels.source_functions import SourceFunction, source_functions
 from profdata._coverage.mcdc import independence_pairs
 from profdata._coverage.model import Decision, Extent
-from profdata._coverage.project.model import Branches, ProjectFile, Regions
+from profdata._coverage.project.model import NO_SEGMENTS, Branches, ProjectFile, Regions
 
 
 def file_of(
-    file: views.SourceFile, tests: Mapping[str, bytes], *, with_regions: bool
+    file: views.SourceFile, tests: Mapping[str, bytes], *, with_regions: bool, with_segments: bool
 ) -> ProjectFile:
     """All that the mappings say of one file."""
     places = Places(file.coverage.functions, file.members, file.file, None, with_regions)
@@ -33,6 +33,7 @@ def file_of(
         decisions_of(file),
         tests,
         is_mapped=True,
+        segments=file.segments if with_segments else NO_SEGMENTS,
     )
 
 

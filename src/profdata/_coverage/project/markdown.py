@@ -83,7 +83,7 @@ def _cell(tally: Tally) -> str:
 
 
 def _missing(lines: Lines) -> str:
-    ranges = missing_text(lines)
+    ranges = missing_text(lines).split(", ")
     more = f" and {len(ranges) - _MOST_RANGES} more" if len(ranges) > _MOST_RANGES else ""
     return ", ".join(ranges[:_MOST_RANGES]) + more
 

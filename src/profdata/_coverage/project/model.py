@@ -12,9 +12,9 @@ from profdata._base.hints import (
     TypeVar,
 )
 from profdata._base.workers import Workers
-from profdata._coverage.kernels.report_tables import count_positive, missing_ranges
+from profdata._coverage.kernels.report_tables import count_positive, missing_ranges, ranges_text
 from profdata._coverage.kernels.source_functions import SourceFunction, count_run
-from profdata._coverage.model import Decision, Lines, Tally, Totals
+from profdata._coverage.model import Decision, Lines, Segments, Tally, Totals
 from profdata._coverage.views import Coverage
 from profdata._native.column import Column
 from profdata._native.rows import gathered
@@ -65,6 +65,7 @@ Table = TypeVar("Table", Lines, Regions, Branches, Gaps)
 
 NO_LINES = Lines(*[Column()] * len(Lines._fields))
 NO_REGIONS = Regions(*[Column()] * len(Regions._fields))
+NO_SEGMENTS = Segments(*[Column()] * len(Segments._fields))
 NO_GAPS = Gaps(*[Column()] * len(Gaps._fields))
 NO_BRANCHES = Branches(*[Column()] * len(Branches._fields))
 
@@ -109,9 +110,11 @@ class ProjectFile(NamedTuple):
     is_from_lcov: bool = False
     """Whether any of it comes from an lcov file."""
     is_mapped: bool = False
-    """Whether any of it comes from mappings, so that the engine has its segments."""
+    """Whether any of it comes from mappings, so that the engine has its instantiations."""
     gaps: Gaps = NO_GAPS
     """Empty unless it was united from several inputs."""
+    segments: Segments = NO_SEGMENTS
+    """Empty if any of it comes from an lcov file, which does not say which part of a line ran."""
 
     def last_line(self) -> int:
         """The last line that has a count, or 0."""
@@ -169,10 +172,9 @@ def percent_text(tally: Tally) -> str:
     return f"{min(max(tally.percent, 0.1), 99.9):.1f}%"
 
 
-def missing_text(lines: Lines) -> list[str]:
-    """The lines that did not run, as `7` and `12-15`. A range passes over lines without code."""
-    ranges = missing_ranges(*lines)
-    return [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
+def missing_text(lines: Lines) -> str:
+    """The lines that did not run, as `7, 12-15`. A range passes over lines without code."""
+    return ranges_text(*missing_ranges(*lines))
 
 
 def grade(tally: Tally, high: float = 90, low: float = 75) -> str:

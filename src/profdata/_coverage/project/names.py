@@ -6,26 +6,18 @@ from profdata._base import optional
 from profdata._base.functions import cache
 from profdata._base.hints import Sequence
 from profdata._core.demangle import demangled_texts
-from profdata._coverage.kernels.source_functions import SourceFunction, least_names
+from profdata._coverage.kernels.source_functions import SourceFunction, least_names, without_files
 
-# Clang puts the file before the name of a static function: `src/util.c:helper`.
-_FILE_PREFIX = optional.pattern(rb"(?:.*[/\\])?[^:;/\\(<]+\.[\w+]+[:;](?!:)")
 # Rust's older mangling ends each name with a hash, which differs from build to build.
 _RUST_HASH = optional.pattern(r"::h[0-9a-f]{16}\Z")
-_DOT = ord(".")
 _OPERATOR = optional.pattern(r"operator *(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\))|->")
 _INNERMOST_GROUP = optional.pattern(r"<[^<>()]*>|\([^<>()]*\)(?: const| volatile| &&?)*")
 
 
 def readable_names(symbols: list[bytes]) -> list[str]:
     """The names as their authors wrote them."""
-    names = demangled_texts([_without_file(each) if _DOT in each else each for each in symbols])
+    names = demangled_texts(without_files(symbols))
     return [_RUST_HASH.sub("", name) if "::h" in name else name for name in names]
-
-
-def _without_file(symbol: bytes) -> bytes:
-    prefix = _FILE_PREFIX.match(symbol)
-    return symbol[prefix.end() :] if prefix else symbol
 
 
 @cache

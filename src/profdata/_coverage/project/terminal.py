@@ -33,7 +33,7 @@ class Screen(NamedTuple):
 class _Row(NamedTuple):
     name: str
     tallies: Sequence[Tally]
-    missing: Sequence[str] = ()
+    missing: str = ""
 
 
 def table_text(report: Report, screen: Screen) -> str:
@@ -103,11 +103,11 @@ def _width(text: str) -> int:
     return sum(1 + (east_asian_width(each) in "WF") for each in text if not combining(each))
 
 
-def _fitted(ranges: Sequence[str], room: int | None) -> str:
+def _fitted(text: str, room: int | None) -> str:
     """As many of the ranges as there is room for, and the number of the others."""
-    text = ", ".join(ranges)
     if room is None or len(text) <= room:
         return text
+    ranges = text.split(", ")
     shown = text[: room - len(f" +{len(ranges)} more") + 1].rpartition(",")[0] or ranges[0]
     hidden = len(ranges) - shown.count(",") - 1
     return f"{shown} +{hidden} more" if hidden else shown
