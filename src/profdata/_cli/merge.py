@@ -14,11 +14,9 @@ from profdata._cli.console import Console, write_report
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
 from profdata._cli.options.merge import CorrelationArguments, MergeArguments, TransformArguments
-from profdata._core.family import Model, WriteRequest, model_of
+from profdata._core.family import Model, WriteRequest
 from profdata._core.releases import Target
 from profdata._core.settings import Settings
-from profdata._instr.model.profile import InstrModel
-from profdata._instr.ops.consumers import missing_first_stage
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.contents import read_text
@@ -59,7 +57,7 @@ def run(arguments: MergeArguments, console: Console) -> None:
     if "sample" not in families:
         _warn_of_idle_versions(arguments, console)
     if "instr" in families:
-        for remark in [] if is_text else missing_first_stage(model_of(InstrModel, models)):
+        for remark in [] if is_text else parts.missing_first_stage(models):
             console.note(remark)
         if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
             process.give_back_holes()

@@ -5,10 +5,10 @@ Each is imported when it is asked for, which keeps a plain command's start short
 
 from __future__ import annotations
 
-from profdata._base.diagnostics import Warn, error
+from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import TYPE_CHECKING, Callable, Sequence
 from profdata._cli.console import Console, ReportPart
-from profdata._core.family import Model, Parts, Step
+from profdata._core.family import Model, Parts, Step, model_of
 from profdata._io.inputs import Input
 from profdata._memprof.settings import MemoryReading
 from profdata._pipeline.families import noun_of
@@ -39,6 +39,14 @@ def correlator(arguments: MergeArguments, warn: Warn) -> Correlator | None:
     from profdata._cli.correlation import given_correlator
 
     return given_correlator(arguments, warn)
+
+
+def missing_first_stage(models: Sequence[Model]) -> list[Diagnostic]:
+    """For a merge of instrumentation profiles."""
+    from profdata._instr.model.profile import InstrModel
+    from profdata._instr.ops import consumers
+
+    return consumers.missing_first_stage(model_of(InstrModel, models))
 
 
 def memory_reading(arguments: MemoryArguments) -> MemoryReading:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from array import array
+import struct
 
 from profdata._core.summary import CUTOFF_SCALE, Summary
 
@@ -35,4 +35,5 @@ def _percent(part: int, whole: int) -> float:
 
 
 def _single(value: float) -> float:
-    return array("f", [value])[0]
+    single: float = struct.unpack("f", struct.pack("f", value))[0]
+    return single

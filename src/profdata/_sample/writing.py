@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import Iterable, Sequence
+from profdata._base.hints import TYPE_CHECKING, Iterable, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model, Parts, WriteRequest, model_of
 from profdata._core.releases import Target
@@ -20,8 +21,12 @@ from profdata._sample.ops.downgrade import (
     downgrade,
     warn_of_older_writer,
 )
-from profdata._sample.ops.size_limit import encoded_within
 from profdata._sample.settings import SampleWriting
+
+if TYPE_CHECKING:
+    from profdata._sample.ops import size_limit
+else:
+    size_limit = optional.later("profdata._sample.ops.size_limit")
 
 
 def sample_file(models: Sequence[Model], request: WriteRequest) -> Parts:
@@ -49,7 +54,7 @@ def sample_file(models: Sequence[Model], request: WriteRequest) -> Parts:
 
     model = model_of(SampleModel, models)
     if writing.size_limit:
-        return encoded_within(
+        return size_limit.encoded_within(
             writing.size_limit, model, parts_of, request.target.warn, compressed=writing.compress
         )
     return parts_of(model, request.target.warn)

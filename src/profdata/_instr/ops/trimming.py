@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Warn
-from profdata._base.hints import NamedTuple
-from profdata._core.family import Model
-from profdata._instr.kernels.records import rows_of_names_that_ran
-from profdata._instr.model.profile import InstrModel
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
+from profdata._core.family import Model, model_of
+
+# Every merge has this step, and one of another family should not load these.
+if TYPE_CHECKING:
+    from profdata._instr.kernels import records
+    from profdata._instr.model import profile
+else:
+    records = optional.later("profdata._instr.kernels.records")
+    profile = optional.later("profdata._instr.model.profile")
 
 
 class Trimming(NamedTuple):
@@ -17,10 +24,12 @@ class Trimming(NamedTuple):
     keep_vtable_names: bool = True
 
     def apply(self, model: Model, warn: Warn) -> Model:
-        if not isinstance(model, InstrModel):
+        if model.family != "instr":
             return model
+        model = model_of(profile.InstrModel, [model])
         if not self.keep_vtable_names:
             model = model._replace(vtable_names=frozenset())
         if self.sparse:
-            model = model.with_records(model.records.select(rows_of_names_that_ran(model.records)))
+            rows = records.rows_of_names_that_ran(model.records)
+            model = model.with_records(model.records.select(rows))
         return model
