@@ -10,9 +10,8 @@ from profdata._sample.formats import layouts
 from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
 from profdata._sample.formats.sections import ENTRY
-from profdata._sample.formats.writing import Style, function_order, start_summary
+from profdata._sample.formats.writing import Style, function_order, start_survey
 from profdata._sample.kernels.compatibility import contexts_as_names, split_by_inlinees
-from profdata._sample.kernels.queries import Features
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SHOULD_BE_INLINED, SampleModel
 
@@ -39,27 +38,31 @@ class _Part:
 def write_extensible(model: SampleModel, style: Style) -> Buffer:
     """The bytes of the file, with the sections in the order that the style's release has them."""
     layout = layouts.layout_for(style.release)
-    features = Features(model.table)
-    vtables = features.vtables or style.vtable_flag
+    surveyed = start_survey(model, style)
+    has_contexts = model.contexts
+    order = function_order(model, layout)
+    if has_contexts and not layout.context_section:
+        model, order = _with_contexts_as_names(model, order)
+    writer = BinaryWriter(model.table, style.workers, contexts=model.contexts)
+    names = _names(model, writer, style, layout)
+
+    features, figures = surveyed()
+    writer.vtables = features.vtables or style.vtable_flag
     preinlined = model.preinlined or bool(features.attributes & SHOULD_BE_INLINED)
     summary = _Part(
         layouts.SUMMARY,
         {
             layouts.PARTIAL: model.partial,
-            layouts.CONTEXT: model.contexts and layout.context_flag,
+            layouts.CONTEXT: has_contexts and layout.context_flag,
             layouts.FLOW_SENSITIVE: model.flow_sensitive,
             layouts.PREINLINED: preinlined and layout.nested_metadata,
-            layouts.VTABLES: vtables,
+            layouts.VTABLES: writer.vtables,
         },
     )
-    summarised = start_summary(model, style)
-    attributes = layout.context_flag and (model.contexts or preinlined or bool(features.attributes))
+    write_summary(summary.content, figures)
+    attributes = layout.context_flag and (has_contexts or preinlined or bool(features.attributes))
 
-    order = function_order(model, layout)
-    if model.contexts and not layout.context_section:
-        model, order = _with_contexts_as_names(model, order)
-    writer = BinaryWriter(model.table, contexts=model.contexts, vtables=vtables)
-    front = [summary, _names(model, writer, style, layout)]
+    front = [summary, names]
     symbols = _Part(layouts.SYMBOLS)
     symbols.content.write(b"\0".join([*model.symbols, b""]))
     back = []
@@ -78,7 +81,6 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
         offsets, functions = _functions(model, writer, order, flat=False)
         listed = [*front, offsets, functions, symbols, *back]
         stored = [*front, functions, symbols, offsets, *back]
-    write_summary(summary.content, summarised())
     if style.compress:
         for part in stored:
             part.compress()

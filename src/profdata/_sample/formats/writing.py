@@ -1,7 +1,6 @@
 """What the writers of all encodings share."""
 
 from profdata._base import thresholds
-from profdata._base.functions import partial
 from profdata._base.hints import Callable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
@@ -9,6 +8,7 @@ from profdata._core.summary import Summary
 from profdata._native.column import Column, counting
 from profdata._sample.formats.layouts import Layout
 from profdata._sample.kernels.compatibility import ties_reversed
+from profdata._sample.kernels.queries import Features
 from profdata._sample.model.profile import SampleModel, summarise
 
 
@@ -24,11 +24,14 @@ class Style(NamedTuple):
     workers: Workers = ONE_THREAD
 
 
-def start_summary(model: SampleModel, style: Style) -> Callable[[], Summary]:
-    """Start on the summary. The function that is returned waits for it."""
-    job = partial(summarise, model, style.release)
+def start_survey(model: SampleModel, style: Style) -> Callable[[], tuple[Features, Summary]]:
+    """Start on two passes over the table. The function that is returned waits for them."""
+
+    def survey() -> tuple[Features, Summary]:
+        return Features(model.table), summarise(model, style.release)
+
     is_large = len(model.table) >= thresholds.RECORDS_WRITTEN_ON_TWO_THREADS
-    return style.workers.start(job) if is_large else job
+    return style.workers.start(survey) if is_large else survey
 
 
 def function_order(model: SampleModel, layout: Layout) -> Column:

@@ -1,7 +1,7 @@
 """Writes the parts that Binary, Compact Binary and Extensible Binary are made of."""
 
 import cython
-from cython.cimports.libc.string import memchr
+from cython.cimports.libc.string import memchr, memcpy
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import ABSENT, fail, u64
 from cython.cimports.profdata._native.column import Column
@@ -17,6 +17,8 @@ from cython.cimports.profdata._sample.kernels.table import (
     size_of,
 )
 
+from profdata._base import thresholds
+from profdata._base.workers import Workers, ranges_of
 from profdata._native.column import counting, filled
 from profdata._native.sorting import sorted_by_key, sorted_by_name
 from profdata._sample.kernels.order import ranked_by_context
@@ -55,23 +57,24 @@ class BinaryWriter:
     """Methods take `functions` as indexes into the table's, in the order to write them."""
 
     table: SampleTable
-    vtables: cython.bint
+    workers: object
+    # Whether records end with their vtable counts.
+    vtables = cython.declare(cython.bint, visibility="public")
     used: Column
     index_of: Column
-    # In a context profile, the functions by context. Each function's key, and its offset.
+    # In a context profile, the functions by context. Each function's key, offset and size.
     by_context = cython.declare(Column, visibility="readonly")
     keys: Column
     offsets: Column
+    sizes: Column
 
-    def __init__(
-        self, table: SampleTable, *, contexts: bool = False, vtables: bool = False
-    ) -> None:
+    def __init__(self, table: SampleTable, workers: Workers, *, contexts: bool = False) -> None:
         self.table = table
-        self.vtables = vtables
+        self.workers = workers
         self.used, self.index_of = name_table(table)
         self.by_context = ranked_by_context(table) if contexts else Column()
         self.keys = Column()
-        self.offsets = filled(len(table), 0)
+        self.offsets, self.sizes = filled(len(table), 0), filled(len(table), 0)
         index: u64
         for index in range(table.functions.size):
             self.keys.push(self.index_of.at(table.function(index).name))
@@ -126,23 +129,43 @@ class BinaryWriter:
         # Rows are read fastest in the order in which they lie in memory. So encode the functions in
         # that order, and then copy their bytes into the order of the file.
         stored: Column = sorted_by_key(functions, self.table.functions)
-        encoded: Buffer = Buffer()
-        sizes: Column = filled(self.offsets.size, 0)
+        ranges = ranges_of(stored.size, thresholds.SAMPLE_FUNCTIONS_ENCODED_TOGETHER)
+        parts = [stored.part(each.start, each.stop) for each in ranges]
+        encoded = list(self.workers.map(self.encoded, parts))
+        end: u64 = out.size
+        index: u64
+        for index in range(functions.size):
+            self.offsets.put(functions.at(index), end)
+            end += self.sizes.at(functions.at(index))
+        out.append_span(end - out.size)
+        for part, content in zip(parts, encoded, strict=True):
+            self.copy(part, content, out)
+
+    def encoded(self, functions: Column) -> Buffer:
+        """Their bytes, one after another. This notes the size of each."""
+        out: Buffer = Buffer()
         index: u64
         with cython.nogil:
-            for index in range(stored.size):
-                function: u64 = stored.at(index)
-                self.offsets.put(function, encoded.size)
-                encoded.put_uleb(self.table.function(function).head)
-                encoded.put_uleb(self.keys.at(function))
-                self.write_record(self.table.function(function), encoded)
-                sizes.put(function, encoded.size - self.offsets.at(function))
-            out.reserve(encoded.size)
             for index in range(functions.size):
-                function = functions.at(index)
-                size: u64 = sizes.at(function)
-                out.put_bytes(encoded.span(self.offsets.at(function), size), size)
-                self.offsets.put(function, out.size - size)
+                function: u64 = functions.at(index)
+                start: u64 = out.size
+                out.put_uleb(self.table.function(function).head)
+                out.put_uleb(self.keys.at(function))
+                self.write_record(self.table.function(function), out)
+                self.sizes.put(function, out.size - start)
+        return out
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def copy(self, functions: Column, encoded: Buffer, out: Buffer) -> cython.int:
+        start: u64 = 0
+        index: u64
+        for index in range(functions.size):
+            size: u64 = self.sizes.at(functions.at(index))
+            offset: u64 = self.offsets.at(functions.at(index))
+            memcpy(out.span(offset, size), encoded.span(start, size), size)
+            start += size
+        return 0
 
     def write_offsets(self, out: Buffer, functions: Column) -> None:
         index: u64
