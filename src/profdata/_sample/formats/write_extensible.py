@@ -10,7 +10,7 @@ from profdata._sample.formats import layouts
 from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
 from profdata._sample.formats.sections import ENTRY
-from profdata._sample.formats.writing import Style, function_order, start_survey
+from profdata._sample.formats.writing import Style, function_order, start_features_and_summary
 from profdata._sample.kernels.compatibility import contexts_as_names, split_by_inlinees
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SHOULD_BE_INLINED, SampleModel
@@ -38,7 +38,7 @@ class _Part:
 def write_extensible(model: SampleModel, style: Style) -> Buffer:
     """The bytes of the file, with the sections in the order that the style's release has them."""
     layout = layouts.layout_for(style.release)
-    surveyed = start_survey(model, style)
+    features_and_summary = start_features_and_summary(model, style)
     has_contexts = model.contexts
     order = function_order(model, layout)
     if has_contexts and not layout.context_section:
@@ -46,7 +46,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
     writer = BinaryWriter(model.table, style.workers, contexts=model.contexts)
     names = _names(model, writer, style, layout)
 
-    features, figures = surveyed()
+    features, figures = features_and_summary()
     writer.vtables = features.vtables or style.vtable_flag
     preinlined = model.preinlined or bool(features.attributes & SHOULD_BE_INLINED)
     summary = _Part(

@@ -24,14 +24,16 @@ class Style(NamedTuple):
     workers: Workers = ONE_THREAD
 
 
-def start_survey(model: SampleModel, style: Style) -> Callable[[], tuple[Features, Summary]]:
+def start_features_and_summary(
+    model: SampleModel, style: Style
+) -> Callable[[], tuple[Features, Summary]]:
     """Start on two passes over the table. The function that is returned waits for them."""
 
-    def survey() -> tuple[Features, Summary]:
+    def both() -> tuple[Features, Summary]:
         return Features(model.table), summarise(model, style.release)
 
     is_large = len(model.table) >= thresholds.RECORDS_WRITTEN_ON_TWO_THREADS
-    return style.workers.start(survey) if is_large else survey
+    return style.workers.start(both) if is_large else both
 
 
 def function_order(model: SampleModel, layout: Layout) -> Column:
