@@ -122,6 +122,7 @@ def export(
         instance(allow_loss, bool, "allow_loss"),
         choice(by, ("bytes", "allocations"), "by"),
         binaries,
+        Workers(),
     )
     if base is not None and format != "svg":
         raise ValueError('base is for the format "svg"')
@@ -131,7 +132,9 @@ def export(
         given.append(given_input(profile, "<profile>", None))
         if output:
             refuse_to_overwrite([each.name for each in given if each.loaded is None], output)
-        reading = ReadOptions(None, Settings(MemoryReading(ProfiledBinaries(binaries))), Workers())
+        reading = ReadOptions(
+            None, Settings(MemoryReading(ProfiledBinaries(binaries))), options.workers
+        )
         if base is None:
             found: Sequence[Model] = [Operand(given[0], reading, warn).model_of_family(None)]
         else:

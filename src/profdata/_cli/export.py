@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import error
 from profdata._base.hints import Sequence
+from profdata._base.workers import Workers
 from profdata._cli import parts
 from profdata._cli.choosing import chosen_profile
 from profdata._cli.console import Console, is_terminal, write_report
@@ -36,6 +37,7 @@ def run(arguments: ExportArguments, console: Console) -> None:
         arguments.allow_loss,
         arguments.by,
         arguments.profiled_binary,
+        Workers(),
     )
     content = exported(models, names, options, console.warn)
     (write_report if format == "csv" else write_file)(arguments.output, *content)

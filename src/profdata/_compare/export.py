@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import struct
 import zlib
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
+from profdata._base.functions import reduce
 from profdata._base.hints import NamedTuple, Sequence
 from profdata._base.text import printable, to_text
+from profdata._base.workers import Workers
 from profdata._compare.families import Model
 from profdata._compare.function_table import MARKS, hottest_first
 from profdata._compare.kernels.function_table import FunctionTable
@@ -29,11 +32,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
 _NEEDS_QUOTES = ',";\t\r\n'
 # A static function's name starts with its file: `lib/a.c;name`, or with a colon before LLVM 18.
 # Objective-C methods and demangled names have colons too, but none after a file's extension.
-_FILE_OF_NAME = rb"([^;]+);|([^\[(]*?\.[\w+]+):(?!:)"
+_FILE_OF_NAME = optional.pattern(rb"([^;]+);|([^\[(]*?\.[\w+]+):(?!:)")
 _PPROF_BITS = 63
-# zlib's own gzip header holds no time and no name, but its last byte says which system wrote it.
-_GZIP = 16 + zlib.MAX_WBITS
-_GZIP_SYSTEM_OFFSET, _GZIP_UNIX = 9, b"\3"
+# RFC 1952: the same on every system, with no time and no name.
+_GZIP_HEADER = bytes.fromhex("1f8b 08 00 00000000 04 03")
+_LAST_DEFLATE_BLOCK = b"\3\0"
+_BYTES_DEFLATED_TOGETHER = 1 << 20
 
 
 def as_unicode(names: Names) -> Names:
@@ -56,7 +60,7 @@ def _unicode(name: bytes) -> bytes:
 
 
 def _file_or_name(name: bytes) -> bytes:
-    found = optional.re.match(_FILE_OF_NAME, name)
+    found = _FILE_OF_NAME.match(name)
     return found[1] or found[2] if found and found[1] != b"<unknown>" else name
 
 
@@ -130,6 +134,7 @@ def pprof(
     model: family.Model,
     respell: Respell,
     warn: Warn,
+    workers: Workers,
     *,
     allow_loss: bool,
     measures: Sequence[Measure] = (),
@@ -149,9 +154,21 @@ def pprof(
     measures = measures or [Measure(own, b"count", table.line_count)]
     writer = Pprof(table.tree, names, escaped(names, b";:", _file_or_name, b""), respell)
     parts = writer.write(table, measures, [comment.encode() for comment in comments], shift)
-    packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=_GZIP)
-    packed = b"".join([*map(packer.compress, parts), packer.flush()])
-    return [packed[:_GZIP_SYSTEM_OFFSET], _GZIP_UNIX, packed[_GZIP_SYSTEM_OFFSET + 1 :]]
+    return _gzipped(parts, workers)
+
+
+def _gzipped(parts: Sequence[memoryview], workers: Workers) -> Parts:
+    """Compressing is a third of the export, so all threads share it."""
+
+    def deflated(piece: memoryview) -> bytes:
+        packer = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=-zlib.MAX_WBITS)
+        return packer.compress(piece) + packer.flush(zlib.Z_SYNC_FLUSH)
+
+    step = _BYTES_DEFLATED_TOGETHER
+    pieces = [part[start : start + step] for part in parts for start in range(0, len(part), step)]
+    checksum = reduce(lambda so_far, part: zlib.crc32(part, so_far), parts, 0)
+    trailer = struct.pack("<II", checksum, sum(map(len, parts)) % 2**32)
+    return [_GZIP_HEADER, *workers.map(deflated, pieces), _LAST_DEFLATE_BLOCK + trailer]
 
 
 def _excess_bits(table: FunctionTable) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from profdata._base.diagnostics import Diagnostic, Warn, error
 from profdata._base.hints import NamedTuple, Sequence
 from profdata._base.text import counted
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._compare import export
 from profdata._compare.families import Model, with_counts
 from profdata._compare.flame_graph import Picture, flame_graph
@@ -33,6 +34,7 @@ class ExportOptions(NamedTuple):
     """What weighs the stacks of a memory profile: "bytes" or "allocations"."""
     binaries: Sequence[str] = ()
     """Where the names of a memory profile's functions are looked for."""
+    workers: Workers = ONE_THREAD
 
 
 def with_stacks(model: family.Model, file: str) -> Model | MemoryModel:
@@ -67,7 +69,13 @@ def _of_memory(
         return [flame_graph(tables, Picture(files, options.by.removesuffix("s")), options.respell)]
     table, measures = weighed[0]
     return export.pprof(
-        table, models[0], options.respell, warn, allow_loss=options.allow_loss, measures=measures
+        table,
+        models[0],
+        options.respell,
+        warn,
+        options.workers,
+        allow_loss=options.allow_loss,
+        measures=measures,
     )
 
 
@@ -87,7 +95,9 @@ def _of_counts(
     if options.format == "folded":
         return export.folded(tables[0], options.respell)
     if options.format == "pprof":
-        return export.pprof(tables[0], first, options.respell, warn, allow_loss=options.allow_loss)
+        return export.pprof(
+            tables[0], first, options.respell, warn, options.workers, allow_loss=options.allow_loss
+        )
     unit = "count" if isinstance(first, InstrModel) else "sample"
     return [flame_graph(tables, Picture(files, unit), options.respell)]
 

@@ -94,10 +94,10 @@ def compare_samples(
     before.add_table(base.table)
     after.add_table(test.table)
     functions = found.functions[: len(test.table)]
-    parts = (found.similarity_of(each) * sum(found.weights_of(each)) / 2 for each in functions)
+    parts = found.parts()
     return Facts(
-        found.similarity,
-        Column(int(min(part, 1) * WHOLE) for part in parts),
+        found.similarity_from(parts),
+        Column(int(min(part, 1) * WHOLE) for part in parts[: len(functions)]),
         Column(int(max(1 - function.distance / 2, 0) * WHOLE) for function in functions),
         before.hash,
         before.mismatched_counts(after) if base.probes else Column(),

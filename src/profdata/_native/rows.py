@@ -7,6 +7,7 @@ from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
+from cython.cimports.profdata._native.prefetch import prefetch
 
 from profdata._base.hints import Callable, Sequence
 from profdata._native.column import filled
@@ -14,6 +15,8 @@ from profdata._native.column import filled
 NO_ROW: int = ABSENT
 """In a column of row numbers, the value that refers to no row."""
 SHARE_UNITS = cython.declare(u64, 10**12)
+# How many rows ahead of the loop memory is prefetched.
+AHEAD = cython.declare(u64, 8)
 
 
 def gathered(values: Column, rows: Column) -> Column:
@@ -145,29 +148,50 @@ class Word(Field):
 class Linked(Field):
     """The column's value is a row of another table, written by `template`. NO_ROW is `null`."""
 
-    template: tuple
+    template: Template
 
     def __init__(self, values: Column, template: Sequence[Field | bytes]) -> None:
         self.values = values
-        self.template = tuple(template)
+        self.template = Template(template)
 
     @cython.cfunc
     def write(self, row: u64, out: Buffer) -> cython.int:
         if self.values.at(row) == ABSENT:
             return out.put_text(b"null")
-        return write_row(self.template, self.values.at(row), out)
+        return self.template.write(self.values.at(row), out)
 
 
-@cython.cfunc
-def write_row(template: tuple, row: u64, out: Buffer) -> cython.int:
-    for part in template:
-        if type(part) is bytes:
-            literal: bytes = part
-            out.put_bytes(literal, len(literal))
-        else:
-            field: Field = part
-            field.write(row, out)
-    return 0
+@cython.final
+@cython.cclass
+class Template:
+    """Some bytes, and then a field and the rest of the template unless this is its end."""
+
+    literal: Buffer
+    field: Field
+    rest: Template
+
+    def __init__(self, parts: Sequence[Field | bytes]) -> None:
+        self.literal = Buffer()
+        for index, part in enumerate(parts):
+            if isinstance(part, Field):
+                self.field, self.rest = part, Template(parts[index + 1 :])
+                break
+            self.literal.write(part)
+
+    @cython.cfunc
+    def write(self, row: u64, out: Buffer) -> cython.int:
+        out.put_bytes(self.literal.data, self.literal.size)
+        if self.field is None:
+            return 0
+        self.field.write(row, out)
+        return self.rest.write(row, out)
+
+    @cython.cfunc
+    def prefetch(self, row: u64) -> cython.int:
+        if self.field is None:
+            return 0
+        prefetch(self.field.values.span(row, 1))
+        return self.rest.prefetch(row)
 
 
 def write_rows(
@@ -175,10 +199,13 @@ def write_rows(
 ) -> memoryview:
     """Fill in the template once for each of `rows`. Its bytes are copied, and its fields filled."""
     out: Buffer = Buffer()
-    parts = tuple(template)
+    parts: Template = Template(template)
+    between: Buffer = Buffer(separator)
     index: u64
     for index in range(rows.size):
+        if index + AHEAD < rows.size:
+            parts.prefetch(rows.at(index + AHEAD))
         if index:
-            out.put_bytes(separator, len(separator))
-        write_row(parts, rows.at(index), out)
+            out.put_bytes(between.data, between.size)
+        parts.write(rows.at(index), out)
     return out.view()

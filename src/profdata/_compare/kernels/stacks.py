@@ -7,11 +7,15 @@ from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import MAX, Bytes, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
-from cython.cimports.profdata._native.pairs import PairIndex
+from cython.cimports.profdata._native.pairs import PairIndex, mix
+from cython.cimports.profdata._native.prefetch import prefetch
 from cython.cimports.profdata._sample.kernels.table import line_of
 
 from profdata._base.hints import Any, Sequence
 from profdata._native.column import filled
+
+# How many lines ahead of the loop memory is prefetched.
+AHEAD = cython.declare(u64, 16)
 
 # The fields of the message Profile.
 SAMPLE_TYPE = cython.declare(u64, 1)
@@ -197,6 +201,9 @@ class Pprof:
         second_count: u64 = 0
         index: u64
         for index in range(nodes.size):
+            ahead: u64 = min(index + AHEAD, nodes.size - 1)
+            key: u64 = mix(self.name_of.at(nodes.at(ahead)), line_of(locations.at(ahead)))
+            prefetch(self.listed.slots.items + (key & self.listed.mask))
             if nodes.at(index) != node:
                 node = nodes.at(index)
                 self.list_callers(node, callers)

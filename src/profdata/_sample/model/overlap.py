@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from profdata._base.functions import reduce
 from profdata._base.hints import NamedTuple, Sequence
 from profdata._sample.model.profile import SampleModel
 
@@ -77,22 +78,34 @@ class SampleOverlap(NamedTuple):
 
     def similarity_of(self, function: FunctionOverlap) -> float:
         """From 0 to 1: how alike its lines are, times 1 minus the difference of its two weights."""
-        if function.base is None or function.test is None:
+        return _similarity(function, *self.weights_of(function))
+
+    def parts(self) -> list[float]:
+        """What each function adds to the similarity: its own, times the mean of its weights."""
+        parts = []
+        for function in self.functions:
+            base_weight, test_weight = self.weights_of(function)
+            likeness = _similarity(function, base_weight, test_weight)
+            parts.append(likeness * (base_weight / 2 + test_weight / 2))
+        return parts
+
+    def similarity_from(self, parts: Sequence[float]) -> float:
+        """`similarity`, for a caller that has the `parts` already."""
+        if not self.base_samples or not self.test_samples:
             return 0.0
-        base_weight, test_weight = self.weights_of(function)
-        likeness = _snapped((2.0 - function.distance) / 2, 0.0)
-        return likeness * (1 - abs(base_weight - test_weight))
+        # From Python 3.12 on, `sum` rounds in another way than LLVM's loop.
+        return _snapped(reduce(float.__add__, parts, 0.0), 1.0)
 
     @property
     def similarity(self) -> float:
         """From 0 to 1: the mean of the functions' similarities, by their weights."""
-        if not self.base_samples or not self.test_samples:
-            return 0.0
-        result = 0.0
-        for function in self.functions:
-            base_weight, test_weight = self.weights_of(function)
-            result += self.similarity_of(function) * (base_weight / 2 + test_weight / 2)
-        return _snapped(result, 1.0)
+        return self.similarity_from(self.parts())
+
+
+def _similarity(function: FunctionOverlap, base_weight: float, test_weight: float) -> float:
+    if function.base is None or function.test is None:
+        return 0.0
+    return _snapped((2.0 - function.distance) / 2, 0.0) * (1 - abs(base_weight - test_weight))
 
 
 def _snapped(value: float, target: float) -> float:

@@ -5,6 +5,8 @@ Only the counts of lines matter, inlinees' included: not totals, heads or call t
 
 from __future__ import annotations
 
+from itertools import starmap
+
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import Any, Callable
 from profdata._sample.kernels.overlap import Comparison, Side
@@ -24,7 +26,7 @@ def overlap_samples(
     base_threshold, test_threshold = threshold_of(base), threshold_of(test)
     comparison = Comparison(Side(base.table, base_threshold), Side(test.table, test_threshold))
     rows: list[tuple[Any, ...]] = comparison.rows()
-    functions = [FunctionOverlap(*row) for row in rows]
+    functions = list(starmap(FunctionOverlap, rows))
     combined = sum(function.combined for function in functions)
     # No other sum is larger than this one.
     if comparison.wrapped or combined >= WORD:
