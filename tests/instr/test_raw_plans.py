@@ -87,3 +87,19 @@ def test_only_tables_with_the_same_functions_share_a_module_key():
     assert other.records.module_key is not table.module_key
     assert table.replace(counters=Column(table.counters)).module_key is table.module_key
     assert table.replace(hash=Column(table.hash)).module_key is None
+
+
+def test_programs_that_take_turns_give_the_same_before_and_after_they_are_kept():
+    names = ("v10-clang22-ir", "v10-clang22-fe", "v10-clang22-ir-run2", "v11-clang23-fe")
+    files = [memoryview((INSTR / f"raw/{name}.profraw").read_bytes()) for name in names]
+
+    def decoder():
+        return RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
+
+    alone = [list(functions_of(decoder().decode(each, pytest.fail).records)) for each in files]
+    shared, kept = decoder(), []
+    for _ in range(8):
+        tables = [shared.decode(each, pytest.fail).records for each in files]
+        assert [list(functions_of(table)) for table in tables] == alone
+        kept.append(all(table.module_key for table in tables))
+    assert (kept[0], kept[-1]) == (False, True)
