@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
-from profdata._base.hints import Any, Callable, NamedTuple, TypeVar
+from profdata._base import optional
+from profdata._base.hints import TYPE_CHECKING, Any, Callable, NamedTuple, TypeVar
 from profdata._cli import process
 from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
+
+if TYPE_CHECKING:
+    from profdata._cli import cov_export, cov_report, cov_show, merge, overlap, show
+    from profdata._cli.options.cov import CovArguments
+else:
+    cov_export = optional.later("profdata._cli.cov_export")
+    cov_report = optional.later("profdata._cli.cov_report")
+    cov_show = optional.later("profdata._cli.cov_show")
+    merge = optional.later("profdata._cli.merge")
+    overlap = optional.later("profdata._cli.overlap")
+    show = optional.later("profdata._cli.show")
 
 _Arguments = TypeVar("_Arguments", bound=CommandArguments)
 
@@ -28,37 +40,27 @@ class Command(NamedTuple):
 def _merge() -> Program:
     from profdata._cli.options.merge import MergeArguments
 
-    def run(arguments: MergeArguments, console: Console) -> None:
-        process.expect_profiles(arguments.files, arguments.num_threads)
-        from profdata._cli import merge
-
-        merge.run(arguments, console)
-
-    return _checked(MergeArguments, run)
+    return _prepared(
+        MergeArguments,
+        lambda given: process.expect_profiles(given.files, given.num_threads),
+        lambda: merge.run,
+    )
 
 
 def _show() -> Program:
     from profdata._cli.options.show import ShowArguments
 
-    def run(arguments: ShowArguments, console: Console) -> None:
-        process.expect_profiles(arguments.files)
-        from profdata._cli import show
-
-        show.run(arguments, console)
-
-    return _checked(ShowArguments, run)
+    return _prepared(
+        ShowArguments, lambda given: process.expect_profiles(given.files), lambda: show.run
+    )
 
 
 def _overlap() -> Program:
     from profdata._cli.options.overlap import OverlapArguments
 
-    def run(arguments: OverlapArguments, console: Console) -> None:
-        process.expect_profiles(arguments.files)
-        from profdata._cli import overlap
-
-        overlap.run(arguments, console)
-
-    return _checked(OverlapArguments, run)
+    return _prepared(
+        OverlapArguments, lambda given: process.expect_profiles(given.files), lambda: overlap.run
+    )
 
 
 def _diff() -> Program:
@@ -97,24 +99,25 @@ def _label() -> Program:
 
 
 def _cov_report() -> Program:
-    from profdata._cli.cov_report import run
     from profdata._cli.options.cov import CovReportArguments
 
-    return _checked(CovReportArguments, run)
+    return _prepared(CovReportArguments, _expect_objects, lambda: cov_report.run)
 
 
 def _cov_show() -> Program:
-    from profdata._cli.cov_show import run
     from profdata._cli.options.cov import CovShowArguments
 
-    return _checked(CovShowArguments, run)
+    return _prepared(CovShowArguments, _expect_objects, lambda: cov_show.run)
 
 
 def _cov_export() -> Program:
-    from profdata._cli.cov_export import run
     from profdata._cli.options.cov import CovExportArguments
 
-    return _checked(CovExportArguments, run)
+    return _prepared(CovExportArguments, _expect_objects, lambda: cov_export.run)
+
+
+def _expect_objects(arguments: CovArguments) -> None:
+    process.expect_inputs([*arguments.files[:1], *arguments.object], arguments.num_threads)
 
 
 def _launchers() -> Program:
@@ -133,6 +136,20 @@ def _coverage() -> Program:
 
 def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int | None]) -> Program:
     """Has the type checker see that the function takes this record."""
+    return Program(record, run)
+
+
+def _prepared(
+    record: type[_Arguments],
+    prepare: Callable[[_Arguments], None],
+    load: Callable[[], Callable[[_Arguments, Console], int | None]],
+) -> Program:
+    """What `prepare` starts on another core goes on while `load` imports the command's code."""
+
+    def run(arguments: _Arguments, console: Console) -> int | None:
+        prepare(arguments)
+        return load()(arguments, console)
+
     return Program(record, run)
 
 

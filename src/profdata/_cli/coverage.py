@@ -11,7 +11,7 @@ from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.hints import TYPE_CHECKING, Iterable, Iterator, Sequence
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
-from profdata._cli import parts
+from profdata._cli import parts, process
 from profdata._cli.console import Console
 from profdata._cli.coverage_config import add_configuration
 from profdata._cli.options.coverage import CoverageArguments
@@ -45,6 +45,7 @@ _PIECE_BYTES = 256 << 10
 def run(arguments: CoverageArguments, console: Console) -> int:
     """Write the reports. The status is 2 if a gate fails."""
     configured = add_configuration(arguments)
+    process.expect_inputs(arguments.files, arguments.num_threads)
     console.warn_of_idle_options(arguments)
     outputs = _checked_outputs(arguments)
     has_table = not (arguments.who or arguments.quiet or STANDARD_STREAM in outputs)

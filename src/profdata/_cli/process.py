@@ -79,18 +79,23 @@ def _unwind(number: int, frame: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def expect_profiles(names: Sequence[str], threads: int = 0) -> None:
-    """Get ready to read these profiles, in a command that writes nothing while it reads them.
+def expect_inputs(names: Sequence[str], threads: int = 0) -> None:
+    """Have an idle core make ready the memory that so large an input is about to need.
 
-    An idle core makes ready the memory that so large an input is about to need. This goes on while
-    the command's code is imported, which can use only one core.
+    That saves up to a tenth of a short job, whose imports and first input use only one core.
     """
     if not _prepared:
         return
     size = min(_HEAP_PER_INPUT_BYTE * size_of_first(names), _MOST_FAULTED_AHEAD)
     if size >= thresholds.HEAP_FAULTED_AHEAD_BYTES and Workers(threads).count > 1:
         _faulting.append(start_timer(lambda: heap.fault_in(size)))
-    allow_mapping(layouts.INDEXED_MAGIC.to_bytes(8, "little"))
+
+
+def expect_profiles(names: Sequence[str], threads: int = 0) -> None:
+    """As `expect_inputs`, in a command that writes nothing while it reads these profiles."""
+    expect_inputs(names, threads)
+    if _prepared:
+        allow_mapping(layouts.INDEXED_MAGIC.to_bytes(8, "little"))
 
 
 def collect_cycles() -> None:
