@@ -114,7 +114,7 @@ class ProjectFile(NamedTuple):
     gaps: Gaps = NO_GAPS
     """Empty unless it was united from several inputs."""
     segments: Segments = NO_SEGMENTS
-    """Empty if any of it comes from an lcov file, which does not say which part of a line ran."""
+    """Empty if no output needs them, or if an lcov file has a part: that knows only whole lines."""
 
     def last_line(self) -> int:
         """The last line that has a count, or 0."""
