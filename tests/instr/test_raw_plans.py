@@ -103,3 +103,22 @@ def test_programs_that_take_turns_give_the_same_before_and_after_they_are_kept()
         assert [list(functions_of(table)) for table in tables] == alone
         kept.append(all(table.module_key for table in tables))
     assert (kept[0], kept[-1]) == (False, True)
+
+
+def test_modules_that_change_places_in_a_file_keep_their_own_counts():
+    names = ("v10-clang22-ir", "v10-clang22-ir-run2", "v10-clang22-fe", "v11-clang23-fe")
+    modules, random = [(INSTR / f"raw/{name}.profraw").read_bytes() for name in names], Random(1)
+
+    def functions(decoder, content):
+        tables = decoder.decode(memoryview(content), lambda warning: None).tables
+        return [list(functions_of(table)) for table in tables]
+
+    def decoder():
+        return RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
+
+    alone = {module: functions(decoder(), module)[0] for module in modules}
+    shared = decoder()
+    for _ in range(60):
+        chosen = random.choices(modules, k=random.randint(1, 3))
+        for _ in range(2):
+            assert functions(shared, b"".join(chosen)) == [alone[module] for module in chosen]

@@ -18,8 +18,10 @@ from profdata._native.cursor import Cursor
 # About what an entry takes in memory before its columns are counted.
 _BYTES_PER_ENTRY = 16 << 10
 # Many programs run only a few times, and copying their bytes would be wasted. So only the first
-# module is kept at once. Any other is kept when it comes twice in a row, or this often in all.
+# file's modules are kept at once. Any other must be in two files in a row, or come this often.
 _RUNS_BEFORE_KEEPING = 5
+# So many of a file's modules are expected in the next file. They stay, whatever their size.
+_MOST_MODULES_IN_ORDER = 16
 
 
 class Module(NamedTuple):
@@ -59,21 +61,28 @@ class ModuleCache:
     def __init__(self) -> None:
         # A module that is not kept yet has the number of its runs so far.
         self._entries: Recent[_Entry | int] = Recent(thresholds.CACHED_MODULE_BYTES)
-        self._latest: _Entry | None = None
+        # By their index in the latest file that had so many, the modules' keys and the kept ones.
+        self._latest_keys: dict[int, Hashable] = {}
+        self._latest: dict[int, _Entry] = {}
 
     def module_at(
-        self, content: memoryview, start: int, read_module: Callable[[memoryview, Header], Module]
+        self,
+        content: memoryview,
+        start: int,
+        index: int,
+        read_module: Callable[[memoryview, Header], Module],
     ) -> Module:
-        """The module whose profile starts at `start`. `read_module` is called if it is new."""
+        """The file's module number `index`, at `start`. `read_module` is called if it is new."""
         # Most files are runs of the same program as the file before, so even the header is known.
-        if latest := self._latest:
+        if latest := self._latest.get(index):
             header = latest.module.header
             if header.start == start and latest.matches(content, header):
                 return latest.module
-        self._latest = None
+            del self._latest[index]
         header = read_header(content, start)
         key = _key(content, header)
-        is_likely_again = next(reversed(self._entries), key) == key
+        is_likely_again = self._latest_keys.get(index, key) == key
+        self._latest_keys[index] = key
         entry = self._entries.take(key) or 0
         if isinstance(entry, _Entry) and entry.matches(content, header):
             entry.module = Module(header, entry.module.plan, entry.module.model)
@@ -88,16 +97,17 @@ class ModuleCache:
             module.plan.template.module_key = object()
             entry = _Entry(content, module)
         self._entries.keep(key, entry, entry.cost)
-        self._latest = entry
+        if index < _MOST_MODULES_IN_ORDER:
+            self._latest[index] = entry
         return entry.module
 
     def repeats(self, size: int) -> RepeatedRuns | None:
-        """For further runs of the latest module, if it was all of its file of `size` bytes."""
-        if self._latest is None:
+        """For further runs of the latest file, of `size` bytes, if one module was all of it."""
+        if (first := self._latest.get(0)) is None:
             return None
-        header, plan, _ = self._latest.module
+        header, plan, _ = first.module
         is_plain = (header.start, header.end) == (0, size) and has_only_counters(header, plan)
-        return RepeatedRuns(self._latest) if is_plain else None
+        return RepeatedRuns(first) if is_plain else None
 
 
 def _key(content: memoryview, header: Header) -> Hashable:

@@ -40,11 +40,12 @@ class RawDecoder:
 
     def decode(self, content: memoryview, warn: Warn) -> InstrModel:
         """The file's model, with one table for each module. The content starts with a raw magic."""
-        modules, tables = [], []
+        modules: list[Module] = []
+        tables = []
         first_calls: list[tuple[int, int]] = []
         start = 0
         while start < len(content):
-            module = self._cache.module_at(content, start, self._read_module)
+            module = self._cache.module_at(content, start, len(modules), self._read_module)
             header, plan, model = module
             records, start = read_run(content, header, plan, warn)
             if len(plan.timestamp_offsets):
