@@ -30,6 +30,10 @@ IN_ORDER = [
 ]
 
 
+def new_decoder(workers=ONE_THREAD):
+    return RawDecoder(Names(), None, workers, recovery_planner)
+
+
 def contents(plan):
     columns = {name: list(getattr(plan.template, name)) for name in COLUMNS}
     return columns, plan._replace(template=None, values=plan.values is not None)
@@ -66,7 +70,7 @@ def test_both_planners_agree_on_damaged_files(name):
 
 def test_names_split_in_batches_on_threads_are_the_same(monkeypatch):
     def read_all(workers):
-        decoder = RawDecoder(Names(), None, workers, recovery_planner)
+        decoder = new_decoder(workers)
         files = (memoryview((INSTR / name).read_bytes()) for name in RAW)
         return [list(functions_of(decoder.decode(each, pytest.fail).records)) for each in files]
 
@@ -77,7 +81,7 @@ def test_names_split_in_batches_on_threads_are_the_same(monkeypatch):
 
 
 def test_only_tables_with_the_same_functions_share_a_module_key():
-    decoder = RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
+    decoder = new_decoder()
     first, second, other = (
         decoder.decode(memoryview((INSTR / f"raw/{name}.profraw").read_bytes()), pytest.fail)
         for name in ("v10-clang22-ir", "v10-clang22-ir-run2", "v10-clang22-fe")
@@ -93,11 +97,8 @@ def test_programs_that_take_turns_give_the_same_before_and_after_they_are_kept()
     names = ("v10-clang22-ir", "v10-clang22-fe", "v10-clang22-ir-run2", "v11-clang23-fe")
     files = [memoryview((INSTR / f"raw/{name}.profraw").read_bytes()) for name in names]
 
-    def decoder():
-        return RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
-
-    alone = [list(functions_of(decoder().decode(each, pytest.fail).records)) for each in files]
-    shared, kept = decoder(), []
+    alone = [list(functions_of(new_decoder().decode(each, pytest.fail).records)) for each in files]
+    shared, kept = new_decoder(), []
     for _ in range(8):
         tables = [shared.decode(each, pytest.fail).records for each in files]
         assert [list(functions_of(table)) for table in tables] == alone
@@ -113,12 +114,9 @@ def test_modules_that_change_places_in_a_file_keep_their_own_counts():
         tables = decoder.decode(memoryview(content), lambda warning: None).tables
         return [list(functions_of(table)) for table in tables]
 
-    def decoder():
-        return RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
-
-    alone = {module: functions(decoder(), module)[0] for module in modules}
-    shared = decoder()
+    alone = {module: functions(new_decoder(), module)[0] for module in modules}
+    shared = new_decoder()
     for _ in range(60):
-        chosen = random.choices(modules, k=random.randint(1, 3))
+        chosen = random.choices(modules, k=random.choice((1, 2, 3, 20)))
         for _ in range(2):
             assert functions(shared, b"".join(chosen)) == [alone[module] for module in chosen]

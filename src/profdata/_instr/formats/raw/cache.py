@@ -81,8 +81,10 @@ class ModuleCache:
             del self._latest[index]
         header = read_header(content, start)
         key = _key(content, header)
-        is_likely_again = self._latest_keys.get(index, key) == key
-        self._latest_keys[index] = key
+        is_expected_next = index < _MOST_MODULES_IN_ORDER
+        is_likely_again = is_expected_next and self._latest_keys.get(index, key) == key
+        if is_expected_next:
+            self._latest_keys[index] = key
         entry = self._entries.take(key) or 0
         if isinstance(entry, _Entry) and entry.matches(content, header):
             entry.module = Module(header, entry.module.plan, entry.module.model)
@@ -97,7 +99,7 @@ class ModuleCache:
             module.plan.template.module_key = object()
             entry = _Entry(content, module)
         self._entries.keep(key, entry, entry.cost)
-        if index < _MOST_MODULES_IN_ORDER:
+        if is_expected_next:
             self._latest[index] = entry
         return entry.module
 
