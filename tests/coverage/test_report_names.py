@@ -17,6 +17,7 @@ from profdata._coverage.project.names import readable
         (b"src/a.b/util.c++;_ZL6helperv", "helper()"),
         (b"C:\\src\\util.c:helper", "helper"),
         (b"util.c:helper.cold", "helper.cold"),
+        (b"a\0b.c:helper", "helper"),
         (b"Makefile:helper", "Makefile:helper"),
         (b"src/.c:helper", "src/.c:helper"),
         (b"pkg.type::method", "pkg.type::method"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.string import memchr, strchr
+from cython.cimports.libc.string import memchr
 from cython.cimports.profdata._coverage.kernels.functions import (
     Function,
     Functions,
@@ -142,7 +142,7 @@ def follows_file(text: cython.p_const_char, place: u64) -> cython.bint:
     if dot < 2 or dot == place - 1 or text[dot - 1] != ord("."):
         return False
     name: u64 = dot - 1
-    while name and not strchr(b":;/\\(<", text[name - 1]):
+    while name and text[name - 1] not in b":;/\\(<":
         name -= 1
     return name < dot - 1 and (not name or text[name - 1] in b"/\\")
 
