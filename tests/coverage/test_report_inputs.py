@@ -203,6 +203,8 @@ def test_lcov_of_other_tools(project, saved):
         ("TN:\nDA:1,1\nend_of_record\n", "no SF entry"),
         ("SF:a.c\nDB:1,1\nend_of_record\n", "unknown entry 'DB' (line 2)"),
         ("SF:a.c\nDA:1,1\n", "cut short"),
+        ("TN:\rSF:a.c\rDA:1,1\rend_of_record\r", "CR alone, not in LF or CRLF (line 1)"),
+        ("SF:a.c\r\nend_of_record\rSF:b.c\r", "CR alone, not in LF or CRLF (line 2)"),
     ],
 )
 def test_bad_lcov_is_refused_with_its_place(project, text, message):

@@ -33,6 +33,8 @@ from profdata._native.cursor import Cursor
 from profdata._native.lines import Lines as TextLines
 
 _START = optional.pattern(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
+# More text follows on the same line, which would hide that text in an entry before it.
+_LONE_CR = optional.pattern(rb"\r(?<!\n\r)[ \t\r]*+[^\n]")
 # The entries for functions. lcov 2 adds an end line to FN, and from 2.2 writes FNL and FNA instead.
 _FUNCTION_ENTRIES = {
     b"FN": optional.pattern(rb" *(\d{1,9}),(?:\d+,)?(.+)"),
@@ -63,6 +65,9 @@ def read_lcov(
 
     Tests are kept only if there is an `unnamed_test`, the name for records without a `TN`.
     """
+    if b"\r" in content and (lone := _LONE_CR.search(content)):
+        line = content.count(b"\n", 0, lone.start()) + 1
+        raise _malformed("a line ends in CR alone, not in LF or CRLF", name, line)
     test = ""
     negatives = 0
     try:
