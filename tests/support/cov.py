@@ -15,7 +15,7 @@ from profdata._coverage.llvm_cov.export import ExportOptions
 from profdata._coverage.llvm_cov.json_export import json_pieces
 from profdata._coverage.llvm_cov.lcov import lcov_records
 from profdata._coverage.loading import load_objects
-from profdata._coverage.project.mappings import file_of
+from profdata._coverage.project.mappings import files_of
 from profdata._objects.opening import objects_in, open_object
 from profdata._pipeline.decode import Decoder
 from support import DATA
@@ -160,10 +160,9 @@ def export_everything(contents, models):
         views = [function.view() for function in file.functions()]
         for view in [*views, *(each.view() for each in file.expansions())]:
             assert all(branch.line <= branch.end_line for branch in view.branches())
-    coverage.adds_layouts = True
-    for file in map(coverage.file, coverage.paths):
-        assert len(file_of(file, {}, with_regions=True, with_segments=True).functions) <= len(
-            file.defined
-        )
-        assert all(file.lines_that_ran().counts)
+    files = files_of(coverage, coverage.paths, with_regions=True, with_segments=True)
+    for file, source in zip(files, map(coverage.file, coverage.paths), strict=True):
+        assert len(file.functions) <= len(source.defined)
+    for model in models:
+        assert all(all(ran.counts) for ran in join.lines_run_by(model, coverage.paths).values())
     return True

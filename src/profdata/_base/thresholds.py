@@ -71,6 +71,12 @@ KEPT_OPERAND_SUMS = 16
 It keeps the sums of this many operands in memory until then, and reads the others a second time.
 """
 
+FUNCTIONS_ASSEMBLED_TOGETHER = 2000
+"""A thread of `coverage` takes source files with about this many functions at a time."""
+
+LINES_WRITTEN_TOGETHER = 15_000
+"""It writes them as lcov or JSON in pieces of about this many lines of code."""
+
 REGIONS_IN_A_PIECE = 30_000
 """A JSON export writes a file's expansions in pieces of about this many regions, or 1 MB."""
 

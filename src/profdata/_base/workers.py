@@ -128,6 +128,21 @@ def ranges_of(count: int, size: int) -> list[range]:
     return [range(start, min(start + step, count)) for start in range(0, count, step)]
 
 
+def batches_of(
+    items: Iterable[_Item], weight_of: Callable[[_Item], int], weight: int
+) -> list[list[_Item]]:
+    """Divide the items, in order, into pieces of work. A piece ends once it has this weight."""
+    batches: list[list[_Item]] = []
+    room = 0
+    for item in items:
+        if room <= 0:
+            batches.append([])
+            room = weight
+        batches[-1].append(item)
+        room -= weight_of(item)
+    return batches
+
+
 def start_timer(job: Callable[[], None]) -> Callable[[], None]:
     """Run a job that mostly sleeps, as a progress bar does, or is brief. It is not counted in `-j`.
 

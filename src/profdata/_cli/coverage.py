@@ -38,8 +38,6 @@ else:
     markdown = optional.later("profdata._coverage.project.markdown")
 
 _GATE_FAILED = 2
-# Small pieces are joined up to this size, since each write is a call to the system.
-_PIECE_BYTES = 256 << 10
 
 
 def run(arguments: CoverageArguments, console: Console) -> int:
@@ -110,12 +108,14 @@ def _checked_outputs(arguments: CoverageArguments) -> list[str]:
 
 
 def _needs(arguments: CoverageArguments, outputs: Sequence[str], *, has_table: bool) -> Needs:
-    """lcov and Cobertura have no regions. The table and Markdown name no function."""
+    """lcov and Cobertura have no regions. The table and Markdown name no function or branch."""
+    has_details = any(output != arguments.markdown for output in outputs)
     with_regions = set(outputs) - {arguments.lcov, arguments.cobertura}
     return Needs(
         regions=has_table or bool(with_regions) or arguments.fail_under_regions is not None,
         segments=arguments.html is not None,
-        function_names=any(output != arguments.markdown for output in outputs),
+        places=has_details,
+        function_names=has_details,
     )
 
 
@@ -164,15 +164,8 @@ def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
     if not is_url(name):
         OutputFolder(os.path.dirname(name) or os.curdir)
     with Output(name) as output:
-        waiting: list[bytes | memoryview] = []
-        size = 0
         for piece in pieces:
-            waiting.append(piece)
-            size += len(piece)
-            if size >= _PIECE_BYTES:
-                output.write(b"".join(waiting))
-                waiting, size = [], 0
-        output.write(b"".join(waiting))
+            output.write(piece)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from profdata._coverage.binaries import Binaries
 from profdata._coverage.builds import find_builds
 from profdata._coverage.kernels.counters import Counters, Slots, split_off
 from profdata._coverage.kernels.functions import Functions
-from profdata._coverage.kernels.layouts import rows_without_stand_ins
+from profdata._coverage.kernels.layouts import Layers, rows_without_stand_ins
 from profdata._coverage.mcdc import BadDecision, decisions_of
 from profdata._coverage.model import Decision, Lines
 from profdata._coverage.twins import repeated_names, shared_file_names, twins_among
@@ -59,7 +59,6 @@ class Join:
         self._lock = allocate_lock()
         self._flags: set[int] = set()
         self._reported = Column()
-        self._adds_layouts = False
         self._shared_file_names = shared_file_names(self._mappings)
         self._repeated_names: dict[tuple[int, ...], list[bytes]] = {}
         self._untaken: list[tuple[str, list[Writers]]] = []
@@ -85,8 +84,7 @@ class Join:
         """Call this once, after the last profile.
 
         llvm-cov leaves out a function if the profiles have only another function of that name, such
-        as another binary's `main`. Without `as_llvm_cov` it stays, as one that never ran, and no
-        instantiation hides what another ran: see `kernels/layouts.py`.
+        as another binary's `main`. Without `as_llvm_cov` it stays, as one that never ran.
         """
         self.unmatched_profiles = sorted(
             name
@@ -95,7 +93,6 @@ class Join:
         )
         counters = self._sum.finished()
         self._reported, mismatched, ambiguous = counters.sort_out(not as_llvm_cov)
-        self._adds_layouts = not as_llvm_cov
         if not as_llvm_cov:
             records = self._slots.records_of(self._reported)
             rows = rows_without_stand_ins(self._mappings, records)
@@ -115,7 +112,6 @@ class Join:
             self._decisions(functions, bitmaps),
             is_single_byte={flags & SINGLE_BYTE.mask for flags in self._flags}
             == {SINGLE_BYTE.mask},
-            adds_layouts=self._adds_layouts,
         )
         repeated = {name for names in self._repeated_names.values() for name in names}
         if repeated and (twins := twins_among(repeated, self._shared_file_names, coverage)):
@@ -146,10 +142,13 @@ class Join:
         counters = total.finished()
         functions, _ = counters.evaluate(self._reported)
         builds = self._each_build(counters, functions)
-        coverage = Coverage(functions, builds, {}, adds_layouts=self._adds_layouts)
-        paths = (functions.paths[file] for file in functions.files_that_ran())
-        files = (coverage.file(path) for path in paths if path in wanted)
-        lines = {file.path: file.lines_that_ran() for file in files}
+        lines = {}
+        for file in functions.files_that_ran():
+            if (path := functions.paths[file]) in wanted:
+                layers = Layers(only_run=True)
+                for build in builds:
+                    layers.add(build, file)
+                lines[path] = Lines(*layers.total.lines(only_run=True))
         return {path: ran for path, ran in lines.items() if len(ran.numbers)}
 
     def _each_build(self, counters: Counters, functions: Functions) -> list[Functions]:

@@ -9,9 +9,8 @@ from __future__ import annotations
 from itertools import starmap
 
 from profdata._base.functions import reduce
-from profdata._base.hints import Iterable, Iterator, Mapping, NamedTuple, Sequence
+from profdata._base.hints import Iterable, Mapping, NamedTuple, Sequence
 from profdata._coverage.kernels.functions import Functions
-from profdata._coverage.kernels.layouts import Layers
 from profdata._coverage.kernels.segments import Sweep
 from profdata._coverage.kernels.totals import totals_of
 from profdata._coverage.model import Branch, Decision, Lines, Region, Segments, Tally, Totals
@@ -28,7 +27,6 @@ class Coverage:
         decisions: Mapping[int, Sequence[Decision]],
         *,
         is_single_byte: bool = False,
-        adds_layouts: bool = False,
     ) -> None:
         self.functions = functions
         """A function that several builds have alike is here once, with the sum of its counts."""
@@ -38,15 +36,14 @@ class Coverage:
         """By the function's number in `functions`."""
         self.is_single_byte = is_single_byte
         """The counters say only whether code ran, not how often."""
-        self.adds_layouts = adds_layouts
-        """Instantiations with different regions are added up as builds are. llvm-cov mixes them."""
-        self._file_numbers = {functions.paths[file]: file for file in functions.files()}
-        self.paths: list[bytes] = sorted(self._file_numbers)
+        self.file_numbers = {functions.paths[file]: file for file in functions.files()}
+        """By path, the numbers by which kernels know the files."""
+        self.paths: list[bytes] = sorted(self.file_numbers)
         """Every source file that a function has regions in."""
 
     def file(self, path: bytes) -> SourceFile:
         """`path` is one of `paths`."""
-        return SourceFile(self, self._file_numbers[path])
+        return SourceFile(self, self.file_numbers[path])
 
 
 class View:
@@ -159,19 +156,8 @@ class SourceFile(View):
         """The numbers of the functions whose body is in this file."""
 
     def _new_sweep(self) -> Sweep:
-        return reduce(Sweep.plus, self._sweeps(only_run=False))
-
-    def lines_that_ran(self) -> Lines:
-        """Those of `lines` with a count above 0. This is quicker if few functions ran."""
-        return Lines(*reduce(Sweep.plus, self._sweeps(only_run=True)).lines(only_run=True))
-
-    def _sweeps(self, *, only_run: bool) -> Iterator[Sweep]:
-        for build in self._builds:
-            if self.coverage.adds_layouts:
-                layers = Layers(build, self.file, only_run)
-                yield from map(layers.sweep, range(layers.count))
-            else:
-                yield self._sweep_of(build, build.in_file(self.file))
+        sweeps = (self._sweep_of(build, build.in_file(self.file)) for build in self._builds)
+        return reduce(Sweep.plus, sweeps)
 
     def functions(self) -> list[Function]:
         """Every instantiation whose body is in this file, in the binaries' order."""

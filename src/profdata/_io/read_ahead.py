@@ -1,4 +1,4 @@
-"""Has a free thread read small local files, which halves the time to merge thousands of them."""
+"""Reads small local files many at a time, which halves the time to merge thousands of them."""
 
 from __future__ import annotations
 
@@ -9,12 +9,23 @@ from profdata._base import thresholds
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers, ranges_of
 from profdata._io.inputs import Input
-from profdata._native.column import Column
+from profdata._native.column import Column, filled
 from profdata._native.small_files import read_files
+
+_UNKNOWN_SIZE = 2**64 - 1
+
+
+def read_regular_files(paths: Sequence[str]) -> list[bytes | None]:
+    """The content of each. None if the file must be read in the usual way, if only to learn why."""
+    try:
+        names = os.fsencode("\0".join([*paths, ""]))
+        return read_files(names, filled(len(paths), _UNKNOWN_SIZE))
+    except ValueError:  # No file can have one of the names.
+        return [None] * len(paths)
 
 
 def read_ahead(inputs: Sequence[Input], workers: Workers) -> Iterator[tuple[Input, bytes | None]]:
-    """The inputs in order, each with its content if that was read ahead."""
+    """The inputs in order, each with its content if a free thread has read that ahead."""
     small = thresholds.SMALL_FILE_BYTES
 
     def load(indexes: range) -> Iterator[tuple[Input, bytes | None]]:

@@ -4,8 +4,11 @@ cdef extern from *:
     static size_t profdata_read_file(const char *path, unsigned char *room, size_t size) {
         return 0;
     }
+
+    static size_t profdata_regular_size(const char *path) { return 0; }
     #else
     #include <fcntl.h>
+    #include <sys/stat.h>
     #include <unistd.h>
 
     /* How many bytes one read gives, or 0 after any failure. */
@@ -16,6 +19,12 @@ cdef extern from *:
         close(file);
         return count < 0 ? 0 : (size_t)count;
     }
+
+    static size_t profdata_regular_size(const char *path) {
+        struct stat status;
+        return stat(path, &status) || !S_ISREG(status.st_mode) ? 0 : (size_t)status.st_size;
+    }
     #endif
     """
     size_t profdata_read_file(const char* path, unsigned char* room, size_t size) nogil
+    size_t profdata_regular_size(const char* path) nogil

@@ -7,17 +7,19 @@ second thread would be no faster than one thread alone.
 from __future__ import annotations
 
 import cython
+from cython.cimports.libc.string import strlen
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import u64
+from cython.cimports.profdata._native.checks import ABSENT, u64
 from cython.cimports.profdata._native.column import Column
-from cython.cimports.profdata._native.small_files import profdata_read_file
+from cython.cimports.profdata._native.small_files import profdata_read_file, profdata_regular_size
 
 
 def read_files(paths: bytes, sizes: Column) -> list[bytes | None]:
     """The content of each file. `paths` has their names, each with a NUL after it.
 
-    A file whose size is given as 0 is not opened. It gives None, as does one that has another size
-    or cannot be read, and every file on Windows. The caller then reads it in the usual way.
+    A file whose size is given as 0 is not opened. One whose size is given as 2**64 - 1 is opened
+    only if it is a regular file. What is not opened, has another size or cannot be read gives None,
+    as does every file on Windows. The caller then reads it in the usual way.
     """
     if paths.count(0) != len(sizes):
         raise ValueError("each path must have one size")
@@ -28,14 +30,14 @@ def read_files(paths: bytes, sizes: Column) -> list[bytes | None]:
     with cython.nogil:
         for index in range(sizes.size):
             size: u64 = sizes.at(index)
+            if size == ABSENT:
+                size = profdata_regular_size(path)
             # Asking for one byte more shows whether the file has grown.
             contents.reserve(size + 1)
             if size and profdata_read_file(path, contents.data + contents.size, size + 1) == size:
                 contents.size += size
             ends.push(contents.size)
-            while path[0]:
-                path += 1
-            path += 1
+            path += strlen(path) + 1
     return [
         contents.data[ends.at(index) : ends.at(index + 1)] or None for index in range(sizes.size)
     ]

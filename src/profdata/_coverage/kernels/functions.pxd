@@ -31,6 +31,8 @@ cdef class Functions:
 
     cdef int add_counts(self, u64 number, Words counters) except -1 nogil
     cdef int index_files(self) except -1 nogil
+    cdef int list_by_start(self, u64 file, Column members, Column starts) except -1 nogil
+    cdef int fetch_ahead(self, Column members, u64 index) except -1 nogil
 
     cdef inline int get(self, u64 number, Function* function) except -1 nogil:
         function.record = self.mappings.record(self.records.at(number))

@@ -22,6 +22,10 @@ from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, saturating_
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import PairIndex
+from cython.cimports.profdata._native.prefetch import prefetch
+from cython.cimports.profdata._native.sorting import sort_pairs
+
+AHEAD = cython.declare(u64, 4)
 
 
 @cython.cfunc
@@ -129,11 +133,43 @@ class Functions:
                 self.file_members.grow_to(starts[files + 1], 0)
         return 0
 
+    def list_by_start(self, file: u64, members: Column, starts: Column) -> cython.int:
+        """Fill the columns with those of `in_file`, in the order of the source, and their starts.
+
+        Functions without code of their own in the file come last, with the start ABSENT.
+        """
+        first: u64 = self.file_starts.at(file)
+        members.size = starts.size = 0
+        members.push_range(self.file_members, first, self.file_starts.at(file + 1) - first)
+        index: u64
+        for index in range(members.size):
+            record: Records = self.mappings.record(self.records.at(members.at(index)))
+            has_code: cython.bint = record.main_file == file and not record.is_unused
+            starts.push(record.start if has_code else ABSENT)
+        return sort_pairs(starts.items, members.items, members.size)
+
+    def fetch_ahead(self, members: Column, index: u64) -> cython.int:
+        """Ask for the memory of a member that a loop, now at `index`, is soon to `get`."""
+        if index + AHEAD >= members.size:
+            return 0
+        function = cython.declare(Function)
+        self.get(members.at(index + AHEAD), cython.address(function))
+        prefetch(function.file_ids)
+        region: u64
+        for region in range(0, min(function.record.region_count, 32), 2):
+            prefetch(function.regions + region)
+            prefetch(function.counts + 2 * region)
+        return 0
+
     def __len__(self) -> int:
         return self.records.size  # type: ignore[no-any-return]
 
     def has_file(self, file: u64) -> bool:
         return bool(self.file_starts.at(file + 1) > self.file_starts.at(file))
+
+    def count_in(self, file: u64) -> int:
+        """How many functions `in_file` gives."""
+        return int(self.file_starts.at(file + 1) - self.file_starts.at(file))
 
     def files(self) -> list[int]:
         return [file for file in range(self.file_starts.size - 2) if self.has_file(file)]

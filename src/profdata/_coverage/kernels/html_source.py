@@ -23,7 +23,7 @@ from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, Bytes, u8, 
 from cython.cimports.profdata._native.column import Column, Words
 
 from profdata._base.hints import Any
-from profdata._coverage.kernels.report_formats import condition_starts
+from profdata._coverage.kernels.report_text import condition_starts
 
 # The style sheet takes a chunk that is not on screen to be this many lines high.
 CHUNK_LINES = cython.declare(u64, 100)
@@ -137,7 +137,7 @@ class Listing:
         A file can have thousands. One call for each would hold the GIL for most of the time.
         """
         sweep: Sweep = Sweep()
-        places: Places = Places(functions, Column(), 0, None, False)
+        places: Places = Places(wants_regions=False)
         self.segments = Walk(sweep.places)
         self.segment_counts, self.segment_flags = sweep.counts, sweep.flags
         self.lines, self.sides, self.conditions = Walk(Column()), Walk(Column()), Walk(Column())
@@ -166,7 +166,7 @@ class Listing:
     @cython.exceptval(-1, check=False)
     def take_lines(self, function: cython.pointer[Function], sweep: Sweep) -> cython.int:
         sweep.clear()
-        sweep.gather(function, function.record.main_id)
+        sweep.gather(function, function.record.main_id, True)
         self.first, self.last = max(line_of(function.record.start), 1), line_of(function.record.end)
         sweep.run()
         self.segments.row = self.lines.row = self.lines.keys.size = self.counts.size = 0

@@ -25,58 +25,58 @@ from cython.cimports.profdata._native.sorting import sort_pairs
 @cython.final
 @cython.cclass
 class Layers:
-    """Layer n of a file has, of each function, the instantiations with its nth layout."""
+    """Adds up, in `total`, the sweeps of a file's layers in all builds.
 
-    functions: Functions
-    file: u64
-    only_run: cython.bint
-    # The functions with regions in the file, by where they start, and the layer of each.
-    members: Column
-    starts: Column
-    layers: Column
-    count = cython.declare(u64, visibility="readonly")
+    Layer n has, of each function, the instantiations with its nth layout.
+    """
 
-    def __init__(self, functions: Functions, file: u64, only_run: cython.bint) -> None:
+    def __init__(self, only_run: cython.bint) -> None:
         """With `only_run`, a function that never ran is in no layer, which saves time."""
-        self.functions, self.file, self.only_run, self.count = functions, file, only_run, 1
-        self.members, self.starts, self.layers = functions.in_file(file), Column(), Column()
-        size: u64 = self.members.size
+        self.only_run = only_run
+        self.total, self.part, self.scratch = Sweep(), Sweep(), Sweep()
+        self.members, self.starts, self.layers = Column(), Column(), Column()
+
+    def add(self, functions: Functions, file: u64) -> None:
+        """Add the file's layers in one build."""
+        with cython.nogil:
+            self.add_build(functions, file)
+
+    def add_build(self, functions: Functions, file: u64) -> cython.int:
+        functions.list_by_start(file, self.members, self.starts)
+        layer: u64
+        for layer in range(self.assign_layers(functions) if self.members.size else 0):
+            if self.added:
+                self.sweep_layer(functions, file, layer, self.part)
+                self.total.add(self.part, self.scratch)
+            else:
+                self.sweep_layer(functions, file, layer, self.total)
+            self.added += 1
+        return 0
+
+    def assign_layers(self, functions: Functions) -> u64:
+        """Return how many there are."""
+        self.layers.size = 0
+        self.layers.grow_to(self.members.size, 0)
+        count: u64 = 1
         first: u64 = 0
         index: u64
-        for index in range(size):
-            record: Records = self.record_at(index)
-            has_layout: cython.bint = record.main_file == file and not record.is_unused
-            self.starts.push(record.start if has_layout else ABSENT)
-        sort_pairs(self.starts.items, self.members.items, size)
-        self.layers.grow_to(size, 0)
-        while first < size and self.starts.at(first) != ABSENT:
+        while first < self.members.size and self.starts.at(first) != ABSENT:
             stop: u64 = self.end_of_function(first)
-            if only_run and not self.any_ran(first, stop):
+            if self.only_run and not self.any_ran(functions, first, stop):
                 for index in range(first, stop):
                     self.layers.put(index, ABSENT)
             elif stop - first > 1:
-                self.number_layouts(first, stop)
+                count = max(count, self.number_layouts(functions, first, stop))
             first = stop
+        return count
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def any_ran(self, first: u64, stop: u64) -> cython.bint:
+    def any_ran(self, functions: Functions, first: u64, stop: u64) -> cython.bint:
         index: u64
         for index in range(first, stop):
-            if self.functions.count_starts.at(self.members.at(index)):
+            if functions.count_starts.at(self.members.at(index)):
                 return True
         return False
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def record_at(self, index: u64) -> Records:
-        return self.functions.mappings.record(self.functions.records.at(self.members.at(index)))
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def end_of_function(self, first: u64) -> u64:
         """The index after the last member that starts where this one does."""
         stop: u64 = first + 1
@@ -84,14 +84,13 @@ class Layers:
             stop += 1
         return stop
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def number_layouts(self, first: u64, stop: u64) -> cython.int:
-        """In the order of their digests, so that the order of the binaries has no say."""
+    def number_layouts(self, functions: Functions, first: u64, stop: u64) -> u64:
+        """Return how many they are. They go by digest, so that the binaries' order has no say."""
         index: u64
         for index in range(first, stop):
-            self.layers.put(index, layout_digest(self.functions.mappings, self.record_at(index)))
+            functions.fetch_ahead(self.members, index)
+            record: Records = record_of(functions, self.members.at(index))
+            self.layers.put(index, layout_digest(functions.mappings, record))
         sort_pairs(self.layers.items + first, self.members.items + first, stop - first)
         layer: u64 = 0
         digest: u64 = self.layers.at(first)
@@ -99,46 +98,51 @@ class Layers:
             layer += self.layers.at(index) != digest
             digest = self.layers.at(index)
             self.layers.put(index, layer)
-        self.count = max(self.count, layer + 1)
-        return 0
+        return layer + 1
 
-    def sweep(self, layer: u64) -> Sweep:
+    def sweep_layer(self, functions: Functions, file: u64, layer: u64, sweep: Sweep) -> cython.int:
         """A lambda that the layer lacks takes part with counts of 0, to hide those around it."""
-        sweep: Sweep = Sweep()
         lacks_functions: cython.bint = layer or self.only_run
         around_until: u64 = 0
         first: u64 = 0
         index: u64
-        with cython.nogil:
-            while first < self.members.size:
-                stop: u64 = self.end_of_function(first)
-                is_in_layer: cython.bint = False
-                for index in range(first, stop):
-                    if self.layers.at(index) == layer:
-                        is_in_layer = True
-                        self.gather(sweep, index)
-                        if lacks_functions:
-                            around_until = max(around_until, self.record_at(index).end)
-                if not is_in_layer and self.starts.at(first) < around_until:
-                    gathered: u64 = sweep.region_counts.size
-                    self.gather(sweep, first)
-                    sweep.region_counts.size = gathered
-                    sweep.region_counts.grow_to(sweep.starts.size, 0)
-                first = stop
-            sweep.run()
-        return sweep
+        sweep.clear()
+        while first < self.members.size:
+            stop: u64 = self.end_of_function(first)
+            is_in_layer: cython.bint = False
+            for index in range(first, stop):
+                if self.layers.at(index) == layer:
+                    is_in_layer = True
+                    functions.fetch_ahead(self.members, index)
+                    gather(sweep, functions, self.members.at(index), file, True)
+                    if lacks_functions:
+                        end: u64 = record_of(functions, self.members.at(index)).end
+                        around_until = max(around_until, end)
+            if not is_in_layer and self.starts.at(first) < around_until:
+                gather(sweep, functions, self.members.at(first), file, False)
+            first = stop
+        return sweep.run()
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def gather(self, sweep: Sweep, index: u64) -> cython.int:
-        function = cython.declare(Function)
-        self.functions.get(self.members.at(index), cython.address(function))
-        file_id: u64
-        for file_id in range(function.record.file_id_count):
-            if is_in_view(cython.address(function), file_id, self.file, ABSENT):
-                sweep.gather(cython.address(function), file_id)
-        return 0
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def record_of(functions: Functions, number: u64) -> Records:
+    return functions.mappings.record(functions.records.at(number))
+
+
+@cython.cfunc
+@cython.nogil
+def gather(
+    sweep: Sweep, functions: Functions, number: u64, file: u64, is_counted: cython.bint
+) -> cython.int:
+    function = cython.declare(Function)
+    functions.get(number, cython.address(function))
+    file_id: u64
+    for file_id in range(function.record.file_id_count):
+        if is_in_view(cython.address(function), file_id, file, ABSENT):
+            sweep.gather(cython.address(function), file_id, is_counted)
+    return 0
 
 
 @cython.cfunc

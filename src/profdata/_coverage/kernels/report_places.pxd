@@ -1,6 +1,6 @@
 cimport cython
 
-from profdata._coverage.kernels.functions cimport Function
+from profdata._coverage.kernels.functions cimport Function, Functions
 from profdata._native.checks cimport u64
 from profdata._native.column cimport Column
 
@@ -17,7 +17,23 @@ cdef class Places:
     cdef Column order
     cdef Column keys
     cdef bint wants_regions
+    # Where the rows begin that the next ones are likely to repeat, or ABSENT.
+    cdef u64 region_twin
+    cdef u64 side_twin
 
-    cdef int enter(self, Function* function, u64 file_id, u64 way) except -1 nogil
+    cdef int find(self, Functions functions, Column members, u64 file, u64 only) except -1 nogil
     cdef int add_tree(self, Function* function, u64 top) except -1 nogil
     cdef int finish(self) except -1 nogil
+
+
+@cython.final
+cdef class PlaceColumns:
+    cdef Column lines
+    cdef Column columns
+    cdef Column end_lines
+    cdef Column end_columns
+    cdef Column within
+    cdef Column sides
+    cdef Column counts
+
+    cdef int fill(self, Column rows, bint has_sides) except -1 nogil

@@ -10,6 +10,9 @@ cdef enum:
     IS_ENTRY = 2
     IS_GAP = 4
 
+cdef enum:
+    TWIN_SLOTS = 512
+
 
 @cython.final
 cdef class Sweep:
@@ -18,7 +21,7 @@ cdef class Sweep:
     cdef readonly Column flags
     # Three words for each stretch of lines with one count: the first, the one after, the count.
     cdef readonly Column spans
-    # It comes from `plus`.
+    # It is the sum of several sweeps.
     cdef readonly bint is_sum
     # The regions: once sorted, region i starts at starts[i] and has the rest at index order[i].
     cdef Column starts
@@ -31,9 +34,11 @@ cdef class Sweep:
     cdef Column lowest_ends
     cdef Column keys
     cdef Column closed
+    # By a hash of its first region, where a file id may have been gathered before.
+    cdef u64 twins[TWIN_SLOTS]
 
     cdef int clear(self) except -1 nogil
-    cdef int gather(self, Function* function, u64 file_id) except -1 nogil
+    cdef int gather(self, Function* function, u64 file_id, bint is_counted) except -1 nogil
     cdef int run(self) except -1 nogil
     cdef int sort(self) except -1 nogil
     cdef int combine(self) except -1 nogil
@@ -44,5 +49,7 @@ cdef class Sweep:
     cdef int find_lines(self) except -1 nogil
     cdef int push_span(self, u64 first, u64 stop, u64 count) except -1 nogil
     cdef int put_lines(self, Column numbers, Column counts, bint only_run) except -1 nogil
+    cdef int add(self, Sweep other, Sweep scratch) except -1 nogil
+    cdef int take(self, Sweep other) except -1 nogil
     cdef int sum_segments(self, Sweep one, Sweep other) except -1 nogil
     cdef int sum_spans(self, Column one, Column other) except -1 nogil

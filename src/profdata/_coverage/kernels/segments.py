@@ -14,9 +14,10 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
     is_source,
     line_of,
 )
-from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_ENTRY, IS_GAP
+from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_ENTRY, IS_GAP, TWIN_SLOTS
 from cython.cimports.profdata._native.checks import ABSENT, MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
+from cython.cimports.profdata._native.pairs import mix
 from cython.cimports.profdata._native.sorting import sort_pairs
 
 
@@ -53,7 +54,7 @@ class Sweep:
                 functions.get(members.at(member), cython.address(function))
                 for index in range(function.record.file_id_count):
                     if is_in_view(cython.address(function), index, file, only):
-                        sweep.gather(cython.address(function), index)
+                        sweep.gather(cython.address(function), index, True)
             sweep.run()
         return sweep
 
@@ -61,20 +62,47 @@ class Sweep:
         self.places.size = self.counts.size = self.flags.size = self.spans.size = 0
         self.starts.size = self.order.size = self.ends.size = 0
         self.kinds.size = self.region_counts.size = 0
+        self.is_sum = False
         return 0
 
-    def gather(self, function: cython.pointer[Function], file_id: u64) -> cython.int:
+    def gather(
+        self, function: cython.pointer[Function], file_id: u64, is_counted: cython.bint
+    ) -> cython.int:
+        """Take the regions of a file id, with their counts or else with 0.
+
+        Each use of a macro, and each instantiation, repeats regions that were gathered before.
+        Adding its counts to those at once leaves far fewer to sort.
+        """
+        first: u64 = function.file_ids[file_id].first_region
+        stop: u64 = function.file_ids[file_id].end_region
+        if first == stop:
+            return 0
+        slot: u64 = mix(function.regions[first].start, function.regions[first].end) % TWIN_SLOTS
+        twin: u64 = self.twins[slot]
+        size: u64 = self.starts.size
         index: u64
-        for index in range(
-            function.file_ids[file_id].first_region, function.file_ids[file_id].end_region
-        ):
+        for index in range(first, stop):
             region: Regions = function.regions + index
-            if is_source(region):
-                self.order.push(self.starts.size)
-                self.starts.push(region.start)
-                self.ends.push(region.end)
-                self.kinds.push(region.kind)
-                self.region_counts.push(function.counts[2 * index])
+            if not is_source(region):
+                continue
+            count: u64 = function.counts[2 * index] if is_counted else 0
+            if (
+                twin < size
+                and self.starts.items[twin] == region.start
+                and self.ends.items[twin] == region.end
+                and self.kinds.items[twin] == region.kind
+            ):
+                self.region_counts.put(twin, saturating_add(self.region_counts.at(twin), count))
+                twin += 1
+                continue
+            twin = ABSENT
+            self.order.push(self.starts.size)
+            self.starts.push(region.start)
+            self.ends.push(region.end)
+            self.kinds.push(region.kind)
+            self.region_counts.push(count)
+        if twin == ABSENT:
+            self.twins[slot] = size
         return 0
 
     def run(self) -> cython.int:
@@ -257,6 +285,23 @@ class Sweep:
             total.sum_spans(self.spans, other.spans)
         return total
 
+    def add(self, other: Sweep, scratch: Sweep) -> cython.int:
+        """As `plus`, but this sweep becomes the sum."""
+        scratch.clear()
+        scratch.sum_segments(self, other)
+        scratch.sum_spans(self.spans, other.spans)
+        scratch.is_sum = True
+        return self.take(scratch)
+
+    def take(self, other: Sweep) -> cython.int:
+        """Copy the segments and lines of another sweep in place of its own."""
+        self.clear()
+        self.is_sum = other.is_sum
+        self.places.push_range(other.places, 0, other.places.size)
+        self.counts.push_range(other.counts, 0, other.counts.size)
+        self.flags.push_range(other.flags, 0, other.flags.size)
+        return self.spans.push_range(other.spans, 0, other.spans.size)
+
     def sum_segments(self, one: Sweep, other: Sweep) -> cython.int:
         """Cut wherever either side does, and add the counts that hold there."""
         left: u64 = 0
@@ -308,18 +353,17 @@ class Sweep:
         """The lines that have a count, or only those that ran, and their counts."""
         numbers: Column = Column()
         counts: Column = Column()
-        room: u64 = 0
-        index: u64
-        for index in range(0 if only_run else self.spans.size // 3):
-            room += self.spans.at(3 * index + 1) - self.spans.at(3 * index)
-        numbers.reserve(room)
-        counts.reserve(room)
         self.put_lines(numbers, counts, only_run)
         return numbers, counts
 
     def put_lines(self, numbers: Column, counts: Column, only_run: cython.bint) -> cython.int:
         index: u64
         line: u64
+        room: u64 = 0
+        for index in range(0 if only_run else self.spans.size // 3):
+            room += self.spans.at(3 * index + 1) - self.spans.at(3 * index)
+        numbers.reserve(room)
+        counts.reserve(room)
         for index in range(self.spans.size // 3):
             span: Words = self.spans.span(3 * index, 3)
             for line in range(span[0], 0 if only_run and not span[2] else span[1]):

@@ -55,7 +55,7 @@ def measure(functions: Functions, number: u64, sweep: Sweep, figures: Words) -> 
             tally(figures + BRANCHES, function.counts[2 * index], region.counter != 0)
             tally(figures + BRANCHES, function.counts[2 * index + 1], region.other != 0)
     sweep.clear()
-    sweep.gather(cython.address(function), function.record.main_id)
+    sweep.gather(cython.address(function), function.record.main_id, True)
     sweep.run()
     for index in range(sweep.spans.size // 3):
         span: Words = sweep.spans.span(3 * index, 3)

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
+from profdata._base import thresholds
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.functions import cache
 from profdata._base.hints import Iterable, Mapping, NamedTuple
 from profdata._base.text import to_bytes, to_text
-from profdata._base.workers import Workers
+from profdata._base.workers import Workers, batches_of
 from profdata._coverage.model import Totals, added
-from profdata._coverage.project.mappings import file_of
-from profdata._coverage.project.model import ProjectFile, Report
+from profdata._coverage.project.mappings import files_of
+from profdata._coverage.project.model import NO_BRANCHES, NO_REGIONS, ProjectFile, Report
 from profdata._coverage.project.names import names_of
 from profdata._coverage.project.paths import SourcePaths
-from profdata._coverage.project.sources import checked_against_source
+from profdata._coverage.project.sources import checked_against_source, read_sources
 from profdata._coverage.project.uniting import united_file
 from profdata._coverage.views import Coverage
 
 # The records of one file are united whenever there are this many, so that shards take no memory.
 _MOST_PARTS = 32
+# A file takes as long as this many functions, whatever it holds.
+_FUNCTIONS_PER_FILE = 30
+
+_Finished = tuple[ProjectFile, Totals, list[Diagnostic]]
 
 
 class Needs(NamedTuple):
@@ -27,6 +34,8 @@ class Needs(NamedTuple):
     """Without them, every file has no regions."""
     segments: bool = True
     """Only the HTML shows them, and they take as much memory as the regions."""
+    places: bool = True
+    """Without them, regions and branches count in the totals, and are then dropped from the file."""
     function_names: bool = False
     """Demangling holds the GIL, so it is best done while another thread computes a file's lines."""
 
@@ -69,26 +78,45 @@ class Assembly:
     ) -> Report:
         """`tests` has, by the engine's path, what `ProjectFile.tests` holds."""
         mapped = {to_text(path): path for path in self.wanted_of(mappings)}
-        root, needs = self._paths.root, self._needs
 
-        def finished(path: str) -> tuple[ProjectFile, Totals, list[Diagnostic]]:
-            parts = self._parts.pop(path, [])
-            if mappings and path in mapped:
-                view, ran_by = mappings.file(mapped[path]), tests.get(mapped[path], {})
-                parts.append(
-                    file_of(view, ran_by, with_regions=needs.regions, with_segments=needs.segments)
-                )
-            warnings: list[Diagnostic] = []
-            file = checked_against_source(united_file(path, parts), root, warnings.append)
-            if needs.function_names:
-                names_of(file.functions)
-            return file, file.totals(), warnings
+        def weight_of(path: str) -> int:
+            if not (mappings and path in mapped):
+                return _FUNCTIONS_PER_FILE
+            number = mappings.file_numbers[mapped[path]]
+            return _FUNCTIONS_PER_FILE + mappings.functions.count_in(number)
 
+        def finished(paths: list[str]) -> list[_Finished]:
+            if mappings:
+                self._add_mapped(mappings, [mapped[each] for each in paths if each in mapped], tests)
+            return list(map(self._finished, paths, read_sources(self._paths.root, paths)))
+
+        paths = sorted({*mapped, *self._parts})
+        batches = batches_of(paths, weight_of, thresholds.FUNCTIONS_ASSEMBLED_TOGETHER)
         files, totals = [], []
-        for file, its_totals, warnings in workers.map(finished, sorted({*mapped, *self._parts})):
+        for file, its_totals, warnings in chain.from_iterable(workers.map(finished, batches)):
             for warning in warnings:
                 warn(warning)
             if file.lines.numbers or file.functions:
                 files.append(file)
                 totals.append(its_totals)
-        return Report(root, files, totals, added(totals), mappings=mappings)
+        return Report(self._paths.root, files, totals, added(totals), mappings=mappings)
+
+    def _add_mapped(
+        self, mappings: Coverage, paths: list[bytes], tests: Mapping[bytes, Mapping[str, bytes]]
+    ) -> None:
+        needs = self._needs
+        files = files_of(mappings, paths, with_regions=needs.regions, with_segments=needs.segments)
+        for path, file in zip(paths, files, strict=True):
+            part = file._replace(tests=tests[path]) if path in tests else file
+            self._parts.setdefault(file.path, []).append(part)
+
+    def _finished(self, path: str, source: tuple[bytes, str]) -> _Finished:
+        warnings: list[Diagnostic] = []
+        file = united_file(path, self._parts.pop(path))
+        file = checked_against_source(file, source, warnings.append)
+        totals = file.totals()
+        if self._needs.function_names:
+            names_of(file.functions)
+        if not self._needs.places:
+            file = file._replace(regions=NO_REGIONS, branches=NO_BRANCHES)
+        return file, totals, warnings

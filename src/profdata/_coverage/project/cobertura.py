@@ -8,7 +8,7 @@ from profdata._base import optional
 from profdata._base.hints import Iterator
 from profdata._base.text import printable
 from profdata._base.version import VERSION
-from profdata._coverage.kernels.report_formats import cobertura_lines
+from profdata._coverage.kernels.report_text import cobertura_lines
 from profdata._coverage.model import Tally, Totals, added
 from profdata._coverage.project.model import ProjectFile, Report
 from profdata._coverage.project.names import names_of
@@ -36,7 +36,7 @@ def cobertura_text(report: Report, timestamp: int) -> Iterator[bytes | memoryvie
         rates = _rates(added(totals for _, totals in members))
         yield f'<package name="{name}" {rates}>\n<classes>\n'.encode()
         for file, totals in members:
-            yield from _class(file, totals)
+            yield b"".join(_class(file, totals))
         yield b"</classes>\n</package>\n"
     yield b"</packages>\n</coverage>\n"
 

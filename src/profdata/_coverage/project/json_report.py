@@ -5,18 +5,20 @@ from __future__ import annotations
 from profdata._base import optional
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers
-from profdata._coverage.kernels.report_formats import json_functions, json_table
 from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines
+from profdata._coverage.kernels.report_text import JsonRows, json_functions
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.project.gates import Verdict
-from profdata._coverage.project.model import TITLES, ProjectFile, Report, tally_of
+from profdata._coverage.project.model import TITLES, Piece, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import names_of
 from profdata._native.column import Column
 
 _SCHEMA_VERSION = 1
 
 
-def json_text(report: Report, verdicts: Sequence[Verdict], workers: Workers) -> Iterator[bytes]:
+def json_text(
+    report: Report, verdicts: Sequence[Verdict], workers: Workers
+) -> Iterator[bytes | memoryview]:
     """One object, with each file on a line of its own."""
     head = {
         "type": "profdata.coverage",
@@ -31,8 +33,7 @@ def json_text(report: Report, verdicts: Sequence[Verdict], workers: Workers) -> 
     }
     yield _left_open(head) + b',"files":['
     for index, text in enumerate(report.written(_file, workers)):
-        yield b",\n" if index else b"\n"
-        yield text
+        yield text if index else text[1:]
     yield b"\n]}\n"
 
 
@@ -41,8 +42,9 @@ def _left_open(members: dict[str, object]) -> bytes:
     return _compact(members)[:-1].encode()
 
 
-def _file(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
-    yield _left_open(
+def _file(file: ProjectFile, totals: Totals) -> Iterator[Piece]:
+    """It starts with a comma, which the first file is to lose."""
+    yield b",\n" + _left_open(
         {
             "path": file.path,
             "totals": _totals(totals),
@@ -62,8 +64,8 @@ def _file(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
     yield b"}"
 
 
-def _rows(key: bytes, *columns: Column) -> tuple[bytes | memoryview, ...]:
-    return b',"%b":[' % key, json_table(columns), b"]"
+def _rows(key: bytes, *columns: Column) -> tuple[Piece, ...]:
+    return b',"%b":[' % key, JsonRows(columns), b"]"
 
 
 def _tally(tally: Tally) -> dict[str, object]:

@@ -10,22 +10,16 @@ from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Wa
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._base.workers import Workers
-from profdata._coverage.kernels.report_formats import (
-    LcovRecord,
-    are_distinct,
-    condition_starts,
-    lcov_functions,
-    lcov_lines,
-    lcov_sides,
-)
+from profdata._coverage.kernels.read_lcov import LcovRecord
 from profdata._coverage.kernels.report_tables import (
     packed_lines,
     spread_tests,
     unpacked_lines,
 )
+from profdata._coverage.kernels.report_text import LcovLines, LcovSides, are_distinct, lcov_functions
 from profdata._coverage.kernels.source_functions import SourceFunction
 from profdata._coverage.model import Lines, Totals
-from profdata._coverage.project.model import Branches, ProjectFile, Report, tally_of
+from profdata._coverage.project.model import Branches, Piece, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import names_of, readable, template_of
 from profdata._coverage.project.uniting import one_function, united_table
 from profdata._native.column import filled
@@ -157,7 +151,7 @@ def _source_file(
     return ProjectFile(path, lines, functions, united_table([sides]), is_from_lcov=True)
 
 
-def lcov_text(report: Report, workers: Workers) -> Iterator[bytes]:
+def lcov_text(report: Report, workers: Workers) -> Iterator[memoryview]:
     """One record for each file, and with tests, one more for each test that ran any of it.
 
     Readers add up the records of a file, so its own holds only what the tests leave of each count.
@@ -165,7 +159,7 @@ def lcov_text(report: Report, workers: Workers) -> Iterator[bytes]:
     return report.written(_records, workers)
 
 
-def _records(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
+def _records(file: ProjectFile, totals: Totals) -> Iterator[Piece]:
     source = b"SF:%b\n" % to_bytes(_on_one_line(file.path))
     tests = list(file.tests.values())
     rest = spread_tests(*file.lines, tests)[1] if tests else file.lines.counts
@@ -181,15 +175,15 @@ def _on_one_line(text: str) -> str:
     return printable(text) if "\n" in text or "\r" in text else text
 
 
-def _functions_and_branches(file: ProjectFile, totals: Totals) -> Iterator[bytes | memoryview]:
+def _functions_and_branches(file: ProjectFile, totals: Totals) -> Iterator[Piece]:
     yield lcov_functions(file.functions, _distinct_names(file.functions))
     yield b"FNF:%d\nFNH:%d\n" % (totals.functions.total, totals.functions.covered)
-    yield lcov_sides(file.branches.line, file.branches.counts, condition_starts(file.branches))
+    yield LcovSides(file.branches)
     yield b"BRF:%d\nBRH:%d\n" % (totals.branches.total, totals.branches.covered)
 
 
-def _lines(lines: Lines) -> Iterator[bytes | memoryview]:
-    yield lcov_lines(*lines)
+def _lines(lines: Lines) -> Iterator[Piece]:
+    yield LcovLines(*lines)
     covered, total = tally_of(lines.counts)
     yield b"LF:%d\nLH:%d\nend_of_record\n" % (total, covered)
 

@@ -2,38 +2,49 @@
 
 from __future__ import annotations
 
-from profdata._base.hints import Mapping
+from profdata._base.hints import Sequence
 from profdata._base.text import to_text
 from profdata._coverage import views
-from profdata._coverage.kernels.report_places import (
-    Places,
-    outermost_use,
-)
+from profdata._coverage.kernels.file_tables import FileTables, tables_of
+from profdata._coverage.kernels.report_places import outermost_use, sides_of
 from profdata._coverage.kernels.report_tables import with_other_builds
 from profdata._coverage.kernels.source_functions import SourceFunction, source_functions
 from profdata._coverage.mcdc import independence_pairs
-from profdata._coverage.model import Decision, Extent
+from profdata._coverage.model import Decision, Extent, Lines, Segments
 from profdata._coverage.project.model import NO_SEGMENTS, Branches, ProjectFile, Regions
 
 
-def file_of(
-    file: views.SourceFile, tests: Mapping[str, bytes], *, with_regions: bool, with_segments: bool
-) -> ProjectFile:
-    """All that the mappings say of one file."""
-    places = Places(file.coverage.functions, file.members, file.file, None, with_regions)
-    regions = Regions(*places.regions())
-    if file.sweep.is_sum:
-        regions = regions._replace(counts=with_other_builds(regions, file.segments))
+def files_of(
+    coverage: views.Coverage, paths: Sequence[bytes], *, with_regions: bool, with_segments: bool
+) -> list[ProjectFile]:
+    """All that the mappings say of each of some files."""
+    all_tables = tables_of(
+        coverage.functions,
+        coverage.builds,
+        [coverage.file_numbers[path] for path in paths],
+        with_regions=with_regions,
+        with_segments=with_segments,
+    )
+    return [
+        _file_of(coverage.file(path), tables, with_segments=with_segments)
+        for path, tables in zip(paths, all_tables, strict=True)
+    ]
+
+
+def _file_of(file: views.SourceFile, tables: FileTables, *, with_segments: bool) -> ProjectFile:
+    regions, sweep = Regions(*tables.regions.of_regions()), tables.sweep
+    segments = Segments(sweep.places, sweep.counts, sweep.flags)
+    if sweep.is_sum:
+        regions = regions._replace(counts=with_other_builds(regions, segments))
     return ProjectFile(
         to_text(file.path),
-        file.lines,
+        Lines(tables.line_numbers, tables.line_counts),
         functions_of(file),
-        Branches(*places.sides()),
+        Branches(*tables.sides.of_branches()),
         regions,
         decisions_of(file),
-        tests,
         is_mapped=True,
-        segments=file.segments if with_segments else NO_SEGMENTS,
+        segments=segments if with_segments else NO_SEGMENTS,
     )
 
 
@@ -44,8 +55,7 @@ def functions_of(file: views.SourceFile) -> list[SourceFunction]:
 
 def branches_of(view: views.View) -> Branches:
     """Each condition once. Those of a macro are at its outermost use in the view."""
-    places = Places(view.coverage.functions, view.members, view.file, view.file_id, False)
-    return Branches(*places.sides())
+    return Branches(*sides_of(view.coverage.functions, view.members, view.file, view.file_id))
 
 
 def decisions_of(view: views.View) -> tuple[Decision, ...]:

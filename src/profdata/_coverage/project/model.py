@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from profdata._base import thresholds
 from profdata._base.hints import (
     Callable,
     Iterable,
@@ -11,8 +12,9 @@ from profdata._base.hints import (
     Sequence,
     TypeVar,
 )
-from profdata._base.workers import Workers
+from profdata._base.workers import Workers, batches_of
 from profdata._coverage.kernels.report_tables import count_positive, missing_ranges, ranges_text
+from profdata._coverage.kernels.report_text import Rows, text_of
 from profdata._coverage.kernels.source_functions import SourceFunction, count_run
 from profdata._coverage.model import Decision, Lines, Segments, Tally, Totals
 from profdata._coverage.views import Coverage
@@ -132,7 +134,8 @@ class ProjectFile(NamedTuple):
         )
 
 
-FileWriter = Callable[[ProjectFile, Totals], Iterable[bytes | memoryview]]
+Piece = bytes | memoryview | Rows
+FileWriter = Callable[[ProjectFile, Totals], Iterable[Piece]]
 
 
 class Report(NamedTuple):
@@ -153,10 +156,18 @@ class Report(NamedTuple):
         """The changed lines of all files."""
         return tally_sum(tally_of(lines.counts) for lines in (self.changed or {}).values())
 
-    def written(self, write: FileWriter, workers: Workers) -> Iterator[bytes]:
-        """The text of each file, in order. Other threads write the next few meanwhile."""
-        both = zip(self.files, self.file_totals, strict=True)
-        return workers.map(lambda each: b"".join(write(*each)), both)
+    def written(self, write: FileWriter, workers: Workers) -> Iterator[memoryview]:
+        """The files' text in order, several at a time. Other threads write the next meanwhile."""
+
+        def text(files: list[tuple[ProjectFile, Totals]]) -> memoryview:
+            return text_of(piece for each in files for piece in write(*each))
+
+        batches = batches_of(
+            zip(self.files, self.file_totals, strict=True),
+            lambda each: each[1].lines.total * (1 + len(each[0].tests)),
+            thresholds.LINES_WRITTEN_TOGETHER,
+        )
+        return workers.map(text, batches)
 
     def measures(self) -> list[str]:
         """The fields of `Totals` that are worth showing: lines, and all that have any total."""

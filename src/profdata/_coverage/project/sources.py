@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 
 from profdata._base.diagnostics import Diagnostic, Warn
+from profdata._base.hints import Sequence
 from profdata._base.text import counted
 from profdata._coverage.kernels.report_tables import count_line_feeds
 from profdata._coverage.project.markers import without_marked_code
 from profdata._coverage.project.model import ProjectFile
 from profdata._coverage.project.uniting import with_signatures_joined
 from profdata._coverage.project.unused import without_unused_comments
+from profdata._io.read_ahead import read_regular_files
 from profdata._io.streams import Reader, regular_size
 
 
@@ -24,6 +26,15 @@ def read_source(root: str, path: str) -> tuple[bytes, str]:
         return bytes(Reader().read(location, size)), ""
     except OSError as cause:
         return b"", f"the source file cannot be read: {cause.strerror}"
+
+
+def read_sources(root: str, paths: Sequence[str]) -> list[tuple[bytes, str]]:
+    """As `read_source` for each, but quicker while other threads run."""
+    contents = read_regular_files([os.path.join(root, path) for path in paths])
+    return [
+        (content, "") if content else read_source(root, path)
+        for path, content in zip(paths, contents, strict=True)
+    ]
 
 
 def size_of_source(root: str, path: str) -> int:
@@ -42,9 +53,9 @@ def shortfall(file: ProjectFile, content: bytes) -> str:
     )
 
 
-def checked_against_source(file: ProjectFile, root: str, warn: Warn) -> ProjectFile:
+def checked_against_source(file: ProjectFile, source: tuple[bytes, str], warn: Warn) -> ProjectFile:
     """The file without what its markers leave out. A source that does not fit is a warning."""
-    content, problem = read_source(root, file.path)
+    content, problem = source
     if problem:
         hint = "its counts are reported all the same; --root and --map-path say where sources are"
         warn(Diagnostic("source-missing", problem, file=file.path, hint=hint))

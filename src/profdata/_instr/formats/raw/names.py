@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from profdata._base import thresholds
 from profdata._base.functions import partial
-from profdata._base.hints import TYPE_CHECKING, Hashable, Iterator, Sequence
+from profdata._base.hints import Hashable, Sequence
+from profdata._base.workers import Workers, batches_of
 from profdata._instr.formats.sections import NAME_SEPARATOR, enter_chunks, unpack
 from profdata._instr.kernels.name_chunks import ChunkIndex, NameChunk
 from profdata._instr.kernels.raw_names import JoinedNames, NameResolver
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.names import Names
-
-if TYPE_CHECKING:
-    from profdata._base.workers import Workers
 
 # A damaged chunk can state any size, so room is made for no more than this many times its bytes.
 _USUAL_COMPRESSION = 16
@@ -53,7 +51,7 @@ class NameReader:
     def _add_chunks(self, chunks: list[NameChunk]) -> None:
         bytes_to_come = sum(map(_likely_size, chunks))
         is_large = bytes_to_come > thresholds.NAME_BYTES_SPLIT_ON_THREADS
-        batches = list(_batches(chunks))
+        batches = batches_of(chunks, lambda chunk: chunk.plain_size, thresholds.NAME_BATCH_BYTES)
         if is_large and self._workers.has_free_thread:
             split = self._workers.map(_split, batches)
         else:
@@ -68,15 +66,6 @@ class NameReader:
 
 def _likely_size(chunk: NameChunk) -> int:
     return int(min(chunk.plain_size, _USUAL_COMPRESSION * len(chunk.stored)))
-
-
-def _batches(chunks: list[NameChunk]) -> Iterator[Sequence[NameChunk]]:
-    start = size = 0
-    for stop, chunk in enumerate(chunks, 1):
-        size += chunk.plain_size
-        if size >= thresholds.NAME_BATCH_BYTES or stop == len(chunks):
-            yield tuple(chunks[start:stop])
-            start, size = stop, 0
 
 
 def _key(batch: Sequence[NameChunk]) -> Hashable:

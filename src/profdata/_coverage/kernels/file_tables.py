@@ -1,0 +1,85 @@
+"""Computes the lines, regions and branches of several source files in one step.
+
+One file takes less time than it takes to wake a thread that waits for the GIL. So the GIL is given
+up once for all the files.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.profdata._coverage.kernels.functions import Functions
+from cython.cimports.profdata._coverage.kernels.layouts import Layers
+from cython.cimports.profdata._coverage.kernels.report_places import PlaceColumns, Places
+from cython.cimports.profdata._coverage.kernels.segments import Sweep
+from cython.cimports.profdata._native.checks import ABSENT, u64
+from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._native.handles import Handles
+
+from profdata._base.hints import Sequence
+
+
+@cython.final
+@cython.cclass
+class FileTables:
+    """The columns of one file."""
+
+    file: u64
+    line_numbers = cython.declare(Column, visibility="readonly")
+    line_counts = cython.declare(Column, visibility="readonly")
+    regions = cython.declare(PlaceColumns, visibility="readonly")
+    sides = cython.declare(PlaceColumns, visibility="readonly")
+    # It is empty unless segments were asked for, or it is the sum of several sweeps.
+    sweep = cython.declare(Sweep, visibility="readonly")
+
+    def __init__(self, file: u64) -> None:
+        self.file = file
+        self.line_numbers, self.line_counts = Column(), Column()
+        self.regions, self.sides, self.sweep = PlaceColumns(), PlaceColumns(), Sweep()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take_lines(self, layers: Layers, builds: Handles, with_segments: cython.bint) -> cython.int:
+        index: u64
+        layers.added = 0
+        for index in range(builds.size()):
+            layers.add_build(cython.cast(Functions, builds.at(index)), self.file)
+        if with_segments or layers.total.is_sum:
+            self.sweep.take(layers.total)
+        return layers.total.put_lines(self.line_numbers, self.line_counts, False)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take_places(
+        self, places: Places, functions: Functions, members: Column, starts: Column
+    ) -> cython.int:
+        functions.list_by_start(self.file, members, starts)
+        places.find(functions, members, self.file, ABSENT)
+        self.regions.fill(places.region_rows, False)
+        return self.sides.fill(places.side_rows, True)
+
+
+def tables_of(
+    functions: Functions,
+    builds: Sequence[Functions],
+    files: Sequence[int],
+    *,
+    with_regions: cython.bint,
+    with_segments: cython.bint,
+) -> list[FileTables]:
+    """The tables of each file, which at least one of the builds must have."""
+    tables = list(map(FileTables, files))
+    each_file: Handles = Handles(tables, FileTables)
+    each_build: Handles = Handles(builds, Functions)
+    layers: Layers = Layers(only_run=False)
+    places: Places = Places(with_regions)
+    members: Column = Column()
+    starts: Column = Column()
+    index: u64
+    with cython.nogil:
+        for index in range(each_file.size()):
+            file: cython.p_void = each_file.at(index)
+            cython.cast(FileTables, file).take_lines(layers, each_build, with_segments)
+            cython.cast(FileTables, file).take_places(places, functions, members, starts)
+    return tables
