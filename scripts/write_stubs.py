@@ -83,6 +83,10 @@ def decorators(node: ast.FunctionDef | ast.ClassDef) -> set[str]:
     return {ast.unparse(decorator) for decorator in node.decorator_list}
 
 
+def is_c_function(node: ast.FunctionDef) -> bool:
+    return "cython.cfunc" in decorators(node)
+
+
 def declared_attribute(node: ast.stmt) -> tuple[str, tuple[str, str]] | None:
     """The name, visibility and type in `name = cython.declare(type, visibility=...)`."""
     match node:
@@ -150,7 +154,7 @@ class Stub(ast.NodeTransformer):
 
     def function(self, node: ast.FunctionDef, scope: Scope) -> list[str]:
         name = SPECIAL_METHODS.get(node.name, node.name)
-        if name is None or node.name in scope.c_functions or "cython.cfunc" in decorators(node):
+        if name is None or node.name in scope.c_functions or is_c_function(node):
             return []
         if name == "__buffer__":
             return ["def __buffer__(self, flags: int, /) -> memoryview: ..."]
@@ -193,7 +197,7 @@ class Stub(ast.NodeTransformer):
         marks = []
         if "cython.final" in decorators(node):
             marks = ["@_typing.final"]
-        elif is_compiled and attributes:
+        elif is_compiled and (attributes or any(map(is_c_function, methods.values()))):
             marks = ["@_extensions.disjoint_base"]
         head = f"class {node.name}({', '.join(map(ast.unparse, node.bases))}):"
         return [*marks, head, *(f"    {line}" for line in body or ["..."])]

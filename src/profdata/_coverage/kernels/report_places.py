@@ -141,7 +141,7 @@ def sides_of(functions: Functions, members: Column, file: u64, file_id: int | No
 @cython.nogil
 @cython.exceptval(0xBADBADBADBADBAD, check=False)
 def add_row(rows: Column, twin: u64, shown: Regions, within: u64, side: u64, count: u64) -> u64:
-    """If the row at `twin` has this place, add the count to it. Return the next row's likely twin."""
+    """The count goes to the row at `twin` if that has this place. Return the next likely twin."""
     row: Words
     if twin < rows.size:
         row = rows.span(twin, ROW_WORDS)

@@ -14,7 +14,12 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
     is_source,
     line_of,
 )
-from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_ENTRY, IS_GAP, TWIN_SLOTS
+from cython.cimports.profdata._coverage.kernels.segments import (
+    HAS_COUNT,
+    IS_ENTRY,
+    IS_GAP,
+    TWIN_SLOTS,
+)
 from cython.cimports.profdata._native.checks import ABSENT, MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.pairs import mix

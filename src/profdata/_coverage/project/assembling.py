@@ -35,7 +35,7 @@ class Needs(NamedTuple):
     segments: bool = True
     """Only the HTML shows them, and they take as much memory as the regions."""
     places: bool = True
-    """Without them, regions and branches count in the totals, and are then dropped from the file."""
+    """Without them, regions and branches count in the totals, and are then dropped."""
     function_names: bool = False
     """Demangling holds the GIL, so it is best done while another thread computes a file's lines."""
 
@@ -87,7 +87,8 @@ class Assembly:
 
         def finished(paths: list[str]) -> list[_Finished]:
             if mappings:
-                self._add_mapped(mappings, [mapped[each] for each in paths if each in mapped], tests)
+                known = [mapped[path] for path in paths if path in mapped]
+                self._add_mapped(mappings, known, tests)
             return list(map(self._finished, paths, read_sources(self._paths.root, paths)))
 
         paths = sorted({*mapped, *self._parts})

@@ -16,7 +16,12 @@ from profdata._coverage.kernels.report_tables import (
     spread_tests,
     unpacked_lines,
 )
-from profdata._coverage.kernels.report_text import LcovLines, LcovSides, are_distinct, lcov_functions
+from profdata._coverage.kernels.report_text import (
+    LcovLines,
+    LcovSides,
+    are_distinct,
+    lcov_functions,
+)
 from profdata._coverage.kernels.source_functions import SourceFunction
 from profdata._coverage.model import Lines, Totals
 from profdata._coverage.project.model import Branches, Piece, ProjectFile, Report, tally_of
