@@ -51,7 +51,9 @@ def _show() -> Program:
     from profdata._cli.options.show import ShowArguments
 
     return _prepared(
-        ShowArguments, lambda given: process.expect_profiles(given.files), lambda: show.run
+        ShowArguments,
+        lambda given: process.expect_profiles(given.files, keeps_names=given.prints_names),
+        lambda: show.run,
     )
 
 

@@ -42,6 +42,7 @@ _WINDOWS_ESCAPES = 4
 
 # About what another core can fault in during the imports.
 _MOST_FAULTED_AHEAD = 24 << 20
+_MOST_WITHOUT_NAMES = 10 << 20
 _HEAP_PER_INPUT_BYTE = 20
 
 _prepared: list[bool] = []
@@ -79,21 +80,21 @@ def _unwind(number: int, frame: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def expect_inputs(names: Sequence[str], threads: int = 0) -> None:
+def expect_inputs(names: Sequence[str], threads: int = 0, most: int = _MOST_FAULTED_AHEAD) -> None:
     """Have an idle core make ready the memory that so large an input is about to need.
 
     That saves up to a tenth of a short job, whose imports and first input use only one core.
     """
     if not _prepared:
         return
-    size = min(_HEAP_PER_INPUT_BYTE * size_of_first(names), _MOST_FAULTED_AHEAD)
+    size = min(_HEAP_PER_INPUT_BYTE * size_of_first(names), most)
     if size >= thresholds.HEAP_FAULTED_AHEAD_BYTES and Workers(threads).count > 1:
         _faulting.append(start_timer(lambda: heap.fault_in(size)))
 
 
-def expect_profiles(names: Sequence[str], threads: int = 0) -> None:
+def expect_profiles(names: Sequence[str], threads: int = 0, *, keeps_names: bool = True) -> None:
     """As `expect_inputs`, in a command that writes nothing while it reads these profiles."""
-    expect_inputs(names, threads)
+    expect_inputs(names, threads, _MOST_FAULTED_AHEAD if keeps_names else _MOST_WITHOUT_NAMES)
     if _prepared:
         allow_mapping(layouts.INDEXED_MAGIC.to_bytes(8, "little"))
 

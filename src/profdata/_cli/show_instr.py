@@ -15,6 +15,7 @@ from profdata._instr.model.kinds import VALUE_KINDS
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.reports.choice import Choice, Query
 from profdata._instr.reports.show import show_records, show_text
+from profdata._instr.settings import InstrReading
 from profdata._pipeline.reading import Operand
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _KIND_NUMBERS = {kind.name: number for number, kind in enumerate(VALUE_KINDS)}
 def report(arguments: ShowArguments, operand: Operand, console: Console) -> list[ReportPart]:
     """The text or the JSON of the report, in pieces."""
     _check(arguments, console)
+    operand.read_with(InstrReading(with_names=arguments.prints_names))
     choice = Choice(operand.model(InstrModel), _query(arguments))
     if arguments.function and not arguments.all_functions and not len(choice.named):
         message = f"no function's name contains '{arguments.function}'"

@@ -13,6 +13,10 @@ class Settings:
     def __init__(self, *records: object) -> None:
         self._records = records
 
+    def with_record(self, record: object) -> Settings:
+        """The same, but with this as the record of its class."""
+        return Settings(record, *self._records)
+
     def get(self, kind: type[_Record]) -> _Record:
         """The record of this class, or else one with its defaults."""
         found = next((record for record in self._records if isinstance(record, kind)), None)

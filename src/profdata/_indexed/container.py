@@ -57,7 +57,7 @@ class _Decoder:
         from profdata._indexed.reader import contents_of, decode_indexed
 
         try:
-            counts = decode_indexed(content, self._context.names, wanted, self._context.workers)
+            counts = decode_indexed(content, self._context, wanted)
         except KernelFault as fault:
             raise errors.from_fault(fault) from None
         has_counts, memory_offset, origin = contents_of(content)

@@ -9,7 +9,7 @@ from profdata._base.diagnostics import KernelFault, error
 from profdata._base.functions import partial
 from profdata._base.hints import Iterable, NamedTuple, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
-from profdata._core.family import LabelPlace
+from profdata._core.family import LabelPlace, ThreadContext
 from profdata._core.origin import Origin
 from profdata._core.releases import Releases
 from profdata._indexed.kernels.read_indexed import TableReader
@@ -27,6 +27,7 @@ from profdata._instr.model.kinds import CONTEXT_SENSITIVE, IR, TEMPORAL
 from profdata._instr.model.producers import Producer, classify_hashes
 from profdata._instr.model.profile import InstrModel, Trace
 from profdata._instr.model.versions import INDEXED_WRITERS
+from profdata._instr.settings import InstrReading
 from profdata._labels.places import trailer_after, whole_trailer
 from profdata._native.column import Column
 from profdata._native.cursor import Cursor
@@ -183,17 +184,17 @@ def _read_buckets(content: memoryview, file: _File, hashes: Iterable[int], names
     return records
 
 
-def _read_all(content: memoryview, file: _File, names: Names, workers: Workers) -> Records:
-    def reader_of(buckets: Cursor, names: Names) -> TableReader:
+def _read_all(content: memoryview, file: _File, names: Names | None, workers: Workers) -> Records:
+    def reader_of(buckets: Cursor, names: Names | None) -> TableReader:
         offsets = Cursor(content, *file.bucket_offsets)
         return TableReader(buckets, offsets, item_format(file.version), names)
 
     buckets = Cursor(content, *file.buckets)
     reader = reader_of(buckets, names)
     is_large = file.name_count >= thresholds.NAMES_HASHED_ON_A_SECOND_THREAD
-    if is_large and not len(names) and workers.has_free_thread:
+    if is_large and not names and workers.has_free_thread:
         # All the names are new, and hashing them takes as long as the rest of the reading.
-        checker = reader_of(Cursor(content, *file.buckets), Names())
+        checker = reader_of(Cursor(content, *file.buckets), None)
         checked = workers.start(partial(checker.check_all, file.name_count))
         try:
             try:
@@ -202,7 +203,8 @@ def _read_all(content: memoryview, file: _File, names: Names, workers: Workers) 
                 checked()
         except KernelFault:
             # No wrong name may stay, and the plain way names the first fault in the file.
-            names.clear()
+            if names:
+                names.clear()
             return _read_all(content, file, names, ONE_THREAD)
     else:
         reader.read_all(file.name_count)
@@ -213,12 +215,13 @@ def _read_all(content: memoryview, file: _File, names: Names, workers: Workers) 
 
 
 def decode_indexed(
-    content: memoryview, names: Names, wanted: Sequence[bytes] | None, workers: Workers
+    content: memoryview, context: ThreadContext, wanted: Sequence[bytes] | None
 ) -> InstrModel:
     """The file's instrumentation profile. With `wanted`, only those functions are read."""
-    file = _open(content)
+    file, names = _open(content), context.names
     if wanted is None:
-        records = _read_all(content, file, names, workers)
+        with_names = context.settings.get(InstrReading).with_names
+        records = _read_all(content, file, names if with_names else None, context.workers)
     else:
         records = _read_buckets(content, file, map(name_hash, wanted), names)
         chosen = set(wanted)

@@ -17,6 +17,16 @@ class InstrMerging(NamedTuple):
     longest_trace: int = 10_000
 
 
+class InstrReading(NamedTuple):
+    """The options for reading one file for a report."""
+
+    with_names: bool = True
+    """Without them, a reader may give every function an empty name, which saves time.
+
+    The profile is then good only for figures about all its counts, and must not be merged.
+    """
+
+
 class InstrWriting(NamedTuple):
     """The options for writing."""
 

@@ -85,6 +85,10 @@ class Operand:
             _, encoding, format = recognise(body, self._options.family)
             return read_labels(format.label_place(body, encoding), ignore)
 
+    def read_with(self, record: object) -> None:
+        """From now on, decode a single file with this record among the settings."""
+        self._options = self._options._replace(settings=self._options.settings.with_record(record))
+
     def models(self, wanted: Sequence[bytes] | None = None) -> Sequence[Model]:
         """A profile for each family that it holds.
 

@@ -59,3 +59,10 @@ class ShowArguments(
     )
     json = flag("The same as --show-format=json")
     labels = flag("Print the labels first")
+
+    @property
+    def prints_names(self) -> bool:
+        """Whether the report on an instrumentation profile may name a function."""
+        lists = self.all_functions, self.function, self.covered, self.list_below_cutoff, self.text
+        rankings = self.topn, self.hot_func_list, self.temporal_profile_traces
+        return any((*lists, *rankings, self.json, self.show_format == "json"))

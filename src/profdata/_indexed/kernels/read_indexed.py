@@ -85,7 +85,7 @@ def check_hashes(text: Cursor, items: ItemRow, new: Words, count: u64) -> cython
         starts[index] = items[new[index]].start
         lengths[index] = items[new[index]].length
     if count:
-        hash_names(text.span(0, text.end), starts, lengths, hashes, count)
+        hash_names(text.span(0, text.end), text.end, starts, lengths, hashes, count)
     for index in range(count):
         item: ItemRow = items + new[index]
         if hashes[index] != item.hash:
@@ -111,9 +111,16 @@ class TableReader:
     bucket: u64
     left: u64
     hashes_names: cython.bint
+    keeps_names: cython.bint
 
-    def __init__(self, cursor: Cursor, offsets: Cursor, form: ItemFormat, names: Names) -> None:
-        self.records = Records(names)
+    def __init__(
+        self, cursor: Cursor, offsets: Cursor, form: ItemFormat, names: Names | None
+    ) -> None:
+        """Without `names`, the names are only checked, and every record gets an empty one."""
+        self.keeps_names = names is not None
+        self.records = Records(Names() if names is None else names)
+        if names is None:
+            self.records.names.add(b"")
         self.cursor = cursor
         self.offsets = offsets
         self.mask = (offsets.end - offsets.offset) // 8 - 1
@@ -141,15 +148,11 @@ class TableReader:
 
     def check_all(self, name_count: u64) -> None:
         """Verify the hash of every name, and read nothing else."""
-        indexes = cython.declare(PerItem)
-        index: u64
         with cython.nogil:
             while name_count:
                 size: u64 = min(name_count, cython.cast(u64, BATCH))
-                for index in range(size):
-                    indexes[index] = index
                 self.cursor.offset = self.list_items(size)
-                check_hashes(self.cursor, self.items, indexes, size)
+                self.check_listed(size)
                 name_count -= size
 
     def read_bucket_of(self, hashed: u64) -> None:
@@ -165,6 +168,16 @@ class TableReader:
         """All that was read."""
         self.records.complete_starts()
         return self.records
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def check_listed(self, count: u64) -> cython.int:
+        indexes = cython.declare(PerItem)
+        index: u64
+        for index in range(count):
+            indexes[index] = index
+        return check_hashes(self.cursor, self.items, indexes, count)
 
     @cython.cfunc
     @cython.nogil
@@ -189,7 +202,12 @@ class TableReader:
         while count:
             size: u64 = min(count, batch)
             end: u64 = self.list_items(size)
-            name_items(self.records.names, self.cursor, self.items, size, latest, self.hashes_names)
+            if self.keeps_names:
+                name_items(
+                    self.records.names, self.cursor, self.items, size, latest, self.hashes_names
+                )
+            elif self.hashes_names:
+                self.check_listed(size)
             latest = self.items[size - 1].name
             for index in range(size):
                 self.read_item(cython.address(self.items[index]))

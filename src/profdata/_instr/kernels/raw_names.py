@@ -82,6 +82,7 @@ class JoinedNames:
             count: u64 = self.starts.size
             hash_names(
                 self.text.span(0, self.text.end),
+                self.text.end,
                 self.starts.span(0, count),
                 self.lengths.span(0, count),
                 self.hashes.append_span(count),

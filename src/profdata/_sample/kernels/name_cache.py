@@ -1,14 +1,16 @@
-"""Avoids computing the MD5 of a name that was seen before, in this file or an earlier one."""
+"""Numbers the names that one thread reads, in all its files."""
 
 import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._native.checks import ABSENT, Bytes, u64
 from cython.cimports.profdata._native.column import Column, Words
-from cython.cimports.profdata._native.cursor import load_u64
+from cython.cimports.profdata._native.cursor import Cursor, load_u64
 from cython.cimports.profdata._native.md5 import hash_name, hash_names
 from cython.cimports.profdata._native.names import Names
-from cython.cimports.profdata._native.pairs import PairIndex
+from cython.cimports.profdata._native.pairs import PairIndex, mix
+from cython.cimports.profdata._native.prefetch import prefetch
 
+AHEAD = cython.declare(u64, 16)
 ODD_FACTOR = cython.declare(u64, 0x9E3779B97F4A7C15)
 
 
@@ -46,34 +48,26 @@ class NameCache:
         self.ranks = Column()
 
     def intern(self, name: Bytes, length: u64) -> u64:
+        """The name's number. This computes the MD5 of a name only the first time that it comes."""
         number: u64 = self.find(name, length)
         return self.keep(hash_name(name, length), name, length) if number == ABSENT else number
 
-    def intern_all(self, text: Bytes, starts: Column, lengths: Column, out: Column) -> cython.int:
-        """Set `out` to the names' numbers. The new ones are hashed side by side.
-
-        This uses up `starts` and `lengths`.
-        """
+    def intern_all(self, text: Cursor, starts: Column, lengths: Column, out: Column) -> cython.int:
+        """Set `out` to the names' numbers. Hashing them side by side is as quick as `find`."""
+        count: u64 = starts.size
         out.size = 0
-        new: u64 = 0
+        numbers: Words = out.append_span(count)
+        whole: Bytes = text.span(0, text.end)
+        hash_names(whole, text.end, starts.span(0, count), lengths.span(0, count), numbers, count)
+        if not self.names.index.size:
+            self.names.index.make_room(count)
+            self.names.text.reserve(text.offset - starts.at(0) if count else 0)
         index: u64
-        for index in range(starts.size):
-            out.push(self.find(text + starts.at(index), lengths.at(index)))
-            if out.at(index) == ABSENT:
-                starts.put(new, starts.at(index))
-                lengths.put(new, lengths.at(index))
-                new += 1
-        self.names.index.make_room(new)
-        self.digests.make_room(new)
-        # The hashes stand behind the numbers until those are known.
-        hashes: Words = out.append_span(new)
-        hash_names(text, starts.span(0, new), lengths.span(0, new), hashes, new)
-        new = 0
-        for index in range(starts.size):
-            if out.at(index) == ABSENT:
-                out.put(index, self.keep(hashes[new], text + starts.at(new), lengths.at(new)))
-                new += 1
-        out.size = starts.size
+        for index in range(count):
+            ahead: u64 = numbers[min(index + AHEAD, count - 1)]
+            prefetch(self.names.index.slots.items + (mix(ahead, 0) & self.names.index.mask))
+            name: Bytes = text.span(starts.at(index), lengths.at(index))
+            numbers[index] = self.names.intern_hashed(numbers[index], name, lengths.at(index))
         return 0
 
     def find(self, name: Bytes, length: u64) -> u64:

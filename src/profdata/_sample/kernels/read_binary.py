@@ -130,7 +130,7 @@ class BinaryReader:
                     read_string(cursor, cython.address(length))
                     lengths.push(length)
             if not self.table.hashed:
-                self.cache.intern_all(cursor.span(0, cursor.end), starts, lengths, self.names)
+                self.cache.intern_all(cursor, starts, lengths, self.names)
         if self.rank_names():
             self.order.ranks = self.cache.ranks
 
