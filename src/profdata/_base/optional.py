@@ -39,6 +39,7 @@ __all__ = [
     "urllib_parse",
     "urllib_request",
     "yaml",
+    "zlib",
     "zstd",
 ]
 _Text = TypeVar("_Text", str, bytes)
@@ -74,6 +75,7 @@ if TYPE_CHECKING:
     import urllib.error as urllib_error
     import urllib.parse as urllib_parse
     import urllib.request as urllib_request
+    import zlib
     from types import ModuleType
 
     import tqdm

@@ -1,7 +1,6 @@
 """zlib streams whose plain size the file states."""
 
-import zlib
-
+from profdata._base import optional
 from profdata._base.diagnostics import KernelFault
 
 
@@ -10,10 +9,10 @@ def inflate(packed: bytes | memoryview, size: int, offset: int) -> bytes:
 
     Memory grows with what the stream really holds, never with the stated `size`.
     """
-    stream = zlib.decompressobj()
+    stream = optional.zlib.decompressobj()
     try:
         plain = stream.decompress(packed, min(size + 1, 2**62))
-    except zlib.error:
+    except optional.zlib.error:
         raise KernelFault("bad-compression", offset, size) from None
     if len(plain) != size or not stream.eof:
         raise KernelFault("bad-compression", offset, size)

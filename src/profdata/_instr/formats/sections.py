@@ -1,7 +1,6 @@
 """What raw and indexed files store alike: chunks of names, and binary IDs."""
 
-import zlib
-
+from profdata._base import optional
 from profdata._base.diagnostics import KernelFault
 from profdata._base.hints import Iterable
 from profdata._core.inflate import inflate
@@ -51,7 +50,7 @@ def encode_names(names: Iterable[bytes]) -> bytes:
     plain = NAME_SEPARATOR.join(sorted(names))
     if not plain:
         return b""
-    packed = zlib.compress(plain, 9)
+    packed = optional.zlib.compress(plain, 9)
     return encode_numbers(len(plain), len(packed)) + packed
 
 

@@ -59,6 +59,11 @@ def summed_counts(
     return functions, counters, total, largest_first, largest_other
 
 
+def count_bound(records: Records) -> int:
+    """A number that no counter exceeds, which is far quicker to find than the largest."""
+    return int(all_bits(records.counters))
+
+
 def largest_first_counter(records: Records) -> int:
     """The largest first counter of any row, a hot or warm mark included."""
     largest: u64 = 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 from profdata._base.hints import Iterator
 from profdata._base.text import to_bytes
 from profdata._instr.kernels.listing import largest_counts, rows_reaching
+from profdata._instr.kernels.statistics import count_bound
 from profdata._instr.model.overlap import Figures, FunctionOverlap, InstrOverlap
 from profdata._instr.reports.choice import Speller, rows_containing
 from profdata._instr.reports.wording import KIND_WORDS
@@ -20,7 +21,8 @@ def chosen_rows(
     rows = counting(len(result.test))
     chosen = set(rows_containing(result.test, rows, function, spell))
     least = 2**64 - 1 if cutoff is None else cutoff
-    chosen.update(rows_reaching(rows, largest_counts(result.test), least))
+    if count_bound(result.test) >= least:
+        chosen.update(rows_reaching(rows, largest_counts(result.test), least))
     return sorted(chosen)
 
 

@@ -1,18 +1,25 @@
 """From the bytes of any sample encoding to the model."""
 
+from __future__ import annotations
+
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.hints import Sequence
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._base.text import to_text
 from profdata._native.column import Column
 from profdata._sample.formats.detect import leading_lines, recognise
 from profdata._sample.formats.faults import HASHED_MARK
-from profdata._sample.formats.read_binary import read_binary, read_compact
 from profdata._sample.formats.read_extensible import read_extensible
-from profdata._sample.formats.read_text import read_text
 from profdata._sample.formats.reading import ReaderCache
 from profdata._sample.formats.sections import SectionTable, read_section_table
 from profdata._sample.model.profile import SampleModel
 from profdata._sample.model.selection import functions_named, leaf_hashes, spells_hash
+
+if TYPE_CHECKING:
+    from profdata._sample.formats import read_binary, read_text
+else:
+    read_binary = optional.later("profdata._sample.formats.read_binary")
+    read_text = optional.later("profdata._sample.formats.read_text")
 
 # Fewer than one hash in ten thousand is shorter, and no function's name is such a number.
 _DIGITS_OF_A_HASH = range(16, 21)
@@ -44,11 +51,11 @@ class SampleDecoder:
             case "extbinary":
                 return read_extensible(content, self._reader_cache, warn, wanted)
             case "compbinary":
-                return read_compact(content, self._reader_cache, wanted)
+                return read_binary.read_compact(content, self._reader_cache, wanted)
             case "binary":
-                return read_binary(content, self._reader_cache)
+                return read_binary.read_binary(content, self._reader_cache)
             case "text":
-                return read_text(content, self._reader_cache)
+                return read_text.read_text(content, self._reader_cache)
             case "gcc":
                 from profdata._sample.formats.gcc import read_gcc
 
@@ -56,7 +63,7 @@ class SampleDecoder:
         comments, lines = leading_lines(content, 1)
         # Text that we wrote without functions is as good an input as the empty file it would be.
         if not lines and any(comment.startswith(b"# profdata") for comment in comments):
-            return read_text(content, self._reader_cache)
+            return read_text.read_text(content, self._reader_cache)
         cause = "its first line is not 'mangled_name:NUM:NUM'" if lines else "it has no function"
         raise error("unrecognized", f"Unrecognized sample profile encoding format: {cause}")
 

@@ -1,14 +1,22 @@
 """What the readers of all encodings share."""
 
+from __future__ import annotations
+
+from profdata._base import optional
 from profdata._base.diagnostics import error
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.text import to_text
 from profdata._sample.formats.faults import Reading
-from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.name_cache import NameCache
 from profdata._sample.kernels.read_binary import BinaryReader
-from profdata._sample.kernels.read_text import TextReader, any_bracketed
 from profdata._sample.kernels.table import SampleTable
 from profdata._sample.model.profile import SampleModel
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import builder, read_text
+else:
+    builder = optional.later("profdata._sample.kernels.builder")
+    read_text = optional.later("profdata._sample.kernels.read_text")
 
 
 class ReaderCache:
@@ -36,9 +44,9 @@ def table_of(reader: BinaryReader) -> SampleTable:
     table: SampleTable = reader.table
     if not reader.repeats:
         return table
-    builder = SampleBuilder(table.names, table.hashed)
-    builder.add_table(table)
-    return finished(builder)
+    rebuilt = builder.SampleBuilder(table.names, table.hashed)
+    rebuilt.add_table(table)
+    return finished(rebuilt)
 
 
 def with_named_contexts(model: SampleModel, reader_cache: ReaderCache) -> SampleModel:
@@ -46,21 +54,21 @@ def with_named_contexts(model: SampleModel, reader_cache: ReaderCache) -> Sample
 
     Up to LLVM 13, a binary file spells each context as one name, in brackets.
     """
-    if model.hashed or not any_bracketed(model.table):
+    if model.hashed or not read_text.any_bracketed(model.table):
         return model
-    builder = SampleBuilder(model.table.names)
+    rebuilt = builder.SampleBuilder(model.table.names)
     with Reading("a context"):
-        TextReader(builder, reader_cache.names(hashed=False)).add_as_contexts(model.table)
-    return model._replace(table=finished(builder), contexts=True)
+        read_text.TextReader(rebuilt, reader_cache.names(hashed=False)).add_as_contexts(model.table)
+    return model._replace(table=finished(rebuilt), contexts=True)
 
 
-def finished(builder: SampleBuilder) -> SampleTable:
+def finished(rebuilt: builder.SampleBuilder) -> SampleTable:
     """The table of one file, whose repeated records must not add up to more than a count holds."""
-    table: SampleTable = builder.finish()
-    if len(builder.overflowed):
+    table: SampleTable = rebuilt.finish()
+    if len(rebuilt.overflowed):
         raise error(
             "malformed",
             "Counter overflow: the file repeats a record, and the sum does not fit 64 bits",
-            function=to_text(builder.title(builder.overflowed[0])),
+            function=to_text(rebuilt.title(rebuilt.overflowed[0])),
         )
     return table

@@ -5,14 +5,20 @@ The writers of text and of name tables check their own names as they go.
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import ProfileError, error
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.text import to_text
 from profdata._sample.formats.layouts import layout_for
 from profdata._sample.formats.writing import Style
-from profdata._sample.kernels import limits
 from profdata._sample.kernels.queries import used_names
-from profdata._sample.kernels.read_text import any_bracketed
 from profdata._sample.model.profile import SampleModel
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import limits, read_text
+else:
+    limits = optional.later("profdata._sample.kernels.limits")
+    read_text = optional.later("profdata._sample.kernels.read_text")
 
 
 def unwritable_name(name: bytes, encoding: str, style: Style) -> ProfileError:
@@ -54,7 +60,7 @@ def _misread_name(model: SampleModel, encoding: str, style: Style) -> bytes | No
     elif model.contexts and (encoding == "text" or names_spell_contexts):
         # `SampleContext::decodeContextString` ends a frame's name at its first colon.
         number = limits.first_name_that_breaks_context(table, colons_allowed=style.release is None)
-    elif names_spell_contexts and any_bracketed(table):
+    elif names_spell_contexts and read_text.any_bracketed(table):
         titles = map(table.title, range(len(table)))
         return next(each for each in titles if each.startswith(b"[") and each.endswith(b"]"))
     return None if number is None else table.names[number]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import zlib
-
+from profdata._base import optional
+from profdata._base.hints import TYPE_CHECKING
 from profdata._native.buffer import Buffer
 from profdata._native.column import Column
 from profdata._sample.formats import layouts
@@ -11,9 +11,13 @@ from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
 from profdata._sample.formats.sections import ENTRY
 from profdata._sample.formats.writing import Style, function_order, start_features_and_summary
-from profdata._sample.kernels.compatibility import contexts_as_names, split_by_inlinees
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SHOULD_BE_INLINED, SampleModel
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import compatibility
+else:
+    compatibility = optional.later("profdata._sample.kernels.compatibility")
 
 _LLVM_COMPRESSION_LEVEL = 9
 
@@ -29,7 +33,7 @@ class _Part:
     def compress(self) -> None:
         self.flags |= layouts.COMPRESSED.mask
         if plain := self.content.view():
-            packed = zlib.compress(plain, _LLVM_COMPRESSION_LEVEL)
+            packed = optional.zlib.compress(plain, _LLVM_COMPRESSION_LEVEL)
             self.content = Buffer()
             write_sizes(self.content, len(plain), len(packed))
             self.content.write(packed)
@@ -69,7 +73,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
     if layout.metadata_section or style.split:
         back.append(_metadata(model, writer, attributes, layout))
     if style.split:
-        nested, flat = split_by_inlinees(model.table, order)
+        nested, flat = compatibility.split_by_inlinees(model.table, order)
         offsets, functions = _functions(model, writer, nested, flat=False)
         flat_offsets, flat_functions = _functions(model, writer, flat, flat=True)
         listed = [*front, offsets, functions, flat_offsets, flat_functions, symbols, *back]
@@ -88,7 +92,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
 
 
 def _with_contexts_as_names(model: SampleModel, order: Column) -> tuple[SampleModel, Column]:
-    table = contexts_as_names(model.table)
+    table = compatibility.contexts_as_names(model.table)
     index_of = {table.title(index): index for index in range(len(table))}
     order = Column(index_of[model.title(index)] for index in order)
     return model._replace(table=table, contexts=False), order

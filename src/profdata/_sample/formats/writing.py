@@ -1,15 +1,21 @@
 """What the writers of all encodings share."""
 
-from profdata._base import thresholds
-from profdata._base.hints import Callable, NamedTuple
+from __future__ import annotations
+
+from profdata._base import optional, thresholds
+from profdata._base.hints import TYPE_CHECKING, Callable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import Summary
 from profdata._native.column import Column, counting
 from profdata._sample.formats.layouts import Layout
-from profdata._sample.kernels.compatibility import ties_reversed
 from profdata._sample.kernels.queries import Features
 from profdata._sample.model.profile import SampleModel, summarise
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import compatibility
+else:
+    compatibility = optional.later("profdata._sample.kernels.compatibility")
 
 
 class Style(NamedTuple):
@@ -32,7 +38,7 @@ def start_features_and_summary(
     def both() -> tuple[Features, Summary]:
         return Features(model.table), summarise(model, style.release)
 
-    is_large = len(model.table) >= thresholds.RECORDS_WRITTEN_ON_TWO_THREADS
+    is_large = len(model.table.names) >= thresholds.RECORDS_WRITTEN_ON_TWO_THREADS
     return style.workers.start(both) if is_large else both
 
 
@@ -42,7 +48,7 @@ def function_order(model: SampleModel, layout: Layout) -> Column:
     if not layout.ties_descending:
         return counting(len(table))
     if not model.contexts:
-        order: Column = ties_reversed(table)
+        order: Column = compatibility.ties_reversed(table)
         return order
     title = table.title if layout.context_flag else model.title
     indexes = range(len(table))

@@ -2,11 +2,12 @@
 
 import cython
 from cython.cimports.libc.string import memchr, memcpy
-from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import ABSENT, fail, u64
+from cython.cimports.profdata._native.buffer import Buffer, store
+from cython.cimports.profdata._native.checks import ABSENT, fail, u8, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._sample.kernels.table import (
+    LineRow,
     Range,
     RecordRow,
     SampleTable,
@@ -24,6 +25,40 @@ from profdata._native.sorting import sorted_by_key, sorted_by_name
 from profdata._sample.kernels.order import ranked_by_context
 from profdata._sample.kernels.queries import used_names
 
+# The most bytes that `write_record` puts for one row: at most four numbers of ten bytes.
+ROW_BYTES = cython.declare(u64, 40)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def uleb_at(at: cython.pointer[u8], value: u64) -> cython.pointer[u8]:
+    """Write a number where there is room for ten bytes, and return its end.
+
+    The lengths of counts and of names' indexes are unpredictable, so up to four take no branch.
+    """
+    while value >> 28:
+        at[0] = value & 0x7F | 0x80
+        at += 1
+        value >>= 7
+    more: u64 = (value > 0x7F) + (value > 0x3FFF) + (value > 0x1FFFFF)
+    spread: u64 = value & 0x7F | value << 1 & 0x7F00 | value << 2 & 0x7F0000 | value >> 21 << 24
+    store(at, spread | 0x808080 >> 24 - 8 * more, 4)
+    return at + more + 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def small_at(at: cython.pointer[u8], value: u64) -> cython.pointer[u8]:
+    """As `uleb_at`, for a number that nearly always has one byte."""
+    if value > 0x7F:
+        return uleb_at(at, value)
+    at[0] = value
+    return at + 1
+
 
 @cython.cfunc
 @cython.inline
@@ -31,6 +66,16 @@ from profdata._sample.kernels.queries import used_names
 def put_location(location: u64, out: Buffer) -> cython.int:
     out.put_uleb(line_of(location))
     return out.put_uleb(discriminator_of(location))
+
+
+@cython.cfunc
+def are_sorted(table: SampleTable, names: Column) -> cython.bint:
+    """They are if they all come from one binary file."""
+    index: u64
+    for index in range(1, names.size):
+        if table.compare_names(names.at(index - 1), names.at(index)) > 0:
+            return False
+    return True
 
 
 def name_table(table: SampleTable) -> tuple[Column, Column]:
@@ -44,7 +89,7 @@ def name_table(table: SampleTable) -> tuple[Column, Column]:
         for index in range(index_of.size):
             hashes.push(names.hash_of(index))
         used = sorted_by_key(used, hashes)
-    else:
+    elif not are_sorted(table, used):
         used = sorted_by_name(used, names, counting(index_of.size))
     for index in range(used.size):
         index_of.put(used.at(index), index)
@@ -189,20 +234,27 @@ class BinaryWriter:
     @cython.exceptval(-1)
     def write_record(self, record: RecordRow, out: Buffer) -> cython.int:
         """Write the part of a record that starts with its total."""
-        out.put_uleb(record.total)
-        out.put_uleb(size_of(record.lines))
-        targets: Range = record.targets
+        lines: LineRow = self.table.lines_in(record.lines)
+        count: u64 = size_of(record.lines)
+        target: u64 = record.targets.start
+        at: cython.pointer[u8] = out.append_span(ROW_BYTES * (1 + count + size_of(record.targets)))
+        at = small_at(uleb_at(at, record.total), count)
         row: u64
-        for row in range(record.lines.start, record.lines.stop):
-            location: u64 = self.table.line(row).location
-            put_location(location, out)
-            out.put_uleb(self.table.line(row).count)
-            targets.start = self.write_site(targets, location, out)
-        out.put_uleb(size_of(record.inlinees))
+        for row in range(count):
+            location: u64 = lines[row].location
+            at = small_at(uleb_at(at, line_of(location)), discriminator_of(location))
+            stop: u64 = self.table.after_site(target, record.targets.stop, location)
+            at = small_at(uleb_at(at, lines[row].count), stop - target)
+            while target < stop:
+                tally: TallyRow = self.table.tally(target)
+                at = uleb_at(uleb_at(at, self.index_of.at(tally.name)), tally.count)
+                target += 1
+        out.size = small_at(at, size_of(record.inlinees)) - out.data
         for row in range(record.inlinees.start, record.inlinees.stop):
             inlinee: RecordRow = self.table.record(row)
-            put_location(inlinee.location, out)
-            out.put_uleb(self.index_of.at(inlinee.name))
+            at = uleb_at(out.append_span(ROW_BYTES), line_of(inlinee.location))
+            at = small_at(at, discriminator_of(inlinee.location))
+            out.size = uleb_at(at, self.index_of.at(inlinee.name)) - out.data
             self.write_record(inlinee, out)
         if self.vtables:
             self.write_vtables(record.vtables, out)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from profdata._base.hints import Iterable, NamedTuple, Sequence
+from profdata._base import optional
+from profdata._base.hints import TYPE_CHECKING, Iterable, NamedTuple, Sequence
 from profdata._core.origin import Origin
 from profdata._core.releases import NEWEST_RELEASE, Release, Releases
 from profdata._core.summary import Summary, cutoffs_for, percentiles
 from profdata._labels.model import Labels
 from profdata._native.column import Column
 from profdata._native.histogram import histogram
-from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.queries import line_counts, same_samples
 from profdata._sample.kernels.table import SampleTable
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import builder
+else:
+    builder = optional.later("profdata._sample.kernels.builder")
 
 SHOULD_BE_INLINED = 2
 """`ContextShouldBeInlined`, a bit of a record's attributes in LLVM's SampleProf.h."""
@@ -121,7 +126,7 @@ def summarise(
     """The summary as `release` computes it, by default the newest."""
     table = model.table
     if model.contexts and not model.summary_by_context:
-        by_leaf = SampleBuilder(table.names, table.hashed)
+        by_leaf = builder.SampleBuilder(table.names, table.hashed)
         by_leaf.add_table(table, by_leaf=True)
         table = by_leaf.finish()
     rules = release or NEWEST_RELEASE

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
-from profdata._base.hints import NamedTuple
+from profdata._base.hints import TYPE_CHECKING, NamedTuple
 from profdata._core.releases import Release, Releases, Target
-from profdata._sample.kernels.builder import SampleBuilder
-from profdata._sample.kernels.compatibility import Reduction
 from profdata._sample.kernels.queries import Features, discriminator_width
 from profdata._sample.model.profile import SampleModel
-from profdata._sample.ops.discriminators import BITS_OF_PASSES, narrowed
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import builder, compatibility
+    from profdata._sample.ops import discriminators
+else:
+    builder = optional.later("profdata._sample.kernels.builder")
+    compatibility = optional.later("profdata._sample.kernels.compatibility")
+    discriminators = optional.later("profdata._sample.ops.discriminators")
 
 _ENCODING_NAMES = {
     "text": "text",
@@ -147,9 +153,9 @@ def downgrade(model: SampleModel, encoding: str, target: Target) -> SampleModel:
             hint="a compiler would take the probes' numbers for lines, so this is never allowed",
         )
     if model.contexts and not destination.keeps(_CONTEXTS):
-        builder = SampleBuilder(model.table.names, model.hashed)
-        builder.add_table(model.table, by_leaf=True)
-        model = model.with_table(builder.finish())._replace(contexts=False)
+        by_leaf = builder.SampleBuilder(model.table.names, model.hashed)
+        by_leaf.add_table(model.table, by_leaf=True)
+        model = model.with_table(by_leaf.finish())._replace(contexts=False)
     model = _fit_records(_fit_discriminators(model, destination), destination)
     return model._replace(
         symbols=model.symbols if model.symbols and destination.keeps_mark(_SYMBOLS) else (),
@@ -202,11 +208,12 @@ def _fit_discriminators(model: SampleModel, destination: _Destination) -> Sample
         for_gcc or not destination.target.reaches(_FLOW_SENSITIVE_COMPILERS.first)
     ):
         destination.keeps(_FLOW_SENSITIVE._replace(name="flow-sensitive discriminators"))
-        return narrowed(model, BITS_OF_PASSES["Base"])._replace(flow_sensitive=False)
+        bits = discriminators.BITS_OF_PASSES["Base"]
+        return discriminators.narrowed(model, bits)._replace(flow_sensitive=False)
     if for_gcc and discriminator_width(model.table) > _GCC_DISCRIMINATOR_BITS:
         reason = f"{_ENCODING_NAMES['gcc']} has {_GCC_DISCRIMINATOR_BITS} bits for one"
         destination.target.lose("the upper bits of discriminators", reason)
-        return narrowed(model, _GCC_DISCRIMINATOR_BITS)
+        return discriminators.narrowed(model, _GCC_DISCRIMINATOR_BITS)
     return model
 
 
@@ -215,7 +222,7 @@ def _fit_records(model: SampleModel, destination: _Destination) -> SampleModel:
     if not model.contexts and not any(map(destination.lacks, of_records)):
         return model
     features = Features(model.table)
-    reduction = Reduction()
+    reduction = compatibility.Reduction()
     reduction.vtables = features.vtables and not destination.keeps(_VTABLES)
     reduction.attributes = bool(features.attributes) and not destination.keeps(_ATTRIBUTES)
     reduction.colder_inlinees = features.shared_sites and not destination.keeps(_SHARED_SITES)

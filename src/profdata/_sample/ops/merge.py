@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from profdata._base import thresholds
+from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
+from profdata._base.hints import TYPE_CHECKING
 from profdata._base.text import to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import NameOf
 from profdata._core.releases import Releases
 from profdata._sample.kernels.addends import ADDEND_LIMIT, Numbering
-from profdata._sample.kernels.adding import partial_sum_of, table_of
 from profdata._sample.kernels.partial_sum import PartialSum
 from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.table import SampleTable
-from profdata._sample.kernels.variants import Replay
 from profdata._sample.model.profile import SampleModel
+
+if TYPE_CHECKING:
+    from profdata._sample.kernels import adding, variants
+else:
+    adding = optional.later("profdata._sample.kernels.adding")
+    variants = optional.later("profdata._sample.kernels.variants")
 
 # Inputs may differ in these fields of the model; for each value, the first input is noted.
 _KINDS = ("probes", "contexts", "flow_sensitive")
@@ -135,7 +140,7 @@ class SampleSum:
 
     def _add_up_from(self, first: int) -> None:
         try:
-            self._parts[first:] = [partial_sum_of(self._parts[first:], self._numbering)]
+            self._parts[first:] = [adding.partial_sum_of(self._parts[first:], self._numbering)]
         except KernelFault as fault:
             raise _too_large(fault) from None
 
@@ -144,9 +149,9 @@ class SampleSum:
         if any(part.checksums for part in self._parts):
             self._collapse()  # Only then is it known whether there are variants.
         if any(part.has_variants for part in self._parts):
-            table, overflows, losers = Replay(self._parts[0], hashed).finish()
+            table, overflows, losers = variants.Replay(self._parts[0], hashed).finish()
         else:
-            table, overflows = table_of(self._parts, self._numbering, hashed, workers)
+            table, overflows = adding.table_of(self._parts, self._numbering, hashed, workers)
         problems = {(*loser, "record-mismatch", "Function hash mismatch") for loser in losers}
         problems.update((*each, "counter-overflow", "Counter overflow") for each in overflows)
         for position, title, code, message in sorted(problems):
