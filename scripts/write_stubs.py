@@ -195,9 +195,10 @@ class Stub(ast.NodeTransformer):
             elif isinstance(inner, ast.AnnAssign | ast.Assign) and not declared_attribute(inner):
                 body.append(ast.unparse(self.visit(inner)))
         marks = []
+        adds_method_table = not node.bases and any(map(is_c_function, methods.values()))
         if "cython.final" in decorators(node):
             marks = ["@_typing.final"]
-        elif is_compiled and (attributes or any(map(is_c_function, methods.values()))):
+        elif is_compiled and (attributes or adds_method_table):
             marks = ["@_extensions.disjoint_base"]
         head = f"class {node.name}({', '.join(map(ast.unparse, node.bases))}):"
         return [*marks, head, *(f"    {line}" for line in body or ["..."])]

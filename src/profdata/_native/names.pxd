@@ -3,7 +3,8 @@ cimport cython
 from profdata._native.buffer cimport Buffer
 from profdata._native.checks cimport Bytes, u64
 from profdata._native.column cimport Column
-from profdata._native.pairs cimport PairIndex
+from profdata._native.pairs cimport PairIndex, mix
+from profdata._native.prefetch cimport prefetch
 
 
 @cython.final
@@ -16,6 +17,11 @@ cdef class Names:
     cdef u64 intern(self, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
     cdef u64 intern_hashed(self, u64 hashed, Bytes name, u64 length) except 0xBADBADBADBADBAD nogil
     cdef u64 adopt(self, Names other, u64 name) except 0xBADBADBADBADBAD nogil
+    cdef int adopt_all(self, Names other, Column names, Column numbers) except -1 nogil
+
+    # Ask for the memory that `find` or `intern_hashed` is soon to read for this hash.
+    cdef inline void expect(self, u64 hashed) noexcept nogil:
+        prefetch(self.index.slots.items + (mix(hashed, 0) & self.index.mask))
 
     # The number of the name that has this hash, or ABSENT.
     cdef inline u64 find(self, u64 hashed) noexcept nogil:

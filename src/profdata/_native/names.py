@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import ABSENT, Bytes, u64
-from cython.cimports.profdata._native.column import Column
+from cython.cimports.profdata._native.checks import ABSENT, MAX, Bytes, u64
+from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.md5 import hash_name
 from cython.cimports.profdata._native.pairs import PairIndex
+
+AHEAD = cython.declare(u64, 16)
 
 
 @cython.final
@@ -42,6 +44,29 @@ class Names:
         start: u64 = other.starts.at(name)
         length: u64 = other.starts.at(name + 1) - start
         return self.intern_hashed(other.index.first(name), other.text.span(start, length), length)
+
+    def adopt_all(self, other: Names, names: Column, numbers: Column) -> cython.int:
+        """Append to `numbers` what `adopt` gives for each of the names."""
+        count: u64 = names.size
+        found: Words = numbers.append_span(count)
+        number: u64 = MAX
+        new: u64 = 0
+        new_bytes: u64 = 0
+        index: u64
+        for index in range(count):
+            self.expect(other.hash_of(names.at(min(index + AHEAD, count - 1))))
+            number = found[index] = self.find_near(other.hash_of(names.at(index)), number + 1)
+            if number == ABSENT:
+                new += 1
+                new_bytes += other.length_of(names.at(index))
+        self.index.make_room(new)
+        self.text.reserve(new_bytes)
+        self.starts.reserve(new)
+        for index in range(count if new else 0):
+            self.expect(other.hash_of(names.at(min(index + AHEAD, count - 1))))
+            if found[index] == ABSENT:
+                found[index] = self.adopt(other, names.at(index))
+        return 0
 
     def clear(self) -> None:
         """Forget all names. No table may be using them."""

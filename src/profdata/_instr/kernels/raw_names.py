@@ -10,7 +10,6 @@ from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor, load_u16, load_u32, load_u64
 from cython.cimports.profdata._native.md5 import hash_names
 from cython.cimports.profdata._native.names import Names
-from cython.cimports.profdata._native.pairs import mix
 from cython.cimports.profdata._native.prefetch import prefetch
 
 # How many rows ahead of a loop memory is prefetched.
@@ -134,8 +133,7 @@ class NameResolver:
             numbers.reserve(joined.hashes.size)
             for index in range(joined.hashes.size):
                 if index + AHEAD < joined.hashes.size:
-                    slot: u64 = mix(joined.hashes.at(index + AHEAD), 0) & self.names.index.mask
-                    prefetch(self.names.index.slots.items + slot)
+                    self.names.expect(joined.hashes.at(index + AHEAD))
                 length: u64 = joined.lengths.at(index)
                 name: Bytes = joined.text.span(joined.starts.at(index), length)
                 numbers.push(self.names.intern_hashed(joined.hashes.at(index), name, length))

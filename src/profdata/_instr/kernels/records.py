@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.profdata._instr.kernels.records import extent
-from cython.cimports.profdata._native.checks import ABSENT, MAX, u64
+from cython.cimports.profdata._native.checks import MAX, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.prefetch import prefetch
@@ -179,16 +179,8 @@ class Records:
     def with_names_in(self, names: Names) -> Records:
         """The same table with its names numbered in `names`, which gains those that it lacks."""
         numbers: Column = Column()
-        row: u64
         with cython.nogil:
-            renumbered: Words = numbers.append_span(self.name.size)
-            number: u64 = MAX
-            for row in range(self.name.size):
-                name: u64 = self.name.at(row)
-                number = names.find_near(self.names.hash_of(name), number + 1)
-                if number == ABSENT:
-                    number = names.adopt(self.names, name)
-                renumbered[row] = number
+            names.adopt_all(self.names, self.name, numbers)
         return self.replace(names=names, name=numbers)
 
     def replace(self, **columns: object) -> Records:

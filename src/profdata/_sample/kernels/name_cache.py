@@ -7,8 +7,7 @@ from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor, load_u64
 from cython.cimports.profdata._native.md5 import hash_name, hash_names
 from cython.cimports.profdata._native.names import Names
-from cython.cimports.profdata._native.pairs import PairIndex, mix
-from cython.cimports.profdata._native.prefetch import prefetch
+from cython.cimports.profdata._native.pairs import PairIndex
 
 AHEAD = cython.declare(u64, 16)
 ODD_FACTOR = cython.declare(u64, 0x9E3779B97F4A7C15)
@@ -64,8 +63,7 @@ class NameCache:
             self.names.text.reserve(text.offset - starts.at(0) if count else 0)
         index: u64
         for index in range(count):
-            ahead: u64 = numbers[min(index + AHEAD, count - 1)]
-            prefetch(self.names.index.slots.items + (mix(ahead, 0) & self.names.index.mask))
+            self.names.expect(numbers[min(index + AHEAD, count - 1)])
             name: Bytes = text.span(starts.at(index), lengths.at(index))
             numbers[index] = self.names.intern_hashed(numbers[index], name, lengths.at(index))
         return 0
