@@ -16,6 +16,7 @@ from profdata._coverage.llvm_cov.json_export import json_pieces
 from profdata._coverage.llvm_cov.lcov import lcov_records
 from profdata._coverage.loading import load_objects
 from profdata._coverage.project.mappings import files_of
+from profdata._coverage.project.names import MappedNames
 from profdata._objects.opening import objects_in, open_object
 from profdata._pipeline.decode import Decoder
 from support import DATA
@@ -160,7 +161,8 @@ def export_everything(contents, models):
         views = [function.view() for function in file.functions()]
         for view in [*views, *(each.view() for each in file.expansions())]:
             assert all(branch.line <= branch.end_line for branch in view.branches())
-    files = files_of(coverage, coverage.paths, with_regions=True, with_segments=True)
+    names = MappedNames(binaries.mappings.names).readable
+    files = files_of(coverage, coverage.paths, names, with_regions=True, with_segments=True)
     for file, source in zip(files, map(coverage.file, coverage.paths), strict=True):
         assert len(file.functions) <= len(source.defined)
     for model in models:

@@ -34,6 +34,7 @@ __all__ = [
     "textwrap",
     "tomllib",
     "tqdm",
+    "unicodedata",
     "unidiff",
     "urllib_error",
     "urllib_parse",
@@ -72,6 +73,7 @@ if TYPE_CHECKING:
     import tempfile
     import textwrap
     import tomllib
+    import unicodedata
     import urllib.error as urllib_error
     import urllib.parse as urllib_parse
     import urllib.request as urllib_request

@@ -71,6 +71,9 @@ KEPT_OPERAND_SUMS = 16
 It keeps the sums of this many operands in memory until then, and reads the others a second time.
 """
 
+NAMES_DEMANGLED_EARLY = 2000
+"""From this many new names on, a free thread demangles while `coverage` decodes a binary."""
+
 FUNCTIONS_ASSEMBLED_TOGETHER = 2000
 """A thread of `coverage` takes source files with about this many functions at a time."""
 

@@ -9,12 +9,13 @@ from profdata._cli.console import Console
 from profdata._cli.options.records import CommandArguments
 
 if TYPE_CHECKING:
-    from profdata._cli import cov_export, cov_report, cov_show, merge, overlap, show
+    from profdata._cli import cov_export, cov_report, cov_show, coverage, merge, overlap, show
     from profdata._cli.options.cov import CovArguments
 else:
     cov_export = optional.later("profdata._cli.cov_export")
     cov_report = optional.later("profdata._cli.cov_report")
     cov_show = optional.later("profdata._cli.cov_show")
+    coverage = optional.later("profdata._cli.coverage")
     merge = optional.later("profdata._cli.merge")
     overlap = optional.later("profdata._cli.overlap")
     show = optional.later("profdata._cli.show")
@@ -130,10 +131,13 @@ def _launchers() -> Program:
 
 
 def _coverage() -> Program:
-    from profdata._cli.coverage import run
     from profdata._cli.options.coverage import CoverageArguments
 
-    return _checked(CoverageArguments, run)
+    return _prepared(
+        CoverageArguments,
+        lambda given: process.expect_inputs(given.files, given.num_threads),
+        lambda: coverage.run,
+    )
 
 
 def _checked(record: type[_Arguments], run: Callable[[_Arguments, Console], int | None]) -> Program:

@@ -11,17 +11,14 @@ from profdata._base.diagnostics import Diagnostic, error
 from profdata._base.hints import TYPE_CHECKING, Iterable, Iterator, Sequence
 from profdata._base.text import printable, to_bytes
 from profdata._base.workers import Workers
-from profdata._cli import parts, process
+from profdata._cli import parts
 from profdata._cli.console import Console
 from profdata._cli.coverage_config import add_configuration
 from profdata._cli.options.coverage import CoverageArguments
 from profdata._coverage.project.assembling import Needs
-from profdata._coverage.project.by_test import has_line, tests_of_line
 from profdata._coverage.project.gates import Verdict, judge
-from profdata._coverage.project.lcov import lcov_text
 from profdata._coverage.project.model import Report
 from profdata._coverage.project.paths import meant_by
-from profdata._coverage.project.terminal import Screen, table_text
 from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, is_url
 from profdata._io.output import Output, OutputFolder, is_terminal, write_file
@@ -31,11 +28,14 @@ from profdata._pipeline.fold import Advance
 from profdata._pipeline.project import ProjectOptions, make_report
 
 if TYPE_CHECKING:
-    from profdata._coverage.project import cobertura, json_report, markdown
+    from profdata._coverage.project import by_test, cobertura, json_report, lcov, markdown, terminal
 else:
+    by_test = optional.later("profdata._coverage.project.by_test")
     cobertura = optional.later("profdata._coverage.project.cobertura")
     json_report = optional.later("profdata._coverage.project.json_report")
+    lcov = optional.later("profdata._coverage.project.lcov")
     markdown = optional.later("profdata._coverage.project.markdown")
+    terminal = optional.later("profdata._coverage.project.terminal")
 
 _GATE_FAILED = 2
 
@@ -43,7 +43,6 @@ _GATE_FAILED = 2
 def run(arguments: CoverageArguments, console: Console) -> int:
     """Write the reports. The status is 2 if a gate fails."""
     configured = add_configuration(arguments)
-    process.expect_inputs(arguments.files, arguments.num_threads)
     console.warn_of_idle_options(arguments)
     outputs = _checked_outputs(arguments)
     has_table = not (arguments.who or arguments.quiet or STANDARD_STREAM in outputs)
@@ -71,7 +70,7 @@ def run(arguments: CoverageArguments, console: Console) -> int:
     if arguments.who:
         text = _who_ran(report, *arguments.who, console)
     else:
-        text = table_text(report, _screen()) if has_table else ""
+        text = terminal.table_text(report, _screen()) if has_table else ""
     _write_files(arguments, report, verdicts, workers)
     failures = [failure for verdict in verdicts for failure in verdict.failures]
     if arguments.html is not None:
@@ -139,16 +138,16 @@ def _who_ran(report: Report, name: str, line: int, console: Console) -> str:
         reason = f"may be any of {', '.join(meant)}" if meant else "is not a source of the report"
         raise error("bad-option", f"for --who: '{name}' {reason}")
     file = files[meant[0]]
-    if not has_line(file.lines.numbers, line):
+    if not by_test.has_line(file.lines.numbers, line):
         console.warn(Diagnostic("no-match", "the line has no code", file=file.path, line=line))
-    return "".join(f"{printable(test)}\n" for test in tests_of_line(file, line))
+    return "".join(f"{printable(test)}\n" for test in by_test.tests_of_line(file, line))
 
 
 def _write_files(
     arguments: CoverageArguments, report: Report, verdicts: Sequence[Verdict], workers: Workers
 ) -> None:
     if arguments.lcov is not None:
-        _write(arguments.lcov, lcov_text(report, workers))
+        _write(arguments.lcov, lcov.lcov_text(report, workers))
     if arguments.cobertura is not None:
         _write(arguments.cobertura, cobertura.cobertura_text(report, int(time.time())))
     if arguments.json is not None:
@@ -169,16 +168,16 @@ def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
 
 
 @contextmanager
-def _watch(inputs: Sequence[Input]) -> Iterator[Advance | None]:
+def _watch(inputs: Iterable[Input]) -> Iterator[Advance | None]:
     """A bar on a terminal, for a step that takes long. No warning comes while it is there."""
     if not os.isatty(2):
         yield None
         return
-    with closing(parts.progress(inputs, lambda warning: None)) as progress:
+    with closing(parts.progress(list(inputs), lambda warning: None)) as progress:
         yield progress.advance
 
 
-def _screen() -> Screen:
+def _screen() -> terminal.Screen:
     if not is_terminal(STANDARD_STREAM) or os.environ.get("TERM") == "dumb":
-        return Screen()
-    return Screen(os.get_terminal_size().columns or None, not os.environ.get("NO_COLOR"))
+        return terminal.Screen()
+    return terminal.Screen(os.get_terminal_size().columns or None, not os.environ.get("NO_COLOR"))

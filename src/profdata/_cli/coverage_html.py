@@ -17,13 +17,15 @@ def write_html(
     folder: str, report: Report, title: str, failures: Sequence[str], workers: Workers, watch: Watch
 ) -> None:
     """`failures` are those of the gates, which the index shows."""
-    sources = [
-        Input(file.path, size=size_of_source(report.root, file.path)) for file in report.files
-    ]
-    with watch(sources) as advance:
+
+    def source(index: int) -> Input:
+        path = report.files[index].path
+        return Input(path, size=size_of_source(report.root, path))
+
+    with watch(map(source, range(len(report.files)))) as advance:
 
         def written(index: int) -> None:
             if advance:
-                advance(1, sources[index].size, 0)
+                advance(1, source(index).size, 0)
 
         write_project_pages(folder, report, Style(printable(title)), failures, workers, written)

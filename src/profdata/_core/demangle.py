@@ -6,7 +6,7 @@ from profdata._base import optional
 from profdata._base.functions import cache, partial
 from profdata._base.hints import Any
 from profdata._base.workers import run_with_stack
-from profdata._native.mangled import demangle_usual
+from profdata._native.mangled import UsualNames
 
 # A local function's name starts with its file, and a compiler may add a suffix such as `.llvm.7`.
 _MANGLED = optional.pattern(r"(?<![^;:])(?:_{1,4}Z|_R|\?)[^;:]+\Z")
@@ -21,17 +21,22 @@ _STACK_SIZE = 32 << 20
 
 
 @cache
+def _library() -> Any:
+    return optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
+
+
+USUAL_NAMES = UsualNames(_SHORT, lambda: _library().itanium_demangle)
+"""A quicker way to `demangled_text` for most names."""
+
+
+@cache
 def demangle(name: bytes) -> bytes:
     """A name that is not mangled, or not validly, comes back as it is."""
-    return demangled_texts([name])[0].encode("utf-8", "surrogateescape")
+    return (USUAL_NAMES.text_of(name) or demangled_text(name)).encode("utf-8", "surrogateescape")
 
 
-def demangled_texts(names: list[bytes]) -> list[str]:
-    """As `demangle` for each, but as text, and with nothing kept for the next call."""
-    return demangle_usual(names, _SHORT, lambda: _library().itanium_demangle, _demangled)
-
-
-def _demangled(name: bytes) -> str:
+def demangled_text(name: bytes) -> str:
+    """As `demangle`, but as text, and with nothing kept for the next call."""
     text = name.decode("utf-8", "surrogateescape")
     mangled = len(name) <= _LONGEST and _MANGLED.search(text)
     if not mangled:
@@ -50,11 +55,6 @@ def _demangled(name: bytes) -> str:
     if "::h" in plain and optional.re.search(_LEGACY_RUST, plain):
         plain = optional.re.sub(_LEGACY_ESCAPE, _unescaped, plain)
     return text.removesuffix(symbol) + plain
-
-
-@cache
-def _library() -> Any:
-    return optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
 
 
 def _unescaped(escape: optional.re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from profdata._base.diagnostics import KernelFault
-from profdata._base.hints import Iterable, NamedTuple
+from profdata._base.hints import Callable, Iterable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._coverage.kernels.mappings import Mappings
 from profdata._coverage.kernels.reader import RecordReader
@@ -17,6 +17,9 @@ from profdata._native.column import Column
 from profdata._native.cursor import Cursor
 from profdata._native.md5 import name_hash
 from profdata._native.names import Names
+
+SideJob = Callable[[Callable[[], bool]], Callable[[], None] | None]
+"""Gives a job for a free thread, if it has one. The job is to end once the test becomes false."""
 
 
 class Binary(NamedTuple):
@@ -42,6 +45,9 @@ class Binaries:
         self.each: list[Binary] = []
         self.nameless: list[str] = []
         """The objects that were passed over because they lack the section of names."""
+        self.side_job: SideJob = lambda goes_on: None
+        """Runs beside the decoding of records, which needs neither the GIL nor a second core."""
+        self._workers = workers
         self._rules = rules or PathRules()
         self._reader = RecordReader(self.mappings)
         self._names = NameReader(self.mappings.names, workers)
@@ -78,10 +84,20 @@ class Binaries:
                         self._read_records_in(loaded, unit, number, found)
         for section, content in loaded.functions:
             with blaming(file, section):
-                self._reader.read_section(Cursor(content, big_endian=file.big_endian), found)
+                self._read_section(Cursor(content, big_endian=file.big_endian), found)
         records = self._reader.first_of_each(found, by_files=False)
         facts = loaded.rustc, file.is_linked, loaded.build_id, loaded.is_correlated
         return Binary(file.name, records, versions, *facts)
+
+    def _read_section(self, section: Cursor, found: Column) -> None:
+        end = section.end
+        job = self._workers.has_free_thread and self.side_job(lambda: section.offset < end)
+        wait = self._workers.start(job) if job else lambda: None
+        try:
+            self._reader.read_section(section, found)
+        finally:
+            end = 0
+            wait()
 
     def _read_names(self, loaded: LoadedObject) -> None:
         for section, content in loaded.names:

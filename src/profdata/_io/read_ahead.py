@@ -9,19 +9,17 @@ from profdata._base import thresholds
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers, ranges_of
 from profdata._io.inputs import Input
-from profdata._native.column import Column, filled
+from profdata._native.column import Column
 from profdata._native.small_files import read_files
-
-_UNKNOWN_SIZE = 2**64 - 1
 
 
 def read_regular_files(paths: Sequence[str]) -> list[bytes | None]:
     """The content of each. None if the file must be read in the usual way, if only to learn why."""
     try:
-        names = os.fsencode("\0".join([*paths, ""]))
-        return read_files(names, filled(len(paths), _UNKNOWN_SIZE))
-    except ValueError:  # No file can have one of the names.
+        names = b"".join([b"\0" if "\0" in path else os.fsencode(path) + b"\0" for path in paths])
+    except UnicodeError:
         return [None] * len(paths)
+    return read_files(names, None)
 
 
 def read_ahead(inputs: Sequence[Input], workers: Workers) -> Iterator[tuple[Input, bytes | None]]:

@@ -68,6 +68,13 @@ class Names:
                 found[index] = self.adopt(other, names.at(index))
         return 0
 
+    def text_copy(self) -> Names:
+        """The same names under the same numbers, which cannot be found by their hashes."""
+        copy: Names = Names()
+        copy.text.put_bytes(self.text.data, self.text.size)
+        copy.starts.push_range(self.starts, 1, self.starts.size - 1)
+        return copy
+
     def clear(self) -> None:
         """Forget all names. No table may be using them."""
         self.index.clear()

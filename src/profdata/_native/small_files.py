@@ -9,35 +9,32 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.string import strlen
 from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import ABSENT, u64
+from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.small_files import profdata_read_file, profdata_regular_size
 
 
-def read_files(paths: bytes, sizes: Column) -> list[bytes | None]:
+def read_files(paths: bytes, sizes: Column | None) -> list[bytes | None]:
     """The content of each file. `paths` has their names, each with a NUL after it.
 
-    A file whose size is given as 0 is not opened. One whose size is given as 2**64 - 1 is opened
-    only if it is a regular file. What is not opened, has another size or cannot be read gives None,
-    as does every file on Windows. The caller then reads it in the usual way.
+    A file whose size is given as 0 is not opened. Without `sizes`, only regular files are. What is
+    not opened, has another size or cannot be read gives None, as does every file on Windows. The
+    caller then reads it in the usual way.
     """
-    if paths.count(0) != len(sizes):
+    count: u64 = paths.count(0)
+    if sizes is not None and sizes.size != count:
         raise ValueError("each path must have one size")
     path: cython.p_const_char = paths
     contents: Buffer = Buffer()
     ends: Column = Column([0])
     index: u64
     with cython.nogil:
-        for index in range(sizes.size):
-            size: u64 = sizes.at(index)
-            if size == ABSENT:
-                size = profdata_regular_size(path)
+        for index in range(count):
+            size: u64 = profdata_regular_size(path) if sizes is None else sizes.at(index)
             # Asking for one byte more shows whether the file has grown.
             contents.reserve(size + 1)
             if size and profdata_read_file(path, contents.data + contents.size, size + 1) == size:
                 contents.size += size
             ends.push(contents.size)
             path += strlen(path) + 1
-    return [
-        contents.data[ends.at(index) : ends.at(index + 1)] or None for index in range(sizes.size)
-    ]
+    return [contents.data[ends.at(index) : ends.at(index + 1)] or None for index in range(count)]

@@ -5,8 +5,17 @@ from __future__ import annotations
 import os
 from contextlib import AbstractContextManager, nullcontext
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, Warn, amended, error
-from profdata._base.hints import Callable, Collection, Iterator, NamedTuple, Sequence
+from profdata._base.hints import (
+    TYPE_CHECKING,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    NamedTuple,
+    Sequence,
+)
 from profdata._base.text import counted, to_bytes, to_text
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
@@ -16,10 +25,8 @@ from profdata._coverage.join import Join
 from profdata._coverage.loading import LoadedObject, load_objects
 from profdata._coverage.paths import PathRules
 from profdata._coverage.project.assembling import Assembly, Needs
-from profdata._coverage.project.by_test import TestLines, test_of_file
-from profdata._coverage.project.changes import changed_lines, read_changes
-from profdata._coverage.project.lcov import read_lcov
 from profdata._coverage.project.model import Report
+from profdata._coverage.project.names import MappedNames
 from profdata._coverage.project.paths import SourcePaths, default_root, meant_by
 from profdata._instr.family import correlator_of_binaries
 from profdata._instr.model.profile import InstrModel
@@ -36,7 +43,14 @@ from profdata._pipeline.left_out import DAMAGED, SkipLimit
 from profdata._pipeline.sorting_inputs import SortedInputs
 from profdata._pipeline.threads import fold_on_threads
 
-Watch = Callable[[Sequence[Input]], AbstractContextManager[Advance | None]]
+if TYPE_CHECKING:
+    from profdata._coverage.project import by_test, changes, lcov
+else:
+    by_test = optional.later("profdata._coverage.project.by_test")
+    changes = optional.later("profdata._coverage.project.changes")
+    lcov = optional.later("profdata._coverage.project.lcov")
+
+Watch = Callable[[Iterable[Input]], AbstractContextManager[Advance | None]]
 """Surrounds a step that goes through these inputs, to show its progress."""
 
 _Slices = dict[str | None, list[LoadedObject]]
@@ -85,7 +99,7 @@ def make_report(
     if not os.path.isdir(root):
         raise error("io-error", "the root is not a folder", file=root)
     paths = SourcePaths(root, options.map_path, options.sources, options.omit)
-    changes = None if options.changed is None else read_changes(options.changed, paths.root)
+    changed = None if options.changed is None else changes.read_changes(options.changed, paths.root)
     with Spool() as spool:
         report = _Reading(names, options, paths, spool, warn, watch).report(say)
     # The shards that wrote the lcov files have most likely applied the same configuration.
@@ -93,9 +107,9 @@ def make_report(
     paths.warn_of_likely_mistakes(warn, options.configured if has_shards else ())
     if not report.files:
         raise _no_sources(paths)
-    if changes is None:
+    if changed is None:
         return report
-    return report._replace(changed=changed_lines(changes, report.files, paths))
+    return report._replace(changed=changes.changed_lines(changed, report.files, paths))
 
 
 def _no_sources(paths: SourcePaths) -> ProfileError:
@@ -139,6 +153,9 @@ class _Reading:
             self._found = SortedInputs(inputs, spool, advance)
         self._assembly = Assembly(paths, options.needs)
         self._binaries = Binaries(PathRules(remap=self._assembly.path_for_engine), options.workers)
+        self._names = MappedNames(self._binaries.mappings.names)
+        if options.needs.function_names:
+            self._binaries.side_job = self._names.preparation
         self._correlated: list[str] = []
         self._lcov_names: list[str] = []
 
@@ -179,12 +196,16 @@ class _Reading:
         mappings = join.finish(self._warn, as_llvm_cov=False)
         for warning in self._strays(join, unmatched):
             self._warn(warning)
-        tests = TestLines(
-            join, self._tested(self._assembly.wanted_of(mappings)), self._options.test_naming or ""
-        )
-        if self._options.test_naming and self._binaries.each:
+        tests_by_file = {}
+        if (naming := self._options.test_naming) and self._binaries.each:
+            tests = by_test.TestLines(
+                join, self._tested(self._assembly.wanted_of(mappings)), naming
+            )
             self._fold(fold, lambda name, model, _: tests.add(name, model))
-        return self._assembly.finish(mappings, tests.by_file, self._options.workers, self._warn)
+            tests_by_file = tests.by_file
+        return self._assembly.finish(
+            mappings, self._names.readable, tests_by_file, self._options.workers, self._warn
+        )
 
     def _read_each(
         self, inputs: Sequence[Input], read: Callable[[Input], None], advance: Advance | None
@@ -218,9 +239,9 @@ class _Reading:
 
     def _read_lcov(self, given: Input, warn: Warn) -> None:
         naming = self._options.test_naming
-        test = test_of_file(given.name, naming) if naming else None
+        test = by_test.test_of_file(given.name, naming) if naming else None
         # A file that turns out to be damaged adds nothing.
-        records = list(read_lcov(read_as_stored(given.location), given.name, test, warn))
+        records = list(lcov.read_lcov(read_as_stored(given.location), given.name, test, warn))
         self._assembly.add_records(records)
         self._lcov_names.append(given.name)
 

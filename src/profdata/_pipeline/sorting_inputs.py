@@ -7,7 +7,6 @@ import os
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.hints import Sequence
-from profdata._coverage.project.lcov import is_lcov
 from profdata._instr.formats.layouts import INDEXED_MAGIC, RAW_MAGICS
 from profdata._io.contents import profiles_of
 from profdata._io.inputs import Input
@@ -24,6 +23,7 @@ _PROFILE_STARTS = (
     INDEXED_MAGIC.to_bytes(8, "little"),
     *(magic.to_bytes(8, order) for magic in RAW_MAGICS for order in ("little", "big")),
 )
+_LCOV = optional.pattern(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
 # A text profile has no magic number. After its flags come a name, a hash, a size and a count.
 _TEXT_PROFILE = optional.pattern(
     rb"(?:\xef\xbb\xbf)?(?:\s|[#:].*\n)*+[^\0\n]+\n(?:(?:\s|#.*\n)*+(?:0x)?[0-9a-f]+[ \t\r]*\n){3}"
@@ -97,7 +97,7 @@ class SortedInputs:
             return self.profiles
         if is_object(head):
             return self.binaries
-        if is_lcov(head):
+        if _LCOV.match(head):
             return self.lcov_files
         return self.profiles if _PROFILE_NAME.search(name) or _TEXT_PROFILE.match(head) else None
 

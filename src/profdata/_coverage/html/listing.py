@@ -56,8 +56,8 @@ class View:
 class Lister:
     """Lists one source file and its parts.
 
-    `names` makes functions' names of their symbols. `read`, which only expansions need, gives the
-    text of a file that a macro is defined in.
+    `names` gives functions' names for the numbers of their symbols. `read`, which only expansions
+    need, gives the text of a file that a macro is defined in.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class Lister:
         path: str,
         content: bytes,
         style: Style,
-        names: Callable[[list[bytes]], list[bytes]],
+        names: Callable[[list[int]], list[bytes]],
         read: Callable[[bytes], SourceText] | None = None,
     ) -> None:
         self.source = source_text(path, content)

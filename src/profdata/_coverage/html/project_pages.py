@@ -16,7 +16,7 @@ from profdata._coverage.html.templates import cards_html
 from profdata._coverage.kernels.report_tables import spread_tests
 from profdata._coverage.model import Tally
 from profdata._coverage.project.model import NO_LINES, TITLES, ProjectFile, Report, tally_of
-from profdata._coverage.project.names import names_of, readable_names
+from profdata._coverage.project.names import names_of
 from profdata._coverage.project.sources import read_source, shortfall
 from profdata._native.column import Column
 
@@ -51,7 +51,7 @@ def _section(
     report: Report, file: ProjectFile, titles: list[str], tallies: list[Tally], style: Style
 ) -> Section:
     content, problem = read_source(report.root, file.path)
-    lister = Lister(file.path, content, style, lambda symbols: _encoded(readable_names(symbols)))
+    lister = Lister(file.path, content, style, report.names.encoded if report.names else _no_names)
     mapped = (
         report.mappings.file(to_bytes(file.path)) if report.mappings and file.is_mapped else None
     )
@@ -70,6 +70,10 @@ def _section(
         has_changes=bool(changed),
         tests=tests,
     )
+
+
+def _no_names(numbers: list[int]) -> list[bytes]:
+    return []
 
 
 def _encoded(names: list[str]) -> list[bytes]:

@@ -76,8 +76,9 @@ class ShowPages:
         files = map(self._coverage.file, paths)
         return [file.path for file in files if self._chosen.functions_of(file)]
 
-    def _names(self, symbols: list[bytes]) -> list[bytes]:
-        return list(map(self._name, symbols))
+    def _names(self, numbers: list[int]) -> list[bytes]:
+        symbols = self._coverage.functions.mappings.names
+        return list(map(self._name, map(symbols.__getitem__, numbers)))
 
     def _source_text(self, path: bytes) -> SourceText:
         return source_text(to_text(path), self._sources.text(path) or b"")
@@ -102,7 +103,7 @@ class ShowPages:
             listing,
             lister.source.line_count,
             functions,
-            self._names(first_symbols(functions)),
+            list(map(self._name, first_symbols(functions))),
             anchor,
             problem="" if content is not None else "the source file is missing",
         )

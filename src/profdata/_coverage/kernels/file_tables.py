@@ -1,4 +1,4 @@
-"""Computes the lines, regions and branches of several source files in one step.
+"""Computes the lines, regions, branches and functions of several source files in one step.
 
 One file takes less time than it takes to wake a thread that waits for the GIL. So the GIL is given
 up once for all the files.
@@ -11,9 +11,11 @@ from cython.cimports.profdata._coverage.kernels.functions import Functions
 from cython.cimports.profdata._coverage.kernels.layouts import Layers
 from cython.cimports.profdata._coverage.kernels.report_places import PlaceColumns, Places
 from cython.cimports.profdata._coverage.kernels.segments import Sweep
+from cython.cimports.profdata._coverage.kernels.source_functions import FunctionRows
 from cython.cimports.profdata._native.checks import ABSENT, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.handles import Handles
+from cython.cimports.profdata._native.pairs import PairIndex
 
 from profdata._base.hints import Sequence
 
@@ -28,11 +30,13 @@ class FileTables:
     line_counts = cython.declare(Column, visibility="readonly")
     regions = cython.declare(PlaceColumns, visibility="readonly")
     sides = cython.declare(PlaceColumns, visibility="readonly")
+    functions = cython.declare(FunctionRows, visibility="readonly")
     # It is empty unless segments were asked for, or it is the sum of several sweeps.
     sweep = cython.declare(Sweep, visibility="readonly")
 
-    def __init__(self, file: u64) -> None:
+    def __init__(self, functions: Functions, file: u64) -> None:
         self.file = file
+        self.functions = FunctionRows(functions, file)
         self.line_numbers, self.line_counts = Column(), Column()
         self.regions, self.sides, self.sweep = PlaceColumns(), PlaceColumns(), Sweep()
 
@@ -51,13 +55,17 @@ class FileTables:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def take_places(
-        self, places: Places, functions: Functions, members: Column, starts: Column
-    ) -> cython.int:
-        functions.list_by_start(self.file, members, starts)
+    def take_places(self, places: Places, functions: Functions, members: Column) -> cython.int:
         places.find(functions, members, self.file, ABSENT)
         self.regions.fill(places.region_rows, False)
         return self.sides.fill(places.side_rows, True)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def take_functions(self, functions: Functions, members: Column, ends: PairIndex) -> cython.int:
+        functions.list_defined(self.file, members)
+        return self.functions.fill(functions, members, ends)
 
 
 def tables_of(
@@ -69,17 +77,23 @@ def tables_of(
     with_segments: cython.bint,
 ) -> list[FileTables]:
     """The tables of each file, which at least one of the builds must have."""
-    tables = list(map(FileTables, files))
+    tables = [FileTables(functions, number) for number in files]
     each_file: Handles = Handles(tables, FileTables)
     each_build: Handles = Handles(builds, Functions)
     layers: Layers = Layers(only_run=False)
     places: Places = Places(with_regions)
-    members: Column = Column()
-    starts: Column = Column()
+    ends: PairIndex = PairIndex()
+    # The layers leave the members of the last build in the order of the source.
+    is_one_build: cython.bint = len(builds) == 1 and builds[0] is functions
     index: u64
     with cython.nogil:
         for index in range(each_file.size()):
             file: cython.p_void = each_file.at(index)
             cython.cast(FileTables, file).take_lines(layers, each_build, with_segments)
-            cython.cast(FileTables, file).take_places(places, functions, members, starts)
+            if not is_one_build:
+                functions.list_by_start(
+                    cython.cast(FileTables, file).file, layers.members, layers.starts
+                )
+            cython.cast(FileTables, file).take_places(places, functions, layers.members)
+            cython.cast(FileTables, file).take_functions(functions, layers.members, ends)
     return tables

@@ -4,6 +4,7 @@ from profdata._coverage.kernels.mappings cimport FileIds, Mappings, Records, Reg
 from profdata._native.checks cimport ABSENT, u64
 from profdata._native.column cimport Column, Words
 from profdata._native.names cimport Names
+from profdata._native.pairs cimport PairIndex
 
 # All that a loop over one function needs. Region i has the count `counts[2 * i]`, and if it is a
 # branch, the false count after that.
@@ -32,6 +33,10 @@ cdef class Functions:
     cdef int add_counts(self, u64 number, Words counters) except -1 nogil
     cdef int index_files(self) except -1 nogil
     cdef int list_by_start(self, u64 file, Column members, Column starts) except -1 nogil
+    cdef int list_defined(self, u64 file, Column members) except -1 nogil
+    cdef int list_source_starts(
+        self, Column members, bint is_rust, PairIndex ends, Column earliest, Column starts
+    ) except -1 nogil
     cdef int fetch_ahead(self, Column members, u64 index) except -1 nogil
 
     cdef inline int get(self, u64 number, Function* function) except -1 nogil:

@@ -196,12 +196,20 @@ class Functions:
     def defined_in(self, file: u64) -> Column:
         """The functions whose body is in the file."""
         members: Column = Column()
+        self.list_defined(file, members)
+        return members
+
+    def list_defined(self, file: u64, members: Column) -> cython.int:
+        members.size = 0
         index: u64
         for index in range(self.file_starts.at(file), self.file_starts.at(file + 1)):
             number: u64 = self.file_members.at(index)
             if self.mappings.record(self.records.at(number)).main_file == file:
                 members.push(number)
-        return members
+        return 0
+
+    def is_rust(self, file: u64) -> bool:
+        return bool(self.paths[file].endswith(b".rs"))
 
     def source_starts(self, members: Column) -> Column:
         """For each function of one file, the earliest start among those that end where it does.
@@ -210,23 +218,33 @@ class Functions:
         start tells a closure from the one that it returns.
         """
         starts: Column = Column()
-        earliest: Column = Column()
-        ends: PairIndex = PairIndex()
+        if members.size:
+            file: u64 = self.mappings.record(self.records.at(members.at(0))).main_file
+            self.list_source_starts(members, self.is_rust(file), PairIndex(), Column(), starts)
+        return starts
+
+    def list_source_starts(
+        self,
+        members: Column,
+        is_rust: cython.bint,
+        ends: PairIndex,
+        earliest: Column,
+        starts: Column,
+    ) -> cython.int:
+        """Fill the empty `starts` as `source_starts` does. `ends` and `earliest` are scratch."""
+        ends.clear()
+        ends.make_room(members.size)
+        earliest.size = 0
         index: u64
-        record: Records
-        if not members.size:
-            return starts
-        file: u64 = self.mappings.record(self.records.at(members.at(0))).main_file
-        is_rust: cython.bint = self.paths[file].endswith(b".rs")
         for index in range(members.size):
-            record = self.mappings.record(self.records.at(members.at(index)))
+            record: Records = self.mappings.record(self.records.at(members.at(index)))
             entry: u64 = ends.intern(record.end, record.start if is_rust else 0)
             earliest.grow_to(ends.size, record.start)
             earliest.put(entry, min(earliest.at(entry), record.start))
             starts.push(entry)
         for index in range(members.size):
             starts.put(index, earliest.at(starts.at(index)))
-        return starts
+        return 0
 
     def with_decisions(self) -> list[int]:
         numbers = []

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.profdata._coverage.kernels.functions import Functions
+from cython.cimports.profdata._coverage.kernels.functions import (
+    Function,
+    Functions,
+    first_source_region,
+)
 from cython.cimports.profdata._coverage.kernels.html_text import put_escaped_text, put_short_count
+from cython.cimports.profdata._coverage.kernels.mappings import line_of
 from cython.cimports.profdata._coverage.kernels.source_functions import SourceFunction
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import saturating_add, u64
@@ -58,9 +63,12 @@ class Instantiation:
 
 
 def shared_starts(
-    functions: Functions, members: Column, names_of: Callable[[list[bytes]], list[bytes]]
+    functions: Functions, members: Column, names_of: Callable[[list[int]], list[bytes]]
 ) -> list[tuple[int, list[Instantiation]]]:
-    """For each place where members of several names start, their last line and them by name."""
+    """For each place where members of several names start, their last line and them by name.
+
+    `names_of` makes the names of symbols, given by their numbers.
+    """
     starts: Column = Column()
     order: Column = Column()
     index: u64
@@ -81,13 +89,20 @@ def shared_starts(
 @cython.cfunc
 def by_name(functions: Functions, numbers: Column, names_of: object) -> tuple:
     found: dict = {}
-    facts = [functions.describe(number) for number in numbers]
-    names = names_of([described[0] for described in facts])
-    for number, name, (_, count, _, _, _, _) in zip(numbers, names, facts, strict=True):
+    function = cython.declare(Function)
+    symbols = []
+    counts: Column = Column()
+    index: u64
+    for index in range(numbers.size):
+        functions.fetch_ahead(numbers, index)
+        functions.get(numbers.at(index), cython.address(function))
+        symbols.append(function.record.shown_name)
+        counts.push(function.counts[2 * first_source_region(cython.address(function))])
+    for index, name in enumerate(names_of(symbols)):
         each: Instantiation = found.get(name) or found.setdefault(name, Instantiation(name))
-        each.count = saturating_add(each.count, count)
-        each.versions.append(number)
-    return facts[-1][-1], [found[name] for name in sorted(found)]
+        each.count = saturating_add(each.count, counts.at(index))
+        each.versions.append(numbers.at(index))
+    return line_of(function.record.end), [found[name] for name in sorted(found)]
 
 
 def instantiations_html(members: list[Instantiation]) -> memoryview:

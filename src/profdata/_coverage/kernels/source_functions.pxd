@@ -1,7 +1,9 @@
 cimport cython
 
+from profdata._coverage.kernels.functions cimport Functions
 from profdata._native.checks cimport u64
 from profdata._native.column cimport Column
+from profdata._native.pairs cimport PairIndex
 
 
 @cython.final
@@ -10,7 +12,7 @@ cdef class SourceFunction:
     cdef readonly u64 line
     cdef readonly u64 hits
     # Its instantiations are the rows from `first` to `stop` of a table that its file shares.
-    # A row is the number of a name in `names`, which is a list or a `Names`, and a count.
+    # A row is a count, after the number of a symbol in `names`: a list, `Names` or `ReadableNames`.
     cdef object names
     cdef Column rows
     cdef u64 first
@@ -19,3 +21,13 @@ cdef class SourceFunction:
     cdef str name
 
     cdef bytes symbol(self, u64 row)
+
+
+@cython.final
+cdef class FunctionRows:
+    cdef bint is_rust
+    # Where each instantiation's function starts, ascending, and its row for a `SourceFunction`.
+    cdef Column starts
+    cdef Column rows
+
+    cdef int fill(self, Functions functions, Column members, PairIndex ends) except -1 nogil

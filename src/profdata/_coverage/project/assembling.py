@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from itertools import chain
 
-from profdata._base import thresholds
+from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, Warn
 from profdata._base.functions import cache
-from profdata._base.hints import Iterable, Mapping, NamedTuple
+from profdata._base.hints import TYPE_CHECKING, Iterable, Mapping, NamedTuple
 from profdata._base.text import to_bytes, to_text
 from profdata._base.workers import Workers, batches_of
+from profdata._coverage.kernels.naming import ReadableNames
 from profdata._coverage.model import Totals, added
 from profdata._coverage.project.mappings import files_of
 from profdata._coverage.project.model import NO_BRANCHES, NO_REGIONS, ProjectFile, Report
 from profdata._coverage.project.names import names_of
 from profdata._coverage.project.paths import SourcePaths
 from profdata._coverage.project.sources import checked_against_source, read_sources
-from profdata._coverage.project.uniting import united_file
 from profdata._coverage.views import Coverage
+
+if TYPE_CHECKING:
+    from profdata._coverage.project import uniting
+else:
+    uniting = optional.later("profdata._coverage.project.uniting")
 
 # The records of one file are united whenever there are this many, so that shards take no memory.
 _MOST_PARTS = 32
@@ -61,17 +66,16 @@ class Assembly:
                 parts = self._parts.setdefault(path, [])
                 parts.append(record)
                 if len(parts) >= _MOST_PARTS:
-                    parts[:] = [united_file(path, parts)]
+                    parts[:] = [uniting.united_file(path, parts)]
 
-    def wanted_of(self, mappings: Coverage | None) -> set[bytes]:
+    def wanted_of(self, mappings: Coverage) -> set[bytes]:
         """Those of the engine's paths that the report is to have."""
-        return {
-            path for path in (mappings.paths if mappings else ()) if self._is_wanted(to_text(path))
-        }
+        return {path for path in mappings.paths if self._is_wanted(to_text(path))}
 
     def finish(
         self,
-        mappings: Coverage | None,
+        mappings: Coverage,
+        names: ReadableNames,
         tests: Mapping[bytes, Mapping[str, bytes]],
         workers: Workers,
         warn: Warn,
@@ -80,15 +84,14 @@ class Assembly:
         mapped = {to_text(path): path for path in self.wanted_of(mappings)}
 
         def weight_of(path: str) -> int:
-            if not (mappings and path in mapped):
+            if path not in mapped:
                 return _FUNCTIONS_PER_FILE
             number = mappings.file_numbers[mapped[path]]
             return _FUNCTIONS_PER_FILE + mappings.functions.count_in(number)
 
         def finished(paths: list[str]) -> list[_Finished]:
-            if mappings:
-                known = [mapped[path] for path in paths if path in mapped]
-                self._add_mapped(mappings, known, tests)
+            known = [mapped[path] for path in paths if path in mapped]
+            self._add_mapped(mappings, known, names, tests)
             return list(map(self._finished, paths, read_sources(self._paths.root, paths)))
 
         paths = sorted({*mapped, *self._parts})
@@ -100,20 +103,30 @@ class Assembly:
             if file.lines.numbers or file.functions:
                 files.append(file)
                 totals.append(its_totals)
-        return Report(self._paths.root, files, totals, added(totals), mappings=mappings)
+        return Report(
+            self._paths.root, files, totals, added(totals), mappings=mappings, names=names
+        )
 
     def _add_mapped(
-        self, mappings: Coverage, paths: list[bytes], tests: Mapping[bytes, Mapping[str, bytes]]
+        self,
+        mappings: Coverage,
+        paths: list[bytes],
+        names: ReadableNames,
+        tests: Mapping[bytes, Mapping[str, bytes]],
     ) -> None:
         needs = self._needs
-        files = files_of(mappings, paths, with_regions=needs.regions, with_segments=needs.segments)
+        files = files_of(
+            mappings, paths, names, with_regions=needs.regions, with_segments=needs.segments
+        )
         for path, file in zip(paths, files, strict=True):
             part = file._replace(tests=tests[path]) if path in tests else file
             self._parts.setdefault(file.path, []).append(part)
 
     def _finished(self, path: str, source: tuple[bytes, str]) -> _Finished:
         warnings: list[Diagnostic] = []
-        file = united_file(path, self._parts.pop(path))
+        file, *others = parts = self._parts.pop(path)
+        if others or file.path != path:
+            file = uniting.united_file(path, parts)
         file = checked_against_source(file, source, warnings.append)
         totals = file.totals()
         if self._needs.function_names:

@@ -7,7 +7,7 @@ from collections import Counter
 
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, KernelFault, ProfileError, Warn, error
-from profdata._base.hints import Iterator, Sequence
+from profdata._base.hints import TYPE_CHECKING, Iterator, Sequence
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.read_lcov import LcovRecord
@@ -26,12 +26,15 @@ from profdata._coverage.kernels.source_functions import SourceFunction
 from profdata._coverage.model import Lines, Totals
 from profdata._coverage.project.model import Branches, Piece, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import names_of, readable, template_of
-from profdata._coverage.project.uniting import one_function, united_table
 from profdata._native.column import filled
 from profdata._native.cursor import Cursor
 from profdata._native.lines import Lines as TextLines
 
-_START = optional.pattern(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
+if TYPE_CHECKING:
+    from profdata._coverage.project import uniting
+else:
+    uniting = optional.later("profdata._coverage.project.uniting")
+
 # More text follows on the same line, which would hide that text in an entry before it.
 _LONE_CR = optional.pattern(rb"\r(?<!\n\r)[ \t\r]*+[^\n]")
 # The entries for functions. lcov 2 adds an end line to FN, and from 2.2 writes FNL and FNA instead.
@@ -50,11 +53,6 @@ _FAULTS = {
     "line-too-large": "a line number is too large",
     "too-few-fields": "a BRDA entry needs four fields",
 }
-
-
-def is_lcov(start: bytes) -> bool:
-    """Whether a file that begins with these bytes is a tracefile."""
-    return _START.match(start) is not None
 
 
 def read_lcov(
@@ -144,7 +142,7 @@ class _Entries:
             template = template_of(readable(symbol)) if crowding[line] > 1 else ""
             function = SourceFunction(line, [(symbol, self._hits[written])])
             same.setdefault((line, template, mark and mark[1]), []).append(function)
-        return tuple(sorted(map(one_function, same.values()), key=lambda each: each.line))
+        return tuple(sorted(map(uniting.one_function, same.values()), key=lambda each: each.line))
 
 
 def _source_file(
@@ -152,8 +150,8 @@ def _source_file(
 ) -> ProjectFile:
     at, nowhere = record.branch_lines, filled(len(record.branch_lines), 0)
     sides = Branches(at, nowhere, at, nowhere, record.blocks, record.sides, record.taken)
-    lines = united_table([Lines(record.lines, record.counts)])
-    return ProjectFile(path, lines, functions, united_table([sides]), is_from_lcov=True)
+    lines = uniting.united_table([Lines(record.lines, record.counts)])
+    return ProjectFile(path, lines, functions, uniting.united_table([sides]), is_from_lcov=True)
 
 
 def lcov_text(report: Report, workers: Workers) -> Iterator[memoryview]:

@@ -6,6 +6,7 @@ from profdata._base.hints import Sequence
 from profdata._base.text import to_text
 from profdata._coverage import views
 from profdata._coverage.kernels.file_tables import FileTables, tables_of
+from profdata._coverage.kernels.naming import ReadableNames
 from profdata._coverage.kernels.report_places import outermost_use, sides_of
 from profdata._coverage.kernels.report_tables import with_other_builds
 from profdata._coverage.kernels.source_functions import SourceFunction, source_functions
@@ -15,7 +16,12 @@ from profdata._coverage.project.model import NO_SEGMENTS, Branches, ProjectFile,
 
 
 def files_of(
-    coverage: views.Coverage, paths: Sequence[bytes], *, with_regions: bool, with_segments: bool
+    coverage: views.Coverage,
+    paths: Sequence[bytes],
+    names: ReadableNames,
+    *,
+    with_regions: bool,
+    with_segments: bool,
 ) -> list[ProjectFile]:
     """All that the mappings say of each of some files."""
     all_tables = tables_of(
@@ -26,23 +32,30 @@ def files_of(
         with_segments=with_segments,
     )
     return [
-        _file_of(coverage.file(path), tables, with_segments=with_segments)
+        _file_of(coverage, path, tables, names, with_segments=with_segments)
         for path, tables in zip(paths, all_tables, strict=True)
     ]
 
 
-def _file_of(file: views.SourceFile, tables: FileTables, *, with_segments: bool) -> ProjectFile:
+def _file_of(
+    coverage: views.Coverage,
+    path: bytes,
+    tables: FileTables,
+    names: ReadableNames,
+    *,
+    with_segments: bool,
+) -> ProjectFile:
     regions, sweep = Regions(*tables.regions.of_regions()), tables.sweep
     segments = Segments(sweep.places, sweep.counts, sweep.flags)
     if sweep.is_sum:
         regions = regions._replace(counts=with_other_builds(regions, segments))
     return ProjectFile(
-        to_text(file.path),
+        to_text(path),
         Lines(tables.line_numbers, tables.line_counts),
-        functions_of(file),
+        tables.functions.functions(names),
         Branches(*tables.sides.of_branches()),
         regions,
-        decisions_of(file),
+        decisions_of(coverage.file(path)) if coverage.decisions else (),
         is_mapped=True,
         segments=segments if with_segments else NO_SEGMENTS,
     )
@@ -50,7 +63,7 @@ def _file_of(file: views.SourceFile, tables: FileTables, *, with_segments: bool)
 
 def functions_of(file: views.SourceFile) -> list[SourceFunction]:
     """The functions whose bodies are in the file, in its order."""
-    return source_functions(file.coverage.functions, file.defined)
+    return source_functions(file.coverage.functions, file.file)
 
 
 def branches_of(view: views.View) -> Branches:

@@ -18,8 +18,6 @@ _AFTER_THE_LAST_LINE = 2**32
 
 def without_marked_code(file: ProjectFile, source: bytes, warn: Warn) -> ProjectFile:
     """A function, region, branch or decision goes with the line on which it starts."""
-    if b"LCOV_EXCL_" not in source:
-        return file
     code_ranges, branch_ranges = _marked_ranges(source, file.path, warn)
     code, branches = edges_of(code_ranges), edges_of(code_ranges + branch_ranges)
     tests = {

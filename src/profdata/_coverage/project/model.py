@@ -13,6 +13,7 @@ from profdata._base.hints import (
     TypeVar,
 )
 from profdata._base.workers import Workers, batches_of
+from profdata._coverage.kernels.naming import ReadableNames
 from profdata._coverage.kernels.report_tables import count_positive, missing_ranges, ranges_text
 from profdata._coverage.kernels.report_text import Rows, text_of
 from profdata._coverage.kernels.source_functions import SourceFunction, count_run
@@ -70,6 +71,7 @@ NO_REGIONS = Regions(*[Column()] * len(Regions._fields))
 NO_SEGMENTS = Segments(*[Column()] * len(Segments._fields))
 NO_GAPS = Gaps(*[Column()] * len(Gaps._fields))
 NO_BRANCHES = Branches(*[Column()] * len(Branches._fields))
+_NOTHING = Tally()
 
 
 def picked(table: Table, rows: Column) -> Table:
@@ -125,13 +127,11 @@ class ProjectFile(NamedTuple):
 
     def totals(self) -> Totals:
         """Everything in it counts once."""
-        return Totals(
-            lines=tally_of(self.lines.counts),
-            functions=Tally(count_run(self.functions), len(self.functions)),
-            branches=tally_of(self.branches.counts),
-            regions=tally_of(self.regions.counts),
-            mcdc=tally_sum(decision.tally for decision in self.decisions),
-        )
+        regions, lines = tally_of(self.regions.counts), tally_of(self.lines.counts)
+        branches = tally_of(self.branches.counts)
+        mcdc = tally_sum(each.tally for each in self.decisions) if self.decisions else _NOTHING
+        functions = Tally(count_run(self.functions), len(self.functions))
+        return Totals(regions, lines, branches, mcdc, functions, _NOTHING)
 
 
 Piece = bytes | memoryview | Rows
@@ -150,7 +150,9 @@ class Report(NamedTuple):
     changed: dict[str, Lines] | None = None
     """With a patch: for each file in which it changes code, the lines of code that it changes."""
     mappings: Coverage | None = None
-    """The engine's answers, unless all inputs were lcov files."""
+    """The engine's answers, which only the HTML needs."""
+    names: ReadableNames | None = None
+    """The names of the symbols in `mappings`."""
 
     def changed_tally(self) -> Tally:
         """The changed lines of all files."""
@@ -176,11 +178,13 @@ class Report(NamedTuple):
 
 def percent_text(tally: Tally) -> str:
     """To one decimal, but 100% only if nothing is missing, and 0% only if nothing is covered."""
-    if not tally.total:
+    covered, total = tally
+    if not total:
         return "-"
-    if tally.covered in (0, tally.total):
-        return f"{tally.percent:.0f}%"
-    return f"{min(max(tally.percent, 0.1), 99.9):.1f}%"
+    if covered in (0, total):
+        return "100%" if covered else "0%"
+    percent = covered / total * 100
+    return f"{0.1 if percent < 0.1 else 99.9 if percent > 99.9 else percent:.1f}%"
 
 
 def missing_text(lines: Lines) -> str:

@@ -2,38 +2,70 @@
 
 from __future__ import annotations
 
-from profdata._base import optional
+from contextlib import suppress
+
+from profdata._base import optional, thresholds
+from profdata._base.diagnostics import ProfileError
 from profdata._base.functions import cache
-from profdata._base.hints import Sequence
-from profdata._core.demangle import demangled_texts
-from profdata._coverage.kernels.source_functions import SourceFunction, least_names, without_files
+from profdata._base.hints import Callable, Sequence
+from profdata._core.demangle import USUAL_NAMES, demangled_text
+from profdata._coverage.kernels.naming import Namer, ReadableNames
+from profdata._coverage.kernels.source_functions import SourceFunction, least_names
+from profdata._native.names import Names
 
 # Rust's older mangling ends each name with a hash, which differs from build to build.
 _RUST_HASH = optional.pattern(r"::h[0-9a-f]{16}\Z")
 _OPERATOR = optional.pattern(r"operator *(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\))|->")
 _INNERMOST_GROUP = optional.pattern(r"<[^<>()]*>|\([^<>()]*\)(?: const| volatile| &&?)*")
+_NAMES_BETWEEN_LOOKS = 100
+
+_NAMER = Namer(USUAL_NAMES, lambda symbol: _without_hash(demangled_text(symbol)))
 
 
-def readable_names(symbols: list[bytes]) -> list[str]:
-    """The names as their authors wrote them."""
-    names = demangled_texts(without_files(symbols))
-    return [_RUST_HASH.sub("", name) if "::h" in name else name for name in names]
+def _without_hash(name: str) -> str:
+    return _RUST_HASH.sub("", name) if "::h" in name else name
 
 
 @cache
 def readable(symbol: bytes) -> str:
-    """One of `readable_names`."""
-    return readable_names([symbol])[0]
+    """The name as its author wrote it."""
+    return _NAMER.name(symbol)
+
+
+class MappedNames:
+    """The names of the symbols that binaries have. Each is made when it is first asked for."""
+
+    def __init__(self, symbols: Names) -> None:
+        self.readable = ReadableNames(symbols, _NAMER)
+        self._symbols = symbols
+        self._prepared = 0
+
+    def preparation(self, goes_on: Callable[[], bool]) -> Callable[[], None] | None:
+        """A job that makes names early, for as long as `goes_on()`. None if few are left."""
+        count = len(self._symbols)
+        if count - self._prepared < max(thresholds.NAMES_DEMANGLED_EARLY, count // 4, 1):
+            return None
+        copy = self._symbols.text_copy()
+
+        def prepare() -> None:
+            # If the library is missing, that is said later, and only if a report needs it.
+            with suppress(ProfileError):
+                while self._prepared < count and goes_on():
+                    first = self._prepared
+                    self._prepared = min(first + _NAMES_BETWEEN_LOOKS, count)
+                    self.readable.prepare(copy, first, self._prepared)
+
+        return prepare
 
 
 def names_of(functions: Sequence[SourceFunction]) -> list[str]:
     """For each, the first by the alphabet of its instantiations that ran, or else of all."""
-    return least_names(functions, readable_names)
+    return least_names(functions, _NAMER.name)
 
 
 def name_of(function: SourceFunction) -> str:
     """One of `names_of`. This remembers the symbols, which lcov files repeat."""
-    return least_names([function], lambda symbols: list(map(readable, symbols)))[0]
+    return least_names([function], readable)[0]
 
 
 def template_of(name: str) -> str:

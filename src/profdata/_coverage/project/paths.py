@@ -125,6 +125,8 @@ class SourcePaths:
         omit: Sequence[str] = (),
     ) -> None:
         self.root = portable(os.path.abspath(root))
+        self._prefix = posixpath.join(self.root, "")
+        self._is_here = self.root == portable(os.getcwd())
         self.outside: set[str] = set()
         """The paths that were left out only because they are not under the root."""
         self._real_folder = cache(lambda folder: portable(os.path.realpath(folder)))
@@ -143,16 +145,16 @@ class SourcePaths:
                 return self.of_local(os.path.abspath(os.path.join(new, rest)))
         path = path.removeprefix(_WORKING_DIRECTORY)
         # A relative path starts from the root, unless it leads to a file only from where we are.
-        if not (os.path.isabs(path) or os.path.exists(os.path.join(self.root, path))):
+        if not (self._is_here or os.path.isabs(path) or os.path.exists(self._prefix + path)):
             path = os.path.abspath(path) if os.path.exists(path) else path
         return self.of_local(path)
 
     def of_local(self, path: str) -> str:
         """A path as the report has it: relative to the root, or absolute if it is outside."""
         if not _is_absolute(path := portable(path)):
-            path = portable(posixpath.join(self.root, path))
-        if path.startswith(prefix := posixpath.join(self.root, "")):
-            return path.removeprefix(prefix)
+            path = portable(self._prefix + path) if path[0] == "." else self._prefix + path
+        if path.startswith(self._prefix):
+            return path.removeprefix(self._prefix)
         if os.path.isabs(path) and "\0" not in path:
             # The build, or this command, may have reached the root through a symbolic link.
             folder, name = posixpath.split(path)
@@ -180,7 +182,7 @@ class SourcePaths:
         for pattern in (*(pattern for pattern, _ in self._maps), *self._sources, *self._omit):
             if pattern.option not in excused:
                 pattern.warn_if_idle(warn)
-        here = os.curdir if self.root == portable(os.getcwd()) else self.root
+        here = os.curdir if self._is_here else self.root
         for folder, count in self._copies_of_root():
             message = f"{counted(count, 'source')} in {folder} left out, as outside the root"
             hint = f"if these are the project's own, add --map-path '{folder}={here}'"

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import os
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import Sequence
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._base.text import counted
-from profdata._coverage.kernels.report_tables import count_line_feeds
-from profdata._coverage.project.markers import without_marked_code
+from profdata._coverage.kernels.report_tables import count_line_feeds, has_marker
 from profdata._coverage.project.model import ProjectFile
-from profdata._coverage.project.uniting import with_signatures_joined
-from profdata._coverage.project.unused import without_unused_comments
 from profdata._io.read_ahead import read_regular_files
 from profdata._io.streams import Reader, regular_size
+
+if TYPE_CHECKING:
+    from profdata._coverage.project import markers, uniting, unused
+else:
+    markers = optional.later("profdata._coverage.project.markers")
+    uniting = optional.later("profdata._coverage.project.uniting")
+    unused = optional.later("profdata._coverage.project.unused")
 
 
 def read_source(root: str, path: str) -> tuple[bytes, str]:
@@ -63,6 +68,6 @@ def checked_against_source(file: ProjectFile, source: tuple[bytes, str], warn: W
         hint = "report from the revision that was built"
         warn(Diagnostic("source-too-short", problem, file=file.path, hint=hint))
     if file.is_from_lcov:
-        file = file._replace(functions=with_signatures_joined(file.functions, content))
-        file = without_unused_comments(file, content)
-    return without_marked_code(file, content, warn)
+        file = file._replace(functions=uniting.with_signatures_joined(file.functions, content))
+        file = unused.without_unused_comments(file, content)
+    return markers.without_marked_code(file, content, warn) if has_marker(content) else file

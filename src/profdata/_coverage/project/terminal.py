@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from unicodedata import combining, east_asian_width
-
+from profdata._base import optional
 from profdata._base.hints import Iterator, NamedTuple, Sequence
 from profdata._base.text import printable
 from profdata._coverage.model import Tally
@@ -75,17 +74,21 @@ def _table(
     if is_narrow:
         widths = [max(len(title), len("99.9%")) for title in titles]
     used = name_width + sum(widths) + len(_GAP) * (len(widths) + 1)
+    room = None if screen.width is None else max(screen.width - used, _LEAST_ROOM)
+
+    def cell(tally: Tally, width: int, fraction_width: int) -> str:
+        fraction = "" if is_narrow else _fraction(tally).rjust(fraction_width + 1)
+        percent = percent_text(tally).rjust(width - len(fraction))
+        if not screen.has_colour:
+            return percent + fraction
+        return paint(percent, _COLOURS[grade(tally)]) + paint(fraction, _FAINT)
 
     def line(row: _Row, name_colour: str = "") -> str:
         name = printable(row.name)
         padding = " " * (name_width - _width(name))
-        cells = [(paint(name, name_colour) if name_colour else name) + padding]
-        for tally, width, fraction_width in zip(row.tallies, widths, fraction_widths, strict=True):
-            fraction = "" if is_narrow else _fraction(tally).rjust(fraction_width + 1)
-            percent = percent_text(tally).rjust(width - len(fraction))
-            cells.append(paint(percent, _COLOURS[grade(tally)]) + paint(fraction, _FAINT))
-        room = None if screen.width is None else max(screen.width - used, _LEAST_ROOM)
-        return _GAP.join([*cells, _fitted(row.missing, room)]).rstrip()
+        name = (paint(name, name_colour) if name_colour else name) + padding
+        cells = map(cell, row.tallies, widths, fraction_widths)
+        return _GAP.join([name, *cells, _fitted(row.missing, room)]).rstrip()
 
     headings = _GAP.join([heading.ljust(name_width), *map(str.rjust, titles, widths), "Missing"])
     rule = paint("-" * len(headings), _FAINT)
@@ -100,7 +103,8 @@ def _width(text: str) -> int:
     """How many cells of a terminal the text takes."""
     if text.isascii():
         return len(text)
-    return sum(1 + (east_asian_width(each) in "WF") for each in text if not combining(each))
+    table = optional.unicodedata
+    return sum(1 + (table.east_asian_width(c) in "WF") for c in text if not table.combining(c))
 
 
 def _fitted(text: str, room: int | None) -> str:
