@@ -68,6 +68,27 @@ cdef class Buffer:
         return self.put_byte(value)
 
 
+# Write a number as decimal digits where there is room for twenty, and return their end.
+# The lengths of counts are unpredictable, so up to four digits take no branch.
+cdef inline u8* decimal_at(u8* target, u64 value) noexcept nogil:
+    cdef u64 digits = 1 + (value >= 10) + (value >= 100) + (value >= 1000)
+    cdef u64 rest = value // 10_000
+    cdef u64 index
+    if not rest:
+        # Two pairs of digits side by side, and then the tens and the ones of both at once.
+        value = value // 100 | value % 100 << 16
+        rest = value * 103 >> 10 & 0xF000F
+        store(target, (rest | value - 10 * rest << 8 | 0x30303030) >> 32 - 8 * digits, 4)
+        return target + digits
+    while rest:
+        digits += 1
+        rest //= 10
+    for index in range(digits):
+        target[digits - 1 - index] = 0x30 + value % 10
+        value //= 10
+    return target + digits
+
+
 # Write a little-endian integer of `width` bytes. The caller has checked the bounds.
 cdef inline void store(u8* target, u64 value, u64 width) noexcept nogil:
     cdef u64 index

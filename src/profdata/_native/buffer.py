@@ -6,6 +6,7 @@ import cython
 from cython.cimports.cpython.buffer import PyBuffer_FillInfo
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy
+from cython.cimports.profdata._native.buffer import decimal_at
 from cython.cimports.profdata._native.checks import resized, u8, u64
 from cython.cimports.profdata._native.cursor import Cursor
 
@@ -41,16 +42,8 @@ class Buffer:
 
     def put_decimal(self, value: u64) -> cython.int:
         """Append a number as decimal digits."""
-        digits: u64 = 1 + (value >= 10) + (value >= 100) + (value >= 1000)
-        rest: u64 = value // 10_000
-        while rest:
-            digits += 1
-            rest //= 10
-        text: cython.pointer[u8] = self.append_span(digits)
-        while digits:
-            digits -= 1
-            text[digits] = ord("0") + value % 10
-            value //= 10
+        end: cython.pointer[u8] = decimal_at(self.append_span(20), value)
+        self.size = end - self.data
         return 0
 
     def put_hex(self, value: u64, least_digits: u64) -> cython.int:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, ProfileError, error
 from profdata._base.hints import Sequence
@@ -13,7 +11,7 @@ from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, identity
 from profdata._io.packing import COMPRESSED_SUFFIX, packing_of
 from profdata._io.spool import Spool
-from profdata._io.streams import first_bytes
+from profdata._io.streams import regular_status, start_of_file
 from profdata._objects.opening import is_object
 from profdata._pipeline.fold import Advance
 
@@ -47,20 +45,18 @@ class SortedInputs:
         seen: set[object] = set()
         for given in inputs:
             # Folders may overlap, and Cargo gives each program a second name by a hard link.
-            if (file := _identity(given)) not in seen:
+            status = regular_status(given.location)
+            file = identity(given.location, status) if status else given.location
+            if file not in seen:
                 seen.add(file)
-                self._add(given)
+                self._add(given, is_regular=status is not None)
             if advance:
                 advance(1, given.size, 0)
 
-    def _add(self, given: Input) -> None:
-        if (
-            given.loaded is None
-            and os.path.isfile(given.location)
-            and given.name != STANDARD_STREAM
-        ):
+    def _add(self, given: Input, *, is_regular: bool) -> None:
+        if given.loaded is None and is_regular and given.name != STANDARD_STREAM:
             try:
-                head = first_bytes(given.location, _HEAD_SIZE)
+                head = start_of_file(given.location, _HEAD_SIZE)
             except ProfileError as problem:
                 self.profiles.append(given._replace(loaded=problem.diagnostic))
                 return
@@ -105,9 +101,3 @@ class SortedInputs:
         """A large file of another kind, such as a log, is never loaded."""
         if self._list_for("", head[:_HEAD_SIZE]) is None:
             raise error(_PASSED_OVER, "the file is no profile")
-
-
-def _identity(given: Input) -> object:
-    if not os.path.isfile(given.location):
-        return given.location
-    return identity(given.location, os.stat(given.location))

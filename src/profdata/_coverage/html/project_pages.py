@@ -17,7 +17,7 @@ from profdata._coverage.kernels.report_tables import spread_tests
 from profdata._coverage.model import Tally
 from profdata._coverage.project.model import NO_LINES, TITLES, ProjectFile, Report, tally_of
 from profdata._coverage.project.names import names_of
-from profdata._coverage.project.sources import read_source, shortfall
+from profdata._coverage.project.sources import read_sources, shortfall
 from profdata._native.column import Column
 
 
@@ -50,7 +50,7 @@ def write_project_pages(
 def _section(
     report: Report, file: ProjectFile, titles: list[str], tallies: list[Tally], style: Style
 ) -> Section:
-    content, problem = read_source(report.root, file.path)
+    [(content, problem)] = read_sources(report.root, [file.path])
     lister = Lister(file.path, content, style, report.names.encoded if report.names else _no_names)
     mapped = (
         report.mappings.file(to_bytes(file.path)) if report.mappings and file.is_mapped else None

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.profdata._coverage.kernels.source_functions import SourceFunction
-from cython.cimports.profdata._native.buffer import Buffer
+from cython.cimports.profdata._native.buffer import Buffer, decimal_at
 from cython.cimports.profdata._native.checks import u8, u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.handles import Handles
 
-from profdata._base.hints import Any, Iterable, Sequence
+from profdata._base.hints import Any, Callable, Iterable, Sequence
 
 
 @cython.cclass
@@ -82,8 +82,10 @@ def condition_starts(branches: Any) -> Column:
 @cython.exceptval(-1)
 def put_number(out: Buffer, value: u64, after: u8) -> cython.int:
     """A number and one more byte."""
-    out.put_decimal(value)
-    return out.put_byte(after)
+    end: cython.pointer[u8] = decimal_at(out.append_span(21), value)
+    end[0] = after
+    out.size = end + 1 - out.data
+    return 0
 
 
 @cython.final
@@ -113,15 +115,38 @@ class JsonRows(Rows):
         return 0
 
 
-def json_functions(functions: Sequence[SourceFunction], quoted_names: list[str]) -> memoryview:
-    """An object for each function, with commas between them."""
+@cython.cfunc
+@cython.exceptval(check=False)
+def needs_escapes(text: bytes) -> cython.bint:
+    start: cython.p_const_uchar = text
+    odd: cython.uchar = False
+    index: cython.Py_ssize_t
+    for index in range(len(text)):
+        byte: cython.uchar = start[index]
+        odd |= (byte < 0x20) | (byte > 0x7E) | (byte == ord('"')) | (byte == ord("\\"))
+    return odd
+
+
+def json_string(text: str, escaped: Callable[[str], str]) -> bytes:
+    """The text in quotes. Only a text that needs escapes goes to `escaped`, which adds both."""
+    plain: bytes = text.encode("utf-8", "surrogatepass")
+    return escaped(text).encode() if needs_escapes(plain) else b'"' + plain + b'"'
+
+
+def json_functions(
+    functions: Sequence[SourceFunction], names: list[str], escaped: Callable[[str], str]
+) -> memoryview:
+    """An object for each function, with commas between them. `escaped` is as in `json_string`."""
     out: Buffer = Buffer()
     function: SourceFunction
-    for function, quoted in zip(functions, quoted_names, strict=True):
-        name: bytes = quoted.encode("ascii")
-        out.put_text(b',{"name":' if out.size else b'{"name":')
+    text: str
+    for function, text in zip(functions, names, strict=True):
+        name: bytes = text.encode("utf-8", "surrogatepass")
+        if needs_escapes(name):
+            name = escaped(text).encode()[1:-1]
+        out.put_text(b',{"name":"' if out.size else b'{"name":"')
         out.put_bytes(name, len(name))
-        out.put_text(b',"line":')
+        out.put_text(b'","line":')
         out.put_decimal(function.line)
         out.put_text(b',"count":')
         put_number(out, function.hits, ord("}"))
@@ -129,15 +154,19 @@ def json_functions(functions: Sequence[SourceFunction], quoted_names: list[str])
 
 
 def are_distinct(functions: Sequence[SourceFunction], names: list[str]) -> bool:
-    """Whether no two functions share a line, or their name up to its first comma."""
-    seen: set = set()
+    """Whether the functions' lines ascend, and no two share a name up to its first comma."""
+    line: u64 = 0
     function: SourceFunction
+    for function in functions:
+        if function.line <= line:
+            return False
+        line = function.line
+    seen: set = set()
     name: str
-    for function, name in zip(functions, names, strict=True):
+    for name in names:
         comma: cython.Py_ssize_t = name.find(",")
         seen.add(name if comma < 0 else name[:comma])
-        seen.add(function.line)
-    return len(seen) == 2 * len(names)
+    return len(seen) == len(names)
 
 
 def lcov_functions(functions: Sequence[SourceFunction], names: list[str]) -> bytes:

@@ -6,7 +6,7 @@ from profdata._base import optional
 from profdata._base.hints import Iterator, Sequence
 from profdata._base.workers import Workers
 from profdata._coverage.kernels.report_tables import missing_ranges, unpacked_lines
-from profdata._coverage.kernels.report_text import JsonRows, json_functions
+from profdata._coverage.kernels.report_text import JsonRows, json_functions, json_string
 from profdata._coverage.model import Decision, Lines, Tally, Totals
 from profdata._coverage.project.gates import Verdict
 from profdata._coverage.project.model import TITLES, Piece, ProjectFile, Report, tally_of
@@ -14,48 +14,46 @@ from profdata._coverage.project.names import names_of
 from profdata._native.column import Column
 
 _SCHEMA_VERSION = 1
+# The usual members are written without `json`, whose import takes a twentieth of a large report.
+_HEAD = (
+    b'{"type":"profdata.coverage","version":%d,"root":%b,"totals":%b,"changed":%b,"gates":%b,'
+    b'"files":['
+)
+_FILE = b',\n{"path":%b,"totals":%b,"decisions":%b,"tests":%b,"functions":['
 
 
 def json_text(
     report: Report, verdicts: Sequence[Verdict], workers: Workers
 ) -> Iterator[bytes | memoryview]:
     """One object, with each file on a line of its own."""
-    head = {
-        "type": "profdata.coverage",
-        "version": _SCHEMA_VERSION,
-        "root": report.root,
-        "totals": _totals(report.totals),
-        "changed": None if report.changed is None else _changed(report, report.changed),
-        "gates": [
-            {"gate": gate, "least": least, "passed": not failures, "failures": failures}
-            for gate, least, failures in verdicts
-        ],
-    }
-    yield _left_open(head) + b',"files":['
+    gates = [
+        {"gate": gate, "least": least, "passed": not failures, "failures": failures}
+        for gate, least, failures in verdicts
+    ]
+    changed = b"null" if report.changed is None else _compact(_changed(report, report.changed))
+    yield _HEAD % (
+        _SCHEMA_VERSION,
+        json_string(report.root, _escaped),
+        _totals(report.totals),
+        changed,
+        _compact(gates) if gates else b"[]",
+    )
     for index, text in enumerate(report.written(_file, workers)):
         yield text if index else text[1:]
     yield b"\n]}\n"
 
 
-def _left_open(members: dict[str, object]) -> bytes:
-    """The object without its closing brace, so that members from a kernel can follow."""
-    return _compact(members)[:-1].encode()
-
-
 def _file(file: ProjectFile, totals: Totals) -> Iterator[Piece]:
     """It starts with a comma, which the first file is to lose."""
-    yield b",\n" + _left_open(
-        {
-            "path": file.path,
-            "totals": _totals(totals),
-            "decisions": [_decision(decision) for decision in file.decisions],
-            "tests": {
-                test: unpacked_lines(file.tests[test])[0].tolist() for test in sorted(file.tests)
-            },
-        }
+    decisions = [_decision(decision) for decision in file.decisions]
+    tests = {test: unpacked_lines(file.tests[test])[0].tolist() for test in sorted(file.tests)}
+    yield _FILE % (
+        json_string(file.path, _escaped),
+        _totals(totals),
+        _compact(decisions) if decisions else b"[]",
+        _compact(tests) if tests else b"{}",
     )
-    names = list(map(optional.json.encoder.encode_basestring_ascii, names_of(file.functions)))
-    yield from (b',"functions":[', json_functions(file.functions, names), b"]")
+    yield from (json_functions(file.functions, names_of(file.functions), _escaped), b"]")
     yield from _rows(b"missing", *missing_ranges(*file.lines))
     sides = file.branches
     yield from _rows(b"lines", *file.lines)
@@ -73,8 +71,13 @@ def _tally(tally: Tally) -> dict[str, object]:
     return {"covered": tally.covered, "total": tally.total, "percent": percent}
 
 
-def _totals(totals: Totals) -> dict[str, object]:
-    return {name: _tally(getattr(totals, name)) for name in TITLES}
+def _totals(totals: Totals) -> bytes:
+    members = []
+    for name in TITLES:
+        covered, total = getattr(totals, name)
+        percent = 100 * covered / total if total else "null"
+        members.append(f'"{name}":{{"covered":{covered},"total":{total},"percent":{percent}}}')
+    return f"{{{','.join(members)}}}".encode()
 
 
 def _changed(report: Report, changed: dict[str, Lines]) -> dict[str, object]:
@@ -102,5 +105,9 @@ def _decision(decision: Decision) -> dict[str, object]:
     return {"place": decision[:4], "conditions": conditions, "vectors": vectors}
 
 
-def _compact(value: object) -> str:
-    return optional.json.dumps(value, separators=(",", ":"), check_circular=False)
+def _escaped(text: str) -> str:
+    return optional.json.dumps(text)
+
+
+def _compact(value: object) -> bytes:
+    return optional.json.dumps(value, separators=(",", ":"), check_circular=False).encode()

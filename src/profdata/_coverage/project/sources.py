@@ -21,8 +21,7 @@ else:
     unused = optional.later("profdata._coverage.project.unused")
 
 
-def read_source(root: str, path: str) -> tuple[bytes, str]:
-    """The content; or nothing, and why."""
+def _read_source(root: str, path: str) -> tuple[bytes, str]:
     location = os.path.join(root, path)
     # The name comes from a binary or an lcov file, and may be that of a pipe or a device.
     if (size := regular_size(location)) is None:
@@ -34,10 +33,10 @@ def read_source(root: str, path: str) -> tuple[bytes, str]:
 
 
 def read_sources(root: str, paths: Sequence[str]) -> list[tuple[bytes, str]]:
-    """As `read_source` for each, but quicker while other threads run."""
+    """The content of each; or nothing, and why."""
     contents = read_regular_files([os.path.join(root, path) for path in paths])
     return [
-        (content, "") if content else read_source(root, path)
+        (content, "") if content else _read_source(root, path)
         for path, content in zip(paths, contents, strict=True)
     ]
 
