@@ -11,6 +11,7 @@ from profdata._base.workers import Workers
 from profdata._coverage.html.index import Entry, index_html
 from profdata._coverage.html.style import Style
 from profdata._coverage.html.templates import STATIC_FILES, asset
+from profdata._coverage.kernels.report_text import json_string
 from profdata._io import names
 from profdata._io.output import OutputFolder
 
@@ -47,7 +48,9 @@ def page_names(paths: Iterable[str], style: Style) -> list[str]:
 
 
 def _steps(path: str) -> list[str]:
-    path = optional.re.sub(r"^([A-Za-z]):[/\\]", "/", path).replace("\\", "/")
+    path = path.replace("\\", "/")
+    if path[1:3] == ":/" and path[0].isascii() and path[0].isalpha():
+        path = path[2:]
     steps = [step for step in posixpath.normpath(path).split("/") if step not in ("", ".", "..")]
     return [_file_name(step) for step in steps or ["_"]]
 
@@ -64,6 +67,12 @@ def _file_name(step: str) -> str:
 def _folders_above(page: str) -> list[str]:
     steps = page.split("/")
     return ["/".join(steps[:depth]) for depth in range(1, len(steps))]
+
+
+def _manifest(pages: list[str]) -> bytes:
+    """A JSON list. Most names need no escapes, and so no import of `json`."""
+    quoted = (json_string(page, lambda name: optional.json.dumps(name)) for page in pages)
+    return b"[\n%b\n]" % b",\n".join(quoted)
 
 
 class Site:
@@ -88,7 +97,7 @@ class Site:
         ours = {*pages, *(f"{folder}/{_INDEX}" for folder in folders)}
         self._remove_stale(ours)
         # The list comes first, so that the pages of an interrupted report are known too.
-        self._folder.write(_MANIFEST, optional.json.dumps(sorted(ours), indent=0).encode())
+        self._folder.write(_MANIFEST, _manifest(sorted(ours)))
         for name in STATIC_FILES:
             self._folder.write(name, asset(name).encode())
 
@@ -115,7 +124,8 @@ class Site:
 
     def _remove_stale(self, ours: set[str]) -> None:
         try:
-            listed = optional.json.loads(self._folder.read(_MANIFEST) or b"[]")
+            manifest = self._folder.read(_MANIFEST)
+            listed = optional.json.loads(manifest) if manifest else []
         except ValueError:
             return  # Without a list that can be read, no file is known to be ours.
         for page in listed if isinstance(listed, list) else ():

@@ -205,6 +205,7 @@ class Decoder:
             if file_ids[file_id].expansion == NONE:
                 file_ids[file_id].root = file_id
                 self.pending.push(file_id)
+        self.mappings.has_further_roots |= self.pending.size > 1
         done: u64 = 0
         while done < self.pending.size:
             file_id = self.pending.at(done)

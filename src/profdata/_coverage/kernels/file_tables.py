@@ -55,17 +55,23 @@ class FileTables:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def take_places(self, places: Places, functions: Functions, members: Column) -> cython.int:
-        places.find(functions, members, self.file, ABSENT)
-        self.regions.fill(places.region_rows, False)
-        return self.sides.fill(places.side_rows, True)
+    def take_functions(self, functions: Functions, members: Column, ends: PairIndex) -> cython.int:
+        """This leaves the file's functions in `members`, in the order of the source."""
+        functions.list_defined(self.file, members)
+        return self.functions.fill(functions, members, ends)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def take_functions(self, functions: Functions, members: Column, ends: PairIndex) -> cython.int:
-        functions.list_defined(self.file, members)
-        return self.functions.fill(functions, members, ends)
+    def take_places(
+        self, places: Places, functions: Functions, members: Column, starts: Column
+    ) -> cython.int:
+        """`members` are those of `take_functions`. Others mostly have only macros in the file."""
+        if functions.mappings.has_further_roots:
+            functions.list_by_start(self.file, members, starts)
+        places.find(functions, members, self.file, ABSENT)
+        self.regions.fill(places.region_rows, False)
+        return self.sides.fill(places.side_rows, True)
 
 
 def tables_of(
@@ -83,17 +89,13 @@ def tables_of(
     layers: Layers = Layers(only_run=False)
     places: Places = Places(with_regions)
     ends: PairIndex = PairIndex()
-    # The layers leave the members of the last build in the order of the source.
-    is_one_build: cython.bint = len(builds) == 1 and builds[0] is functions
+    members: Column = Column()
+    starts: Column = Column()
     index: u64
     with cython.nogil:
         for index in range(each_file.size()):
             file: cython.p_void = each_file.at(index)
             cython.cast(FileTables, file).take_lines(layers, each_build, with_segments)
-            if not is_one_build:
-                functions.list_by_start(
-                    cython.cast(FileTables, file).file, layers.members, layers.starts
-                )
-            cython.cast(FileTables, file).take_places(places, functions, layers.members)
-            cython.cast(FileTables, file).take_functions(functions, layers.members, ends)
+            cython.cast(FileTables, file).take_functions(functions, members, ends)
+            cython.cast(FileTables, file).take_places(places, functions, members, starts)
     return tables

@@ -37,7 +37,7 @@ cdef class Functions:
     cdef int list_source_starts(
         self, Column members, bint is_rust, PairIndex ends, Column earliest, Column starts
     ) except -1 nogil
-    cdef int fetch_ahead(self, Column members, u64 index) except -1 nogil
+    cdef int fetch_ahead(self, Column members, u64 index, u64 file) except -1 nogil
 
     cdef inline int get(self, u64 number, Function* function) except -1 nogil:
         function.record = self.mappings.record(self.records.at(number))

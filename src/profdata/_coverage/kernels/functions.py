@@ -25,7 +25,7 @@ from cython.cimports.profdata._native.pairs import PairIndex
 from cython.cimports.profdata._native.prefetch import prefetch
 from cython.cimports.profdata._native.sorting import sort_pairs
 
-AHEAD = cython.declare(u64, 4)
+AHEAD = cython.declare(u64, 3)
 
 
 @cython.cfunc
@@ -148,17 +148,22 @@ class Functions:
             starts.push(record.start if has_code else ABSENT)
         return sort_pairs(starts.items, members.items, members.size)
 
-    def fetch_ahead(self, members: Column, index: u64) -> cython.int:
-        """Ask for the memory of a member that a loop, now at `index`, is soon to `get`."""
-        if index + AHEAD >= members.size:
+    def fetch_ahead(self, members: Column, index: u64, file: u64) -> cython.int:
+        """For a loop that is at `index`, ask for what the next members have in the file."""
+        if index + 2 * AHEAD >= members.size:
             return 0
+        number: u64 = members.at(index + 2 * AHEAD)
+        prefetch(self.mappings.file_ids_of(self.mappings.record(self.records.at(number))))
         function = cython.declare(Function)
         self.get(members.at(index + AHEAD), cython.address(function))
-        prefetch(function.file_ids)
-        region: u64
-        for region in range(0, min(function.record.region_count, 32), 2):
-            prefetch(function.regions + region)
-            prefetch(function.counts + 2 * region)
+        file_id: u64
+        for file_id in range(function.record.file_id_count):
+            if function.file_ids[file_id].file == file:
+                region: u64 = function.file_ids[file_id].first_region
+                while region < function.file_ids[file_id].end_region:
+                    prefetch(function.regions + region)
+                    prefetch(function.counts + 2 * region)
+                    region += 2
         return 0
 
     def __len__(self) -> int:

@@ -94,7 +94,6 @@ def by_name(functions: Functions, numbers: Column, names_of: object) -> tuple:
     counts: Column = Column()
     index: u64
     for index in range(numbers.size):
-        functions.fetch_ahead(numbers, index)
         functions.get(numbers.at(index), cython.address(function))
         symbols.append(function.record.shown_name)
         counts.push(function.counts[2 * first_source_region(cython.address(function))])

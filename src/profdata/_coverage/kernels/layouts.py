@@ -88,8 +88,8 @@ class Layers:
         """Return how many they are. They go by digest, so that the binaries' order has no say."""
         index: u64
         for index in range(first, stop):
-            functions.fetch_ahead(self.members, index)
             record: Records = record_of(functions, self.members.at(index))
+            functions.fetch_ahead(self.members, index, record.main_file)
             self.layers.put(index, layout_digest(functions.mappings, record))
         sort_pairs(self.layers.items + first, self.members.items + first, stop - first)
         layer: u64 = 0
@@ -113,7 +113,7 @@ class Layers:
             for index in range(first, stop):
                 if self.layers.at(index) == layer:
                     is_in_layer = True
-                    functions.fetch_ahead(self.members, index)
+                    functions.fetch_ahead(self.members, index, file)
                     gather(sweep, functions, self.members.at(index), file, True)
                     if lacks_functions:
                         end: u64 = record_of(functions, self.members.at(index)).end

@@ -84,6 +84,8 @@ cdef class Mappings:
     cdef readonly Names names
     cdef readonly Names paths
     cdef readonly u64 size
+    # Some function has a file id besides its body that nothing expands.
+    cdef bint has_further_roots
     cdef Column records
     cdef Column file_ids
     cdef Column regions
