@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from profdata._cli.main import main
+from profdata._cli.options.show import ShowArguments
 from support import profdata
 from support.instr_reports import (
     INSTR,
@@ -224,3 +226,32 @@ def test_json_honours_the_selection(capfdbinary, tmp_path, flags, names):
     path = profile(tmp_path, *records, record("inlined", 2**60, [1]), header=":csir\n")
     functions = as_json(capfdbinary, path, *flags)["functions"]
     assert [function["name"] for function in functions] == names.split()
+
+
+def _flags_of_instr_reports():
+    values = {"function": "=a", "topn": "=2", "value-cutoff": "=2", "show-format": "=json"}
+    return [
+        f"--{option.name}{values.get(option.name, '')}"
+        for option in ShowArguments.options
+        if option.name in values or (option.value is None and not option.is_switch)
+        if option.family in (None, "instr") and not option.refusal
+    ]
+
+
+@pytest.mark.parametrize("flag", _flags_of_instr_reports())
+def test_no_report_changes_when_the_reader_leaves_names_out(capfdbinary, monkeypatch, flag):
+    paths = sorted(INSTR.glob("indexed/*llvm22*"))
+    assert len(paths) > 3
+    usual = [ours(capfdbinary, "show", path, "--value-cutoff=9", flag) for path in paths]
+    monkeypatch.setattr(ShowArguments, "prints_names", True)
+    assert usual == [ours(capfdbinary, "show", path, "--value-cutoff=9", flag) for path in paths]
+
+
+@pytest.mark.parametrize("input_sizes", ["usual", "large"], indirect=True)
+def test_a_summary_still_checks_the_hash_of_every_name(tmp_path, capsys, merge):
+    text = "".join(f"function{number}\n1\n1\n1\n" for number in range(300))
+    whole = merge(merge.file("text", text))
+    for name in (b"function17\1", b"function299"):
+        (tmp_path / "bad").write_bytes(whole.replace(name, b"F" + name[1:]))
+        assert main(["show", str(tmp_path / "bad")]) == 1
+        assert "does not have the hash stored with it" in capsys.readouterr().err

@@ -2,7 +2,10 @@
 
 import pytest
 
-from profdata._coverage.project.names import readable
+from profdata._base.diagnostics import ProfileError, error
+from profdata._coverage.project import names
+from profdata._coverage.project.names import MappedNames, readable
+from profdata._native.names import Names
 
 
 @pytest.mark.parametrize(
@@ -27,3 +30,37 @@ from profdata._coverage.project.names import readable
 )
 def test_a_name_is_demangled_and_loses_its_file(symbol, name):
     assert readable(symbol) == name
+
+
+def test_names_that_a_free_thread_makes_early_are_the_same(parcels, request):
+    usual = parcels.json("-j", "1")
+    request.getfixturevalue("zero_thresholds")
+    assert parcels.json("-j", "2") == usual
+
+
+def test_names_are_made_early_only_while_the_decoding_goes_on(zero_thresholds, monkeypatch):
+    made = []
+    monkeypatch.setattr(names, "demangled_text", lambda symbol: made.append(symbol) or "name")
+    symbols = Names()
+    for number in range(1000):
+        symbols.add(b"_unusual%d" % number)
+    mapped = MappedNames(symbols)
+    mapped.preparation(lambda: len(made) < 250)()
+    assert 250 <= len(made) < 500
+    assert mapped.readable.encoded(range(1000)) == [b"name"] * 1000
+    assert sorted(made) == sorted(symbols[number] for number in range(1000))
+
+
+def test_a_missing_demangler_does_not_end_the_early_work_with_an_error(
+    zero_thresholds, monkeypatch
+):
+    def refuse(symbol):
+        raise error("missing-extra", "demangling needs a package")
+
+    monkeypatch.setattr(names, "demangled_text", refuse)
+    symbols = Names()
+    symbols.add(b"_unusual")
+    mapped = MappedNames(symbols)
+    mapped.preparation(lambda: True)()
+    with pytest.raises(ProfileError, match="needs a package"):
+        mapped.readable.encoded([0])

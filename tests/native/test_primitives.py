@@ -90,3 +90,10 @@ def test_a_sort_by_name_on_two_cores_is_bytewise(prefixes):
     numbers = Column(map(names.add, texts))
     order = sorted_by_name(counting(len(texts)), names, numbers)
     assert [texts[item] for item in order] == sorted(texts)
+
+
+def test_the_last_name_of_a_text_is_hashed_at_every_padding_length():
+    for length in range(1, 200):
+        texts, names = [b"first", b"n" * length], Names()
+        NameResolver(names).add_joined(JoinedNames([b"\x01".join(texts)], 1))
+        assert names.hash(1) == int.from_bytes(hashlib.md5(texts[1]).digest()[:8], "little")

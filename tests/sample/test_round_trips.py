@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from profdata._native.md5 import name_hash
 from profdata._sample.model.trees import Location, SampleLine, SampleTree, model_from_trees
-from support.sample import random_functions, read, source, text, trees, write
+from support.sample import random_functions, read, source, text, trees, uleb, write
 
 KINDS = [(probes, contexts) for probes in (False, True) for contexts in (False, True)]
 
@@ -83,3 +83,11 @@ def test_selection():
 def test_values_that_no_profile_holds(tree):
     with pytest.raises(ValueError):
         model_from_trees([tree])
+
+
+def test_numbers_of_every_length_are_written_as_leb128():
+    counts = [2**bits + step for bits in range(7, 64, 7) for step in (-1, 0)] + [0, 2**64 - 1]
+    lines = "".join(f" {line}.{count % 2**32}: {count}\n" for line, count in enumerate(counts))
+    rows = (uleb(line, count % 2**32, count, 0) for line, count in enumerate(counts))
+    written = write(read(f"f:1:1\n{lines}".encode()), "binary")
+    assert bytes(written).endswith(uleb(1, len(counts)) + b"".join(rows) + uleb(0))
