@@ -32,14 +32,16 @@ cdef extern from *:
         struct sigaction action = {.sa_sigaction = profdata_on_bus_error, .sa_flags = SA_SIGINFO};
         void *start;
         if (sigaction(SIGBUS, &action, NULL)) return;
-        Py_BEGIN_ALLOW_THREADS
-        start = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
-        Py_END_ALLOW_THREADS
+        start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
         if (start == MAP_FAILED) return;
         mapping->start = (char *)start;
         mapping->size = size;
         mapping->next = profdata_mappings;
         profdata_mappings = mapping;
+        /* A fault maps the 64 kB around it. MAP_POPULATE would then look at each page again. */
+        Py_BEGIN_ALLOW_THREADS
+        for (size_t at = 0; at < size; at += 64 << 10) (void)((volatile char *)start)[at];
+        Py_END_ALLOW_THREADS
     }
 
     static void profdata_unmap(profdata_mapping *mapping) {

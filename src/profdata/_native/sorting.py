@@ -2,8 +2,8 @@
 
 import cython
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.profdata._native.checks import Bytes, resized, u64
+from cython.cimports.libc.string import memcmp, memcpy, memset
+from cython.cimports.profdata._native.checks import MAX, Bytes, resized, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import load_u64
 from cython.cimports.profdata._native.names import Names
@@ -16,6 +16,7 @@ from profdata._base.workers import ONE_THREAD, Workers
 AHEAD = cython.declare(u64, 24)
 FEW_ITEMS = cython.declare(u64, 40)
 KEY_BYTES = cython.declare(u64, 7)
+GROUPS_FETCHED_TOGETHER = cython.declare(u64, 16)
 
 
 @cython.cfunc
@@ -143,10 +144,17 @@ class NameSort:
         """Groups of at most `left_alone` items come back unsorted, as those of each half."""
         front: Column = Column()
         back: Column = Column()
+        # The names of the groups from here on have been asked for.
+        fetched: u64 = groups.size
         with cython.nogil:
             while groups.size:
                 group: Words = groups.span(groups.size - 3, 3)
                 if group[1] > left_alone:
+                    if group[1] > FEW_ITEMS:
+                        fetched = MAX
+                    elif groups.size <= fetched:
+                        fetched = groups.size - min(groups.size, 3 * GROUPS_FETCHED_TOGETHER)
+                        self.fetch(groups, fetched)
                     groups.size -= 3
                     self.split(group[0], group[1], group[2], groups)
                     continue
@@ -156,6 +164,49 @@ class NameSort:
                     back.push_range(groups, groups.size - 3, 3)
                 groups.size -= 3
         return front, back
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def fetch(self, groups: Column, first: u64) -> cython.int:
+        """Ask for the names of several small groups. One alone would wait for each step in turn."""
+        step: u64
+        at: u64
+        index: u64
+        for step in range(3):
+            for at in range(first // 3, groups.size // 3):
+                group: Words = groups.span(3 * at, 3)
+                for index in range(group[0], group[0] + min(group[1], FEW_ITEMS)):
+                    item: u64 = self.order.at(index)
+                    if step == 0:
+                        prefetch(self.name_of.items + item)
+                    elif step == 1:
+                        prefetch(self.names.starts.items + self.name_of.at(item))
+                    else:
+                        text: Bytes = self.names.bytes_of(self.name_of.at(item)) + group[2]
+                        prefetch(text)
+                        prefetch(text + 64)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def end_of_agreement(self, items: Words, count: u64, depth: u64) -> u64:
+        """How far the items' names are the same, to within a word. Up to `depth` they are."""
+        first: Bytes = self.names.bytes_of(self.name_of.at(items[0]))
+        end: u64 = self.names.length_of(self.name_of.at(items[0]))
+        index: u64
+        for index in range(1, count):
+            name: u64 = self.name_of.at(items[index])
+            other: Bytes = self.names.bytes_of(name)
+            end = min(end, self.names.length_of(name))
+            same: u64 = depth
+            while same + 8 <= end and not memcmp(first + same, other + same, 8):
+                same += 8
+            end = same
+            if end == depth:
+                break
+        return end
 
     @cython.cfunc
     @cython.nogil
@@ -173,7 +224,10 @@ class NameSort:
                 if index - tie > 1 and keys[tie] & 0xFF > KEY_BYTES:
                     groups.push(start + tie)
                     groups.push(index - tie)
-                    groups.push(depth + KEY_BYTES)
+                    agreed: u64 = depth + KEY_BYTES
+                    # C++ names that agree in seven more bytes often do so for a long way.
+                    is_whole: cython.bint = index - tie == count
+                    groups.push(self.end_of_agreement(items, count, agreed) if is_whole else agreed)
                 tie = index
         return 0
 

@@ -10,7 +10,7 @@ from profdata._core.origin import Origin
 from profdata._core.releases import WRITABLE_RELEASES, Release, Releases
 from profdata._instr.formats import errors
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.text import TextReader, TextWriter, first_ambiguous_row
+from profdata._instr.kernels.text import TextReader, TextWriter
 from profdata._instr.model.bitmaps import KNOWN_LAYOUTS, MARK_START, UNMARKED, BitmapLayout
 from profdata._instr.model.functions import build_records, functions_of
 from profdata._instr.model.kinds import (
@@ -185,11 +185,10 @@ def encode_text(model: InstrModel, release: Release | None, workers: Workers) ->
     empty_bitmaps = release >= BITMAPS_SINCE if release else not model.made_before(BITMAPS_SINCE)
 
     def encode_piece(rows: range) -> memoryview:
-        row = first_ambiguous_row(records, rows.start, rows.stop, empty_bitmaps=empty_bitmaps)
-        if row is not None:
-            raise _unwritable(records.names[records.name[row]])
         out = Buffer()
-        _writer(records, symbols, out, empty_bitmaps=empty_bitmaps).write(rows.start, rows.stop)
+        writer = _writer(records, symbols, out, empty_bitmaps=empty_bitmaps)
+        if (row := writer.write_until_ambiguous(rows.start, rows.stop)) is not None:
+            raise _unwritable(records.names[records.name[row]])
         return out.view()
 
     pieces = [*workers.map(encode_piece, ranges_of(len(records), thresholds.RECORDS_IN_A_PIECE))]

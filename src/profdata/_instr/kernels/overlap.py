@@ -11,11 +11,8 @@ from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._instr.kernels.records import Records, extent
 from cython.cimports.profdata._native.checks import ABSENT, MAX, u64
 from cython.cimports.profdata._native.column import Column, Words
-from cython.cimports.profdata._native.pairs import PairIndex, mix
-from cython.cimports.profdata._native.prefetch import prefetch
+from cython.cimports.profdata._native.pairs import PairIndex
 from cython.cimports.profdata._native.sorting import sort_pairs
-
-AHEAD = cython.declare(u64, 16)
 
 # What became of a test row. An idle one never ran, and has a name that the base knows.
 MATCHED = cython.declare(u64, 0)
@@ -103,18 +100,20 @@ class Side:
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
     def sum_range(self, row: u64, channel: u64, counts: Column, start: u64, end: u64) -> cython.int:
         low: u64 = 0
         carries: u64 = 0
         index: u64
-        for index in range(start, end):
-            low += counts.at(index)
-            carries += low < counts.at(index)
+        own: Words = counts.span(start, end - start)
+        for index in range(end - start):
+            low += own[index]
+            carries += low < own[index]
         self.carried |= carries != 0
         total: cython.double = low
-        if not self.wrap:
+        if carries and not self.wrap:
             total += cython.cast(cython.double, MAX) * carries
         self.sums.add(row, channel, total)
         return 0
@@ -186,18 +185,44 @@ def invert(words: Words, count: u64) -> cython.int:
     return 0
 
 
-def index_functions(records: Records) -> PairIndex:
-    """By name and hash. It is shorter than the table if records repeat."""
-    functions: PairIndex = PairIndex()
-    row: u64
-    with cython.nogil:
-        functions.make_room(records.hash.size)
-        for row in range(records.hash.size):
-            ahead: u64 = min(row + AHEAD, records.hash.size - 1)
-            mixed: u64 = mix(records.name.at(ahead), records.hash.at(ahead))
-            prefetch(functions.slots.items + (mixed & functions.mask))
-            functions.intern(records.name.at(row), records.hash.at(row))
-    return functions
+@cython.final
+@cython.cclass
+class FunctionIndex:
+    """Finds a row by name and hash. Few names have two hashes, so the first needs no table."""
+
+    records: Records
+    first_of_name: Column
+    further: PairIndex
+    further_rows: Column
+    has_repeats = cython.declare(cython.bint, visibility="readonly")
+
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        self.first_of_name, self.further, self.further_rows = Column(), PairIndex(), Column()
+        row: u64
+        with cython.nogil:
+            self.first_of_name.grow_to(records.names.index.size, ABSENT)
+            for row in range(records.hash.size):
+                name: u64 = records.name.at(row)
+                if self.first_of_name.at(name) == ABSENT:
+                    self.first_of_name.put(name, row)
+                elif self.find(name, records.hash.at(row)) == ABSENT:
+                    self.further.intern(name, records.hash.at(row))
+                    self.further_rows.push(row)
+                else:
+                    self.has_repeats = True
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=True)
+    def find(self, name: u64, hashed: u64) -> u64:
+        """For a name that some row has. ABSENT if none has it with this hash."""
+        row: u64 = self.first_of_name.at(name)
+        if self.records.hash.at(row) == hashed:
+            return row
+        entry: u64 = self.further.find(name, hashed)
+        return ABSENT if entry == ABSENT else self.further_rows.at(entry)
 
 
 @cython.final
@@ -220,16 +245,20 @@ class Comparison:
     test = cython.declare(Side, visibility="readonly")
     base_totals = cython.declare(Reals, visibility="readonly")
     test_totals = cython.declare(Reals, visibility="readonly")
-    functions: PairIndex
+    functions: FunctionIndex
     # For each of the base's `names`: 0 if no row has it, 1 if only the base has it, else 2.
     name_uses: Column
     last_name: u64
-    last_row: u64
     base_site: SortedSite
     test_site: SortedSite
 
     def __init__(
-        self, base: Side, test: Side, functions: PairIndex, base_totals: Reals, test_totals: Reals
+        self,
+        base: Side,
+        test: Side,
+        functions: FunctionIndex,
+        base_totals: Reals,
+        test_totals: Reals,
     ) -> None:
         self.base = base
         self.test = test
@@ -247,6 +276,8 @@ class Comparison:
         self.name_uses.grow_to(len(base.records.names), 0)
         self.base_site = SortedSite()
         self.test_site = SortedSite()
+        self.outcomes.reserve(test.records.hash.size)
+        self.base_rows.reserve(test.records.hash.size)
         row: u64
         with cython.nogil:
             for row in range(base.records.hash.size):
@@ -271,7 +302,9 @@ class Comparison:
     @cython.exceptval(-1)
     def compare_row(self, row: u64) -> cython.int:
         name: u64 = self.base_name(row)
-        base_row: u64 = ABSENT if name == ABSENT else self.base_row(name, row)
+        base_row: u64 = (
+            ABSENT if name == ABSENT else self.functions.find(name, self.test.records.hash.at(row))
+        )
         outcome: u64 = MATCHED
         if name == ABSENT:
             outcome = UNIQUE
@@ -305,15 +338,6 @@ class Comparison:
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1, check=True)
-    def base_row(self, name: u64, row: u64) -> u64:
-        self.last_row += 1
-        if not self.functions.holds(self.last_row, name, self.test.records.hash.at(row)):
-            self.last_row = self.functions.find(name, self.test.records.hash.at(row))
-        return self.last_row
-
-    @cython.cfunc
-    @cython.nogil
     @cython.exceptval(-1)
     def have_same_sizes(self, base_row: u64, row: u64) -> cython.bint:
         sites: u64 = extent(self.test.records.site_starts, row)
@@ -321,12 +345,15 @@ class Comparison:
         return (
             counters == extent(self.base.records.counter_starts, base_row)
             and sites == extent(self.base.records.site_starts, base_row)
-            and not memcmp(
-                self.base.records.site_kinds.span(
-                    self.base.records.site_starts.at(base_row), sites
-                ),
-                self.test.records.site_kinds.span(self.test.records.site_starts.at(row), sites),
-                8 * sites,
+            and not (
+                sites
+                and memcmp(
+                    self.base.records.site_kinds.span(
+                        self.base.records.site_starts.at(base_row), sites
+                    ),
+                    self.test.records.site_kinds.span(self.test.records.site_starts.at(row), sites),
+                    8 * sites,
+                )
             )
         )
 
@@ -393,6 +420,8 @@ class Comparison:
         in_function: cython.double = 0
         index: u64
         for index in range(length):
+            if not (base[index] and test[index]):
+                continue
             in_profile += score(base[index], test[index], base_total, test_total)
             in_function += score(base[index], test[index], base_sum, test_sum)
         self.shares.add(MATCHED, channel, in_profile)

@@ -243,11 +243,13 @@ def pick_parts(
     total: u64 = 0
     index: u64
     for index in range(owners.size):
+        prefetch(starts.items + owners.at(min(index + AHEAD, owners.size - 1)))
         total += extent(starts, owners.at(index))
         ends[index] = total
     picked.reserve(total)
     for index in range(owners.size):
-        if index + AHEAD < owners.size:
+        if index + 2 * AHEAD < owners.size:
+            prefetch(starts.items + owners.at(index + 2 * AHEAD))
             prefetch(items.items + starts.at(owners.at(index + AHEAD)))
         push_part(picked, items, starts, owners.at(index))
     return 0
@@ -360,6 +362,7 @@ def order_hashes(records: Records, rows: Column) -> None:
     index: u64
     with cython.nogil:
         for stop in range(1, rows.size + 1):
+            prefetch(records.name.items + rows.at(min(stop + AHEAD, rows.size - 1)))
             name: u64 = records.name.at(rows.at(start))
             if stop < rows.size and records.name.at(rows.at(stop)) == name:
                 continue

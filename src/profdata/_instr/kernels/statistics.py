@@ -20,14 +20,18 @@ def summed_counts(
     context_sensitive: cython.bint,
     skip_pseudo_records: cython.bint,
     skip_saturated: cython.bint,
-    counts: Column | None,
-) -> tuple[int, int, int, int, int]:
+    keeps: cython.bint,
+) -> tuple[int, int, int, int, int, Column]:
     """Of the counts in a summary: their functions, number, wrapped sum, largest first and other.
 
-    They are also appended to `counts`, if that is given.
+    With `keeps`, the last result has the counts themselves, and must not be changed.
     """
-    kept: Column = Column() if counts is None else counts
-    keeps: cython.bint = counts is not None
+    takes_all: cython.bint = plain and (
+        context_sensitive or not all_bits(records.hash) >> CONTEXT_SENSITIVE_BIT & 1
+    )
+    if takes_all and all_bits(records.counters) <= COUNT_LIMIT:
+        return (*summed_whole(records), records.counters)
+    kept: Column = Column()
     functions: u64 = 0
     counters: u64 = 0
     total: u64 = 0
@@ -56,7 +60,32 @@ def summed_counts(
                 total += count
                 largest_first = max(largest_first, 0 if index else count)
                 largest_other = max(largest_other, count if index else 0)
-    return functions, counters, total, largest_first, largest_other
+    return functions, counters, total, largest_first, largest_other, kept
+
+
+@cython.cfunc
+def summed_whole(records: Records) -> tuple:  # type: ignore[type-arg]
+    """As `summed_counts` where none is left out. Rows' lengths are unpredictable, so it ignores
+    them, and asks whether a count is a row's first only if it would be the largest other."""
+    rows: u64 = records.hash.size
+    starts: Words = records.counter_starts.span(0, rows + 1)
+    counts: Words = records.counters.span(0, starts[rows])
+    total: u64 = 0
+    largest_first: u64 = 0
+    largest_other: u64 = 0
+    row: u64
+    index: u64
+    with cython.nogil:
+        for row in range(rows):
+            largest_first = max(largest_first, records.first_counter(row))
+        row = 0
+        for index in range(starts[rows]):
+            total += counts[index]
+            if counts[index] > largest_other:
+                while starts[row] < index:
+                    row += 1
+                largest_other = largest_other if starts[row] == index else counts[index]
+    return rows, starts[rows], total, largest_first, largest_other
 
 
 def count_bound(records: Records) -> int:

@@ -205,23 +205,6 @@ def is_ambiguous(records: Records, row: u64, empty_bitmaps: cython.bint) -> cyth
     )
 
 
-def first_ambiguous_row(
-    records: Records, start: u64, stop: u64, *, empty_bitmaps: cython.bint
-) -> int | None:
-    """A row whose name would be read back as something else. See `TextWriter` for the option."""
-    row: u64 = start
-    line: u64
-    with cython.nogil:
-        while row < stop and not is_ambiguous(records, row, empty_bitmaps):
-            # The names of sorted rows lie all over the memory.
-            if row + 2 * AHEAD < stop:
-                prefetch(records.names.starts.items + records.name.at(row + 2 * AHEAD))
-                for line in range(3):
-                    prefetch(records.names.bytes_of(records.name.at(row + AHEAD)) + 64 * line)
-            row += 1
-    return int(row) if row < stop else None
-
-
 @cython.final
 @cython.cclass
 class TextWriter:
@@ -261,6 +244,22 @@ class TextWriter:
         with cython.nogil:
             for row in range(start, stop):
                 self.write_record(row)
+
+    def write_until_ambiguous(self, start: u64, stop: u64) -> int | None:
+        """As `write`, but give the first row whose name would read back as something else."""
+        records: Records = self.records
+        row: u64 = start
+        line: u64
+        with cython.nogil:
+            while row < stop and not is_ambiguous(records, row, self.empty_bitmaps):
+                # The names of sorted rows lie all over the memory.
+                if row + 2 * AHEAD < stop:
+                    prefetch(records.names.starts.items + records.name.at(row + 2 * AHEAD))
+                    for line in range(3):
+                        prefetch(records.names.bytes_of(records.name.at(row + AHEAD)) + 64 * line)
+                self.write_record(row)
+                row += 1
+        return int(row) if row < stop else None
 
     @cython.cfunc
     @cython.inline

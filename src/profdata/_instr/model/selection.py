@@ -2,7 +2,7 @@
 
 from profdata._instr.kernels.listing import rows_starting_from
 from profdata._instr.kernels.records import Records
-from profdata._instr.kernels.statistics import rows_by_context_mark
+from profdata._instr.kernels.statistics import count_bound, rows_by_context_mark
 from profdata._instr.model.kinds import COUNT_LIMIT, IR
 from profdata._native.column import Column, counting
 
@@ -24,5 +24,7 @@ def rows_of_stage(records: Records, flags: int, *, context_sensitive: bool) -> C
 
 def pseudo_rows(records: Records, rows: Column) -> Column:
     """Those of `rows` whose first counter is a hot or warm mark."""
+    if count_bound(records) <= COUNT_LIMIT:
+        return Column()
     pseudo: Column = rows_starting_from(records, rows, min(PSEUDO_COUNTS))
     return pseudo

@@ -4,7 +4,6 @@ from profdata._base.hints import Sequence
 from profdata._core.summary import DEFAULT_CUTOFFS, Summary, percentiles
 from profdata._instr.kernels.records import Records
 from profdata._instr.kernels.statistics import summed_counts
-from profdata._native.column import Column
 from profdata._native.histogram import histogram
 
 
@@ -21,14 +20,13 @@ def summarise(
 
     `plain` and `context_sensitive` choose records by bit 60 of their hash.
     """
-    counts = Column()
-    functions, counters, total, largest_first, largest_other = summed_counts(
+    functions, counters, total, largest_first, largest_other, counts = summed_counts(
         records,
         plain=plain,
         context_sensitive=context_sensitive,
         skip_pseudo_records=skip_pseudo_records,
         skip_saturated=skip_saturated,
-        counts=counts if cutoffs else None,
+        keeps=bool(cutoffs),
     )
     return Summary(
         functions=functions,

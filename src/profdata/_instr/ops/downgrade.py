@@ -9,6 +9,7 @@ from profdata._base.hints import TYPE_CHECKING, Callable, Iterator, NamedTuple
 from profdata._core.releases import Release, Target
 from profdata._instr.kernels.records import has_repeated_name
 from profdata._instr.kernels.statistics import (
+    count_bound,
     kinds_in_use,
     largest_first_counter,
     rows_by_context_mark,
@@ -58,7 +59,8 @@ def features_of(model: InstrModel, *, text: bool = False) -> Iterator[Feature]:
         yield Feature("several hashes of one name", versions.SEVERAL_HASHES_SINCE, None)
     # In a profile from before the marks, such a counter is a count that saturated.
     marks = versions.PSEUDO_COUNTS_SINCE
-    if largest_first_counter(records) > COUNT_LIMIT and not model.made_before(marks):
+    has_marks = count_bound(records) > COUNT_LIMIT and largest_first_counter(records) > COUNT_LIMIT
+    if has_marks and not model.made_before(marks):
         yield Feature("functions that are only marked hot or warm", marks, _without_pseudo_records)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from profdata._base.diagnostics import Warn
 from profdata._instr.kernels.listing import rows_without
 from profdata._instr.kernels.matching import hashes_as_in
-from profdata._instr.kernels.overlap import Comparison, Side, index_functions
+from profdata._instr.kernels.overlap import Comparison, FunctionIndex, Side
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import IR
 from profdata._instr.model.overlap import CHANNELS, InstrOverlap
@@ -54,7 +54,7 @@ def overlap_of_alike(
         for model in (base, test)
     )
     totals = (side.totals(counting(len(side.records))) for side in (base_side, test_side))
-    functions = index_functions(base_side.records)
+    functions = FunctionIndex(base_side.records)
     return InstrOverlap(Comparison(base_side, test_side, functions, *totals))
 
 
@@ -100,12 +100,12 @@ def overlap_as_llvm(
         sides.append(side)
         totals.append(side.totals(rows))
     base_side, test_side = sides
-    if len(index_functions(test_side.records)) < len(test_side.records):
+    if FunctionIndex(test_side.records).has_repeats:
         faults["does not add up the test's repeated records"] = True
-    functions = index_functions(base_side.records)
-    if len(functions) < len(base_side.records):
+    functions = FunctionIndex(base_side.records)
+    if functions.has_repeats:
         base_side = Side(added_up(base_side.records, warn), channels, wrap=True)
-        functions = index_functions(base_side.records)
+        functions = FunctionIndex(base_side.records)
     comparison = Comparison(base_side, test_side, functions, *totals)
     if comparison.met_repeated_values():
         faults["does not add up a site's repeated values"] = True
