@@ -43,7 +43,7 @@ _WINDOWS_ESCAPES = 4
 # About what another core can fault in during the imports.
 _MOST_FAULTED_AHEAD = 24 << 20
 _MOST_WITHOUT_NAMES = 10 << 20
-_HEAP_PER_INPUT_BYTE = 20
+_HEAP_PER_INPUT_BYTE = 10
 
 _prepared: list[bool] = []
 _received: list[int] = []

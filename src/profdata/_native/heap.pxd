@@ -7,6 +7,7 @@ cdef extern from *:
     #include <unistd.h>
 
     static const size_t HUGE_PAGE = (size_t)2 << 20;
+    static const size_t SMALL_PAGES_AHEAD = (size_t)12 << 20;
     static char *own_heap;
 
     /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
@@ -33,6 +34,11 @@ cdef extern from *:
     /* An atomic addition of zero changes no byte, so other threads may use the heap meanwhile.
        MADV_POPULATE_WRITE would hold them up whenever they load a library. */
     static void profdata_fault_in(size_t size) {
+        /* A virtual machine's host may take 10 ms to back a huge page, which a short job would wait
+           for. Small pages are mostly at hand, and this thread has the time for their faults. */
+        if (own_heap)
+            madvise(own_heap - (size_t)own_heap % HUGE_PAGE + HUGE_PAGE, SMALL_PAGES_AHEAD,
+                    MADV_NOHUGEPAGE);
         for (size_t at = 0; own_heap && at < size; at += 4096)
             __atomic_fetch_add((volatile char *)own_heap + at, 0, __ATOMIC_RELAXED);
     }
