@@ -37,6 +37,8 @@ _HEADER_SIZE = 16
 
 _usual_import = builtins.__import__
 _whole_modules: dict[str, ModuleType] = {}
+# What `from NAME import ...` gives at once: the modules, other than packages, that were asked for.
+_answers: dict[str, ModuleType] = {"__future__": sys.modules["__future__"]}
 # One lock serves all our modules, since no two of them import each other in a circle.
 _loading = RLock()
 
@@ -54,6 +56,8 @@ def _import(
     level: int = 0,
 ) -> ModuleType:
     """The arguments and the result are those of `__import__`."""
+    if name in _answers and fromlist and not level:
+        return _answers[name]
     if level or not name.startswith("profdata._"):
         return _usual_import(name, globals, locals, fromlist, level)
     module = _whole_modules.get(name) or _module(name)
@@ -63,6 +67,8 @@ def _import(
         for member in fromlist:
             if member not in module.__dict__:
                 _module(f"{name}.{member}")
+    else:
+        _answers[name] = module
     return module
 
 

@@ -47,6 +47,9 @@ HEAP_FAULTED_AHEAD_BYTES = 4 << 20
 HEAP_TRIMMED_INPUT_BYTES = 8 << 20
 """Reading inputs of this size leaves holes in the heap that are worth giving back."""
 
+HEAP_TRIMMED_OUTPUT_BYTES = 2 << 20
+"""Before it writes more than this, `merge` gives its free memory back for the file's cache."""
+
 NAME_BATCH_BYTES = 200_000
 """A raw file's names are inflated and hashed in batches of this size, which stay in the cache."""
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from profdata._base import optional
 from profdata._base.diagnostics import Warn, error
-from profdata._base.hints import Iterator
-from profdata._base.ratio import parse_weight
+from profdata._base.hints import TYPE_CHECKING, Iterator
 from profdata._base.text import to_bytes, to_text
 from profdata._cli.links import spelled
 from profdata._cli.options.common import ListArguments
@@ -14,6 +14,11 @@ from profdata._io.choice import NameChoice
 from profdata._io.contents import read_text
 from profdata._io.inputs import Input, PackedInputs, expand
 from profdata._io.names import STANDARD_STREAM, is_url
+
+if TYPE_CHECKING:
+    from profdata._base import ratio
+else:
+    ratio = optional.later("profdata._base.ratio")
 
 
 def find_inputs(
@@ -39,12 +44,12 @@ def find_inputs(
 
 def _weighted(text: str, *, file: str | None = None, line: int | None = None) -> Input:
     weight, comma, name = text.partition(",")
-    ratio = parse_weight(weight.strip()) if comma else None
-    if ratio is None:
+    parsed = ratio.parse_weight(weight.strip()) if comma else None
+    if parsed is None:
         place = f" ({file}, line {line})" if file else ""
         message = f"input weight must be a positive integer or fraction: '{text}'{place}"
         raise error("bad-weight", message)
-    return Input(name if os.path.exists(name) else name.strip()).with_weight(ratio)
+    return Input(name if os.path.exists(name) else name.strip()).with_weight(parsed)
 
 
 def _listed(path: str) -> Iterator[Input]:

@@ -62,7 +62,8 @@ def run(arguments: MergeArguments, console: Console) -> None:
         if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
             process.give_back_holes()
     content = encode(models, _write_request(arguments, options.workers, console.warn))
-    process.give_back_memory()
+    if sum(map(len, content)) > thresholds.HEAP_TRIMMED_OUTPUT_BYTES:
+        process.give_back_memory()
     (write_report if is_text else write_file)(arguments.output, *content)
 
 

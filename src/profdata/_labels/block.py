@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import Callable
+from profdata._base.hints import TYPE_CHECKING, Callable
 from profdata._core.family import LabelPlace, Parts
 from profdata._core.releases import Target
-from profdata._labels.document import VERSION, decode_document, encode_document
 from profdata._labels.model import DAMAGED, NEWER, Labels, normalised
+
+if TYPE_CHECKING:
+    from profdata._labels import document
+else:
+    document = optional.later("profdata._labels.document")
 
 
 def read_labels(place: LabelPlace | None, warn: Warn) -> Labels:
@@ -22,7 +27,7 @@ def read_labels(place: LabelPlace | None, warn: Warn) -> Labels:
 
 def with_labels(place: LabelPlace, labels: Labels) -> Parts:
     """The parts of the file with just these labels."""
-    return place.rewritten(encode_document(labels) if labels else None)
+    return place.rewritten(document.encode_document(labels) if labels else None)
 
 
 def labelled(
@@ -42,11 +47,11 @@ def labelled(
 
 
 def _united(documents: list[bytes], warn: Warn) -> Labels:
-    decoded = [decode_document(document) for document in documents]
+    decoded = [document.decode_document(each) for each in documents]
     labels = normalised(pair for _, some in decoded for pair in some.items())
     newest = max(version for version, _ in decoded)
-    if newest > VERSION:
+    if newest > (known := document.VERSION):
         taken = "only its keys and values are read" if labels else "it is ignored"
-        message = f"the label block has version {newest}, which is newer than {VERSION}; {taken}"
+        message = f"the label block has version {newest}, which is newer than {known}; {taken}"
         warn(Diagnostic(NEWER, message, hint="a later release of profdata reads all of it"))
     return labels

@@ -6,8 +6,7 @@ with the damage; `rewritten` gives the parts of the file with that replaced, or 
 
 from __future__ import annotations
 
-from zlib import crc32
-
+from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING, Iterator
 from profdata._core.family import Parts
 from profdata._core.uleb import encode_numbers
@@ -26,7 +25,8 @@ _WINDOW = 1 << 18
 
 
 def _framed(document: bytes) -> bytes:
-    return b"%b%b%08x%08x%b" % (_OPENING, document, crc32(document), len(document), _CLOSING)
+    checksum = optional.zlib.crc32(document)
+    return b"%b%b%08x%08x%b" % (_OPENING, document, checksum, len(document), _CLOSING)
 
 
 def _unframed(block: bytes) -> list[bytes]:
