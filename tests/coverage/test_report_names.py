@@ -2,6 +2,7 @@
 
 import pytest
 
+from profdata._base import thresholds
 from profdata._base.diagnostics import ProfileError, error
 from profdata._coverage.project import names
 from profdata._coverage.project.names import MappedNames, readable
@@ -32,35 +33,49 @@ def test_a_name_is_demangled_and_loses_its_file(symbol, name):
     assert readable(symbol) == name
 
 
-def test_names_that_a_free_thread_makes_early_are_the_same(parcels, request):
+def test_names_that_a_free_thread_makes_early_are_the_same(parcels, monkeypatch):
     usual = parcels.json("-j", "1")
-    request.getfixturevalue("zero_thresholds")
+    monkeypatch.setattr(thresholds, "NAMES_DEMANGLED_EARLY", 0)
+    assert parcels.json("-j", "2") == usual
+    monkeypatch.setattr(thresholds, "CACHED_READABLE_NAME_BYTES", 0)
     assert parcels.json("-j", "2") == usual
 
 
-def test_names_are_made_early_only_while_the_decoding_goes_on(zero_thresholds, monkeypatch):
+def unusual_names(count):
+    symbols = Names()
+    for number in range(count):
+        symbols.add(b"_unusual%d" % number)
+    return MappedNames(symbols)
+
+
+def test_names_are_made_early_only_while_the_decoding_goes_on(monkeypatch):
     made = []
     monkeypatch.setattr(names, "demangled_text", lambda symbol: made.append(symbol) or "name")
-    symbols = Names()
-    for number in range(1000):
-        symbols.add(b"_unusual%d" % number)
-    mapped = MappedNames(symbols)
-    mapped.preparation(lambda: len(made) < 250)()
+    mapped = unusual_names(3000)
+    assert mapped.preparation(100, lambda: True) is None
+    mapped.preparation(1 << 20, lambda: len(made) < 250)()
     assert 250 <= len(made) < 500
-    assert mapped.readable.encoded(range(1000)) == [b"name"] * 1000
-    assert sorted(made) == sorted(symbols[number] for number in range(1000))
+    assert mapped.readable.encoded(range(3000)) == [b"name"] * 3000
+    assert len(made) == len(set(made)) == 3000
 
 
-def test_a_missing_demangler_does_not_end_the_early_work_with_an_error(
-    zero_thresholds, monkeypatch
-):
+def test_no_more_names_are_made_early_than_can_be_kept(monkeypatch):
+    made = []
+    monkeypatch.setattr(names, "demangled_text", lambda symbol: made.append(symbol) or "name")
+    monkeypatch.setattr(thresholds, "CACHED_READABLE_NAME_BYTES", 4 * 250)
+    mapped = unusual_names(3000)
+    mapped.preparation(1 << 20, lambda: True)()
+    assert 250 <= len(made) < 500
+    assert mapped.preparation(1 << 20, lambda: True) is None
+    assert mapped.readable.encoded([2999, 0]) == [b"name"] * 2
+
+
+def test_a_missing_demangler_does_not_end_the_early_work_with_an_error(monkeypatch):
     def refuse(symbol):
         raise error("missing-extra", "demangling needs a package")
 
     monkeypatch.setattr(names, "demangled_text", refuse)
-    symbols = Names()
-    symbols.add(b"_unusual")
-    mapped = MappedNames(symbols)
-    mapped.preparation(lambda: True)()
+    mapped = unusual_names(3000)
+    mapped.preparation(1 << 20, lambda: True)()
     with pytest.raises(ProfileError, match="needs a package"):
         mapped.readable.encoded([0])

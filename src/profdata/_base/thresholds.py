@@ -59,6 +59,9 @@ NAME_BYTES_SPLIT_ON_THREADS = 8 << 20
 CACHED_NAME_BYTES = 64 << 20
 """Past this size, a thread forgets which chunks of names it has already read."""
 
+CACHED_READABLE_NAME_BYTES = 16 << 20
+"""How much `coverage` keeps of demangled names, which are often many times as long as symbols."""
+
 CACHED_MODULE_BYTES = 32 << 20
 """How much a thread keeps of the modules in raw files, to recognise their further runs."""
 

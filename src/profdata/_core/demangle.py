@@ -25,14 +25,15 @@ def _library() -> Any:
     return optional.import_extra("pycxxfilt", extra="demangle", purpose="demangling")
 
 
-USUAL_NAMES = UsualNames(_SHORT, lambda: _library().itanium_demangle)
-"""A quicker way to `demangled_text` for most names."""
+def usual_names() -> UsualNames:
+    """A quicker way to `demangled_text` for most names."""
+    return UsualNames(_SHORT, lambda: _library().itanium_demangle)
 
 
 @cache
 def demangle(name: bytes) -> bytes:
     """A name that is not mangled, or not validly, comes back as it is."""
-    return (USUAL_NAMES.text_of(name) or demangled_text(name)).encode("utf-8", "surrogateescape")
+    return (usual_names().text_of(name) or demangled_text(name)).encode("utf-8", "surrogateescape")
 
 
 def demangled_text(name: bytes) -> str:

@@ -18,8 +18,8 @@ from profdata._native.cursor import Cursor
 from profdata._native.md5 import name_hash
 from profdata._native.names import Names
 
-SideJob = Callable[[Callable[[], bool]], Callable[[], None] | None]
-"""Gives a job for a free thread, if it has one. The job is to end once the test becomes false."""
+SideJob = Callable[[int, Callable[[], bool]], Callable[[], None] | None]
+"""Takes the size of a section, and a test that holds while that is decoded. May give a job."""
 
 
 class Binary(NamedTuple):
@@ -45,8 +45,8 @@ class Binaries:
         self.each: list[Binary] = []
         self.nameless: list[str] = []
         """The objects that were passed over because they lack the section of names."""
-        self.side_job: SideJob = lambda goes_on: None
-        """Runs beside the decoding of records, which needs neither the GIL nor a second core."""
+        self.side_job: SideJob = lambda size, goes_on: None
+        """Work for a free thread while records are decoded, which takes one core and no GIL."""
         self._workers = workers
         self._rules = rules or PathRules()
         self._reader = RecordReader(self.mappings)
@@ -91,7 +91,7 @@ class Binaries:
 
     def _read_section(self, section: Cursor, found: Column) -> None:
         end = section.end
-        job = self._workers.has_free_thread and self.side_job(lambda: section.offset < end)
+        job = self._workers.has_free_thread and self.side_job(end, lambda: section.offset < end)
         wait = self._workers.start(job) if job else lambda: None
         try:
             self._reader.read_section(section, found)

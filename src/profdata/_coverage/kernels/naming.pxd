@@ -19,5 +19,8 @@ cdef class ReadableNames:
     cdef Namer namer
     # By the number of a symbol, its name or None.
     cdef list known
+    # How many more characters may be kept.
+    cdef readonly Py_ssize_t room
 
     cdef str name_of(self, u64 number)
+    cdef str made(self, Names symbols, u64 number)

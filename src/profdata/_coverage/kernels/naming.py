@@ -34,10 +34,10 @@ class Namer:
 @cython.final
 @cython.cclass
 class ReadableNames:
-    """The names of the symbols in one table, each made only once."""
+    """The names of the symbols in one table, each made once while there is room to keep it."""
 
-    def __init__(self, symbols: Names, namer: Namer) -> None:
-        self.symbols, self.namer, self.known = symbols, namer, []
+    def __init__(self, symbols: Names, namer: Namer, room: int) -> None:
+        self.symbols, self.namer, self.known, self.room = symbols, namer, [], room
 
     def __getitem__(self, number: u64) -> bytes:
         """The symbol itself."""
@@ -48,26 +48,23 @@ class ReadableNames:
         return [self.name_of(number).encode("utf-8", "surrogateescape") for number in numbers]
 
     def name_of(self, number: u64) -> str:
-        make_room(self.known, number + 1)
-        name: str = self.known[number]
-        if name is None:
-            name = self.namer.name_at(self.symbols.bytes_of(number), self.symbols.length_of(number))
-            self.known[number] = name
-        return name
+        name: str = self.known[number] if number < cython.cast(u64, len(self.known)) else None
+        return self.made(self.symbols, number) if name is None else name
 
     def prepare(self, copy: Names, first: u64, stop: u64) -> None:
         """Make some names early, from a copy of the symbols, so that those may grow meanwhile."""
-        make_room(self.known, stop)
         number: u64
         for number in range(first, stop):
-            self.known[number] = self.namer.name_at(copy.bytes_of(number), copy.length_of(number))
+            self.made(copy, number)
 
-
-@cython.cfunc
-def make_room(known: list, size: cython.Py_ssize_t) -> cython.int:
-    if len(known) < size:
-        known += [None] * size
-    return 0
+    def made(self, symbols: Names, number: u64) -> str:
+        name: str = self.namer.name_at(symbols.bytes_of(number), symbols.length_of(number))
+        if self.room > 0:
+            if number >= cython.cast(u64, len(self.known)):
+                self.known += [None] * (number + 1)
+            self.known[number] = name
+            self.room -= len(name)
+        return name
 
 
 @cython.cfunc
