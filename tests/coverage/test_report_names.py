@@ -79,3 +79,22 @@ def test_a_missing_demangler_does_not_end_the_early_work_with_an_error(monkeypat
     mapped.preparation(1 << 20, lambda: True)()
     with pytest.raises(ProfileError, match="needs a package"):
         mapped.readable.encoded([0])
+
+
+@pytest.mark.parametrize(
+    "symbol",
+    [
+        b"_Z5visitI" + b"4Pair" * 3 + b"".join(b"IS%X_S%X_E" % (n, n) for n in range(13)) + b"Evv",
+        b"_RINvC1a1f" + b"TBa_Ba_E" * 7 + b"E",
+        b"?visit@@YAXU?$Pair@U1@U1@@@@Z",
+        b"_Z401" + b"n" * 401,
+    ],
+)
+def test_a_name_that_could_be_huge_is_not_made_before_a_report_needs_it(monkeypatch, symbol):
+    monkeypatch.setattr(thresholds, "NAMES_DEMANGLED_EARLY", 0)
+    symbols = Names()
+    symbols.add(symbol)
+    symbols.add(b"_Z3addii")
+    mapped = MappedNames(symbols)
+    mapped.preparation(1 << 20, lambda: True)()
+    assert thresholds.CACHED_READABLE_NAME_BYTES - mapped.readable.room == len("add(int, int)")

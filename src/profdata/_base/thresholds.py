@@ -29,6 +29,9 @@ RECORDS_IN_A_PIECE = 4_000
 RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many functions on, a second thread computes the summary and writes some records."""
 
+SAMPLE_NAMES_WRITTEN_ON_TWO_THREADS = 5_000
+"""From this many names on, a second thread computes the summary of a sample profile."""
+
 HELD_SAMPLE_BYTES = 256 << 20
 """All threads together may hold this much of their sample inputs, to add many in one pass."""
 

@@ -19,7 +19,7 @@ from profdata._native.md5 import name_hash
 from profdata._native.names import Names
 
 SideJob = Callable[[int, Callable[[], bool]], Callable[[], None] | None]
-"""Takes the size of a section, and a test that holds while that is decoded. May give a job."""
+"""Takes the size of a section, and a function that is true while that is decoded."""
 
 
 class Binary(NamedTuple):
@@ -90,13 +90,18 @@ class Binaries:
         return Binary(file.name, records, versions, *facts)
 
     def _read_section(self, section: Cursor, found: Column) -> None:
-        end = section.end
-        job = self._workers.has_free_thread and self.side_job(end, lambda: section.offset < end)
+        size, is_over = section.end, False
+
+        def goes_on() -> bool:
+            # The offset tells first, since this thread needs the GIL back to set `is_over`.
+            return section.offset < size and not is_over
+
+        job = self._workers.has_free_thread and self.side_job(size, goes_on)
         wait = self._workers.start(job) if job else lambda: None
         try:
             self._reader.read_section(section, found)
         finally:
-            end = 0
+            is_over = True
             wait()
 
     def _read_names(self, loaded: LoadedObject) -> None:

@@ -50,11 +50,11 @@ def write_project_pages(
 def _section(
     report: Report, file: ProjectFile, titles: list[str], tallies: list[Tally], style: Style
 ) -> Section:
+    mappings, names = report.mappings, report.names
+    assert mappings is not None and names is not None
     [(content, problem)] = read_sources(report.root, [file.path])
-    lister = Lister(file.path, content, style, report.names.encoded if report.names else _no_names)
-    mapped = (
-        report.mappings.file(to_bytes(file.path)) if report.mappings and file.is_mapped else None
-    )
+    lister = Lister(file.path, content, style, names.encoded)
+    mapped = mappings.file(to_bytes(file.path)) if file.is_mapped else None
     changed = (report.changed or {}).get(file.path, NO_LINES).numbers
     view = View(file.lines, file.segments, "L")
     view.branches, view.changed = file.branches, changed
@@ -70,10 +70,6 @@ def _section(
         has_changes=bool(changed),
         tests=tests,
     )
-
-
-def _no_names(numbers: list[int]) -> list[bytes]:
-    return []
 
 
 def _encoded(names: list[str]) -> list[bytes]:

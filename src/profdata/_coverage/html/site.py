@@ -72,7 +72,7 @@ def _folders_above(page: str) -> list[str]:
 def _manifest(pages: list[str]) -> bytes:
     """A JSON list. Most names need no escapes, and so no import of `json`."""
     quoted = (json_string(page, lambda name: optional.json.dumps(name)) for page in pages)
-    return b"[\n%b\n]" % b",\n".join(quoted)
+    return b"[\n%b\n]" % b",\n".join(quoted) if pages else b"[]"
 
 
 class Site:

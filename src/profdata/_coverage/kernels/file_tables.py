@@ -46,6 +46,7 @@ class FileTables:
     def take_lines(self, layers: Layers, builds: Handles, with_segments: cython.bint) -> cython.int:
         index: u64
         layers.added = 0
+        layers.total.clear()
         for index in range(builds.size()):
             layers.add_build(cython.cast(Functions, builds.at(index)), self.file)
         if with_segments or layers.total.is_sum:
@@ -82,7 +83,7 @@ def tables_of(
     with_regions: cython.bint,
     with_segments: cython.bint,
 ) -> list[FileTables]:
-    """The tables of each file, which at least one of the builds must have."""
+    """The tables of each file, by its number."""
     tables = [FileTables(functions, number) for number in files]
     each_file: Handles = Handles(tables, FileTables)
     each_build: Handles = Handles(builds, Functions)

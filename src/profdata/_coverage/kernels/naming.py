@@ -10,6 +10,9 @@ from cython.cimports.profdata._native.names import Names
 
 from profdata._base.hints import Callable, Iterable
 
+LONGEST_EARLY_SYMBOL = cython.declare(u64, 400)
+MOST_EARLY_REFERENCES = cython.declare(u64, 12)
+
 
 @cython.final
 @cython.cclass
@@ -39,10 +42,6 @@ class ReadableNames:
     def __init__(self, symbols: Names, namer: Namer, room: int) -> None:
         self.symbols, self.namer, self.known, self.room = symbols, namer, [], room
 
-    def __getitem__(self, number: u64) -> bytes:
-        """The symbol itself."""
-        return self.symbols[number]
-
     def encoded(self, numbers: Iterable[int]) -> list[bytes]:
         """The names of the symbols with these numbers."""
         return [self.name_of(number).encode("utf-8", "surrogateescape") for number in numbers]
@@ -52,10 +51,14 @@ class ReadableNames:
         return self.made(self.symbols, number) if name is None else name
 
     def prepare(self, copy: Names, first: u64, stop: u64) -> None:
-        """Make some names early, from a copy of the symbols, so that those may grow meanwhile."""
+        """Make some names early, from a copy of the symbols, so that those may grow meanwhile.
+
+        The report may need none of them, so this leaves out any that could take long.
+        """
         number: u64
         for number in range(first, stop):
-            self.made(copy, number)
+            if stays_short(copy.bytes_of(number), copy.length_of(number)):
+                self.made(copy, number)
 
     def made(self, symbols: Names, number: u64) -> str:
         name: str = self.namer.name_at(symbols.bytes_of(number), symbols.length_of(number))
@@ -65,6 +68,25 @@ class ReadableNames:
             self.known[number] = name
             self.room -= len(name)
         return name
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def stays_short(symbol: Bytes, size: u64) -> cython.bint:
+    """Each reference to an earlier part of a symbol can double the length of its name.
+
+    In C++ and Rust, one ends with `_` after a capital or a number. Microsoft's have no such sign.
+    """
+    if size > LONGEST_EARLY_SYMBOL or memchr(symbol, ord("?"), size):
+        return False
+    is_rust: cython.bint = False
+    references: u64 = 0
+    index: u64
+    for index in range(1, size):
+        is_rust |= symbol[index - 1] == ord("_") and symbol[index] == ord("R")
+        # Rust's numbers have small letters among their digits.
+        references += symbol[index] == ord("_") and (is_rust or symbol[index - 1] <= ord("Z"))
+    return references <= MOST_EARLY_REFERENCES
 
 
 @cython.cfunc

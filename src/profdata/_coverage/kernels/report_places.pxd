@@ -18,8 +18,8 @@ cdef class Places:
     cdef Column keys
     cdef bint wants_regions
     # Where the rows begin that the next ones are likely to repeat, or ABSENT.
-    cdef u64 region_twin
-    cdef u64 side_twin
+    cdef u64 region_guess
+    cdef u64 side_guess
 
     cdef int find(self, Functions functions, Column members, u64 file, u64 only) except -1 nogil
     cdef int add_tree(self, Function* function, u64 top) except -1 nogil

@@ -40,7 +40,7 @@ class Places:
         self.region_rows, self.side_rows, self.frames = Column(), Column(), Column()
         self.order, self.keys = Column(), Column()
         self.wants_regions = wants_regions
-        self.region_twin = self.side_twin = ABSENT
+        self.region_guess = self.side_guess = ABSENT
 
     def find(self, functions: Functions, members: Column, file: u64, only: u64) -> cython.int:
         """Those in a file, or in its file id `only`. It is quickest if the members are by start."""
@@ -57,7 +57,7 @@ class Places:
                 start = function.record.start
                 first_region, first_side = self.region_rows.size, self.side_rows.size
             # Most instantiations of a template have the rows of its first.
-            self.region_twin, self.side_twin = first_region, first_side
+            self.region_guess, self.side_guess = first_region, first_side
             for top in range(function.record.file_id_count):
                 is_root: cython.bint = function.file_ids[top].root == top
                 is_wanted: cython.bint = is_root if only == ABSENT else top == only
@@ -66,7 +66,7 @@ class Places:
         return self.finish()
 
     def finish(self) -> cython.int:
-        self.region_twin = self.side_twin = ABSENT
+        self.region_guess = self.side_guess = ABSENT
         unite(self.region_rows, self.order, self.keys)
         return unite(self.side_rows, self.order, self.keys)
 
@@ -104,19 +104,19 @@ class Places:
                     and previous.end == region.end
                 )
                 previous, repeats = region, repeats + 1 if is_repeat else 0
-                self.region_twin = add_row(
-                    self.region_rows, self.region_twin, shown, way + 2 * repeats, 0, counts[0]
+                self.region_guess = add_row(
+                    self.region_rows, self.region_guess, shown, way + 2 * repeats, 0, counts[0]
                 )
             elif is_branch(region):
                 conditions += way != 0
                 within: u64 = conditions << 32 | way & U32_MAX
-                twin: u64 = self.side_twin
+                guess: u64 = self.side_guess
                 # A side whose counter is the constant 0 is one that the compiler ruled out.
                 if region.counter:
-                    twin = add_row(self.side_rows, twin, shown, within, 0, counts[0])
+                    guess = add_row(self.side_rows, guess, shown, within, 0, counts[0])
                 if region.other:
-                    twin = add_row(self.side_rows, twin, shown, within, 1, counts[1])
-                self.side_twin = twin
+                    guess = add_row(self.side_rows, guess, shown, within, 1, counts[1])
+                self.side_guess = guess
             elif region.kind == EXPANSION:
                 frame = self.frames.append_span(FRAME_WORDS)
                 frame[0], frame[1], frame[2] = index, stop, way_here
@@ -140,14 +140,14 @@ def sides_of(functions: Functions, members: Column, file: u64, file_id: int | No
 @cython.inline
 @cython.nogil
 @cython.exceptval(0xBADBADBADBADBAD, check=False)
-def add_row(rows: Column, twin: u64, shown: Regions, within: u64, side: u64, count: u64) -> u64:
-    """The count goes to the row at `twin` if that has this place. Return the next likely twin."""
+def add_row(rows: Column, guess: u64, shown: Regions, within: u64, side: u64, count: u64) -> u64:
+    """The count goes to the row at `guess` if that has this place. Return the next guess."""
     row: Words
-    if twin < rows.size:
-        row = rows.span(twin, ROW_WORDS)
+    if guess < rows.size:
+        row = rows.span(guess, ROW_WORDS)
         if row[0] == shown.start and row[1] == shown.end and row[2] == within and row[3] == side:
             row[4] = saturating_add(row[4], count)
-            return twin + ROW_WORDS
+            return guess + ROW_WORDS
     row = rows.append_span(ROW_WORDS)
     row[0], row[1], row[2], row[3], row[4] = shown.start, shown.end, within, side, count
     return ABSENT

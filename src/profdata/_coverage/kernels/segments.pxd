@@ -11,7 +11,7 @@ cdef enum:
     IS_GAP = 4
 
 cdef enum:
-    TWIN_SLOTS = 512
+    GUESS_SLOTS = 512
 
 
 @cython.final
@@ -35,7 +35,7 @@ cdef class Sweep:
     cdef Column keys
     cdef Column closed
     # By a hash of its first region, where a file id may have been gathered before.
-    cdef u64 twins[TWIN_SLOTS]
+    cdef u64 guesses[GUESS_SLOTS]
 
     cdef int clear(self) except -1 nogil
     cdef int gather(self, Function* function, u64 file_id, bint is_counted) except -1 nogil

@@ -15,10 +15,10 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
     line_of,
 )
 from cython.cimports.profdata._coverage.kernels.segments import (
+    GUESS_SLOTS,
     HAS_COUNT,
     IS_ENTRY,
     IS_GAP,
-    TWIN_SLOTS,
 )
 from cython.cimports.profdata._native.checks import ABSENT, MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
@@ -82,8 +82,8 @@ class Sweep:
         stop: u64 = function.file_ids[file_id].end_region
         if first == stop:
             return 0
-        slot: u64 = mix(function.regions[first].start, function.regions[first].end) % TWIN_SLOTS
-        twin: u64 = self.twins[slot]
+        slot: u64 = mix(function.regions[first].start, function.regions[first].end) % GUESS_SLOTS
+        guess: u64 = self.guesses[slot]
         size: u64 = self.starts.size
         index: u64
         for index in range(first, stop):
@@ -92,22 +92,22 @@ class Sweep:
                 continue
             count: u64 = function.counts[2 * index] if is_counted else 0
             if (
-                twin < size
-                and self.starts.items[twin] == region.start
-                and self.ends.items[twin] == region.end
-                and self.kinds.items[twin] == region.kind
+                guess < size
+                and self.starts.items[guess] == region.start
+                and self.ends.items[guess] == region.end
+                and self.kinds.items[guess] == region.kind
             ):
-                self.region_counts.put(twin, saturating_add(self.region_counts.at(twin), count))
-                twin += 1
+                self.region_counts.put(guess, saturating_add(self.region_counts.at(guess), count))
+                guess += 1
                 continue
-            twin = ABSENT
+            guess = ABSENT
             self.order.push(self.starts.size)
             self.starts.push(region.start)
             self.ends.push(region.end)
             self.kinds.push(region.kind)
             self.region_counts.push(count)
-        if twin == ABSENT:
-            self.twins[slot] = size
+        if guess == ABSENT:
+            self.guesses[slot] = size
         return 0
 
     def run(self) -> cython.int:

@@ -38,7 +38,10 @@ class SourceFunction:
             self.stop += 1
 
     def symbol(self, row: u64) -> bytes:
-        return self.names[self.rows.at(2 * row)]
+        symbols = self.names
+        if isinstance(symbols, ReadableNames):
+            symbols = cython.cast(ReadableNames, symbols).symbols
+        return symbols[self.rows.at(2 * row)]
 
     def instantiations(self) -> list[tuple[bytes, int]]:
         """The name, usually mangled, and the count of each. Several builds may give one name."""

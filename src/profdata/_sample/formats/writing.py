@@ -38,7 +38,7 @@ def start_features_and_summary(
     def both() -> tuple[Features, Summary]:
         return Features(model.table), summarise(model, style.release)
 
-    is_large = len(model.table.names) >= thresholds.RECORDS_WRITTEN_ON_TWO_THREADS
+    is_large = len(model.table.names) >= thresholds.SAMPLE_NAMES_WRITTEN_ON_TWO_THREADS
     return style.workers.start(both) if is_large else both
 
 
