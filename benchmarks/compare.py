@@ -193,7 +193,7 @@ def beside_cov_row(case: Case, scratch: Path, runs: int) -> list[str]:
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         command = reports.by_coverage(case.workload, view, Path(folder, "coverage"))
         baseline = reports.ours(case.workload, view, Path(folder, "cov"))
-        figures, baseline_figures = measure([command, baseline], runs, LEAST_SECONDS)
+        figures, baseline_figures = measure([command, baseline], runs, 3 * LEAST_SECONDS)
         reports.check_same_lines(case.workload, Path(folder))
     return _comparison(figures, baseline_figures, case.goal)
 
