@@ -1,6 +1,7 @@
 """The loops behind `profdata coverage`, beside plain Python that does the same."""
 
 import json
+import os
 from collections import Counter
 from itertools import groupby
 from random import Random
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from profdata._coverage.kernels.report_tables import has_marker, missing_ranges
 from profdata._coverage.kernels.report_text import JsonRows, json_string, text_of
+from profdata._io.read_ahead import read_regular_files
 from profdata._native.column import Column
 from support.cov import binary_with, counter, mapping, sections_for
 from support.reports import tally
@@ -44,6 +46,14 @@ def test_numbers_of_every_length_are_written_in_their_places():
     rows = JsonRows([Column(values), Column(reversed(values))])
     text = text_of([b"[", rows, JsonRows([Column()]), memoryview(b"]")])
     assert json.loads(bytes(text)) == list(map(list, zip(values, reversed(values), strict=True)))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reads every source in the usual way")
+def test_only_regular_files_are_read_together(tmp_path):
+    (tmp_path / "a.c").write_bytes(b"int a;")
+    os.mkfifo(tmp_path / "pipe")
+    paths = [str(tmp_path / name) for name in ("pipe", "a.c", "missing", ".", "a\0c", "a.c")]
+    assert read_regular_files(paths) == [None, b"int a;", None, None, None, b"int a;"]
 
 
 def report_on(project, functions, counts):

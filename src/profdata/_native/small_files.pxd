@@ -11,6 +11,14 @@ cdef extern from *:
     #include <sys/stat.h>
     #include <unistd.h>
 
+    /* The wheel for x86-64 is built with the system's compiler, where `stat` needs glibc 2.33. */
+    #if defined(__GLIBC__) && defined(__linux__) && defined(__x86_64__)
+    #include <sys/syscall.h>
+    #define profdata_stat(path, status) syscall(SYS_newfstatat, AT_FDCWD, path, status, 0)
+    #else
+    #define profdata_stat stat
+    #endif
+
     /* How many bytes one read gives, or 0 after any failure. */
     static size_t profdata_read_file(const char *path, unsigned char *room, size_t size) {
         int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -22,7 +30,8 @@ cdef extern from *:
 
     static size_t profdata_regular_size(const char *path) {
         struct stat status;
-        return stat(path, &status) || !S_ISREG(status.st_mode) ? 0 : (size_t)status.st_size;
+        if (profdata_stat(path, &status) || !S_ISREG(status.st_mode)) return 0;
+        return (size_t)status.st_size;
     }
     #endif
     """
