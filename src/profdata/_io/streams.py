@@ -109,15 +109,6 @@ def first_bytes(name: str, count: int) -> bytes:
         raise file_error(cause, name) from None
 
 
-def start_of_file(path: str, count: int) -> bytes:
-    """As `first_bytes`, but quicker, for a regular local file."""
-    try:
-        with io.FileIO(path) as file:
-            return file.read(count) or b""
-    except OSError as cause:
-        raise file_error(cause, path) from None
-
-
 def regular_status(path: str) -> os.stat_result | None:
     """Of a local file. None if it is missing, or is a folder, a pipe or a device."""
     try:

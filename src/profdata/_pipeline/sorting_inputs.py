@@ -11,7 +11,7 @@ from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, identity
 from profdata._io.packing import COMPRESSED_SUFFIX, packing_of
 from profdata._io.spool import Spool
-from profdata._io.streams import regular_status, start_of_file
+from profdata._io.streams import first_bytes, regular_status
 from profdata._objects.opening import is_object
 from profdata._pipeline.fold import Advance
 
@@ -56,7 +56,7 @@ class SortedInputs:
     def _add(self, given: Input, *, is_regular: bool) -> None:
         if given.loaded is None and is_regular and given.name != STANDARD_STREAM:
             try:
-                head = start_of_file(given.location, _HEAD_SIZE)
+                head = first_bytes(given.location, _HEAD_SIZE)
             except ProfileError as problem:
                 self.profiles.append(given._replace(loaded=problem.diagnostic))
                 return

@@ -50,6 +50,7 @@ cdef class Sweep:
     cdef int push_span(self, u64 first, u64 stop, u64 count) except -1 nogil
     cdef int put_lines(self, Column numbers, Column counts, bint only_run) except -1 nogil
     cdef int add(self, Sweep other, Sweep scratch) except -1 nogil
+    cdef int become_sum(self, Sweep one, Sweep other) except -1 nogil
     cdef int take(self, Sweep other) except -1 nogil
     cdef int sum_segments(self, Sweep one, Sweep other) except -1 nogil
     cdef int sum_spans(self, Column one, Column other) except -1 nogil

@@ -284,19 +284,21 @@ class Sweep:
     def plus(self, other: Sweep) -> Sweep:
         """The segments and lines of two builds together. The sum has no regions."""
         total: Sweep = Sweep()
-        total.is_sum = True
         with cython.nogil:
-            total.sum_segments(self, other)
-            total.sum_spans(self.spans, other.spans)
+            total.become_sum(self, other)
         return total
 
     def add(self, other: Sweep, scratch: Sweep) -> cython.int:
         """As `plus`, but this sweep becomes the sum."""
-        scratch.clear()
-        scratch.sum_segments(self, other)
-        scratch.sum_spans(self.spans, other.spans)
-        scratch.is_sum = True
+        scratch.become_sum(self, other)
         return self.take(scratch)
+
+    def become_sum(self, one: Sweep, other: Sweep) -> cython.int:
+        """Hold the sum of two other sweeps in place of its own segments and lines."""
+        self.clear()
+        self.is_sum = True
+        self.sum_segments(one, other)
+        return self.sum_spans(one.spans, other.spans)
 
     def take(self, other: Sweep) -> cython.int:
         """Copy the segments and lines of another sweep in place of its own."""

@@ -66,16 +66,19 @@ def _rows(key: bytes, *columns: Column) -> tuple[Piece, ...]:
     return b',"%b":[' % key, JsonRows(columns), b"]"
 
 
+def _percent(tally: Tally) -> float | None:
+    return 100 * tally.covered / tally.total if tally.total else None
+
+
 def _tally(tally: Tally) -> dict[str, object]:
-    percent = 100 * tally.covered / tally.total if tally.total else None
-    return {"covered": tally.covered, "total": tally.total, "percent": percent}
+    return {"covered": tally.covered, "total": tally.total, "percent": _percent(tally)}
 
 
 def _totals(totals: Totals) -> bytes:
     members = []
     for name in TITLES:
-        covered, total = getattr(totals, name)
-        percent = 100 * covered / total if total else "null"
+        covered, total = tally = getattr(totals, name)
+        percent = _percent(tally) if total else "null"
         members.append(f'"{name}":{{"covered":{covered},"total":{total},"percent":{percent}}}')
     return f"{{{','.join(members)}}}".encode()
 

@@ -178,13 +178,11 @@ class Report(NamedTuple):
 
 def percent_text(tally: Tally) -> str:
     """To one decimal, but 100% only if nothing is missing, and 0% only if nothing is covered."""
-    covered, total = tally
-    if not total:
+    if not tally.total:
         return "-"
-    if covered in (0, total):
-        return "100%" if covered else "0%"
-    percent = covered / total * 100
-    return f"{0.1 if percent < 0.1 else 99.9 if percent > 99.9 else percent:.1f}%"
+    if tally.covered in (0, tally.total):
+        return f"{tally.percent:.0f}%"
+    return f"{min(max(tally.percent, 0.1), 99.9):.1f}%"
 
 
 def missing_text(lines: Lines) -> str:
