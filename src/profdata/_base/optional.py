@@ -14,6 +14,7 @@ __all__ = [
     "array",
     "bz2",
     "ctypes",
+    "deflate",
     "difflib",
     "fnmatch",
     "glob",
@@ -80,6 +81,7 @@ if TYPE_CHECKING:
     import zlib
     from types import ModuleType
 
+    import deflate
     import tqdm
     import unidiff
     import yaml

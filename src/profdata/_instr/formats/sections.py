@@ -28,7 +28,7 @@ def enter_chunks(section: Cursor, index: ChunkIndex) -> tuple[Column, list[NameC
         raise
 
 
-def unpack(chunk: NameChunk) -> bytes:
+def unpack(chunk: NameChunk) -> bytes | bytearray:
     """The chunk's names, joined by `NAME_SEPARATOR`."""
     return (
         inflate(chunk.stored, chunk.plain_size, chunk.offset) if chunk.compressed else chunk.stored
@@ -41,7 +41,7 @@ def read_names(section: Cursor) -> frozenset[bytes]:
         return frozenset()
     _, chunks = enter_chunks(section, ChunkIndex())
     return frozenset(
-        name for chunk in chunks for name in unpack(chunk).split(NAME_SEPARATOR) if name
+        name for chunk in chunks for name in bytes(unpack(chunk)).split(NAME_SEPARATOR) if name
     )
 
 

@@ -66,7 +66,7 @@ class JoinedNames:
     # For each text, how many names there are up to its end.
     ends: Column
 
-    def __init__(self, texts: list[bytes], separator: cython.uchar) -> None:
+    def __init__(self, texts: list[bytes | bytearray], separator: cython.uchar) -> None:
         self.text = Cursor(b"".join(texts))
         self.starts = Column()
         self.lengths = Column()

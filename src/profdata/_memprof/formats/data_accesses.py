@@ -49,7 +49,8 @@ def _read_strings(cursor: Cursor) -> list[bytes]:
         plain_size, packed_size = cursor.uleb(), cursor.uleb()
         start = cursor.offset
         stored = cursor.take(packed_size or plain_size)
-        strings = (inflate(stored, plain_size, start) if packed_size else stored).split(_SEPARATOR)
+        plain = bytes(inflate(stored, plain_size, start)) if packed_size else stored
+        strings = plain.split(_SEPARATOR)
     if cursor.offset != end:
         raise malformed(f"the names of the data accesses do not take {size:,} bytes", offset=end)
     cursor.skip(-size % 8)

@@ -8,7 +8,7 @@ import struct
 from profdata._base import optional
 from profdata._base.diagnostics import KernelFault
 from profdata._base.hints import Iterator
-from profdata._core.inflate import inflate
+from profdata._core.inflate import HIGHEST_RATIO, inflate
 from profdata._objects.object_file import ObjectFile, Section, Segment, name_at
 
 MAGIC = b"\x7fELF"
@@ -35,8 +35,6 @@ _ARCHITECTURES = {
 }
 # Linkers put the build ID first or on its own. Other notes, such as SystemTap's, can be large.
 _NOTES_SEARCHED = 4096
-# zlib cannot exceed this ratio. zstd can, but not on a section that a compiler wrote.
-_HIGHEST_RATIO = 1032
 
 
 class Elf(ObjectFile):
@@ -96,11 +94,12 @@ class Elf(ObjectFile):
             header_size = 3 * self.pointer_size
         if method not in (_ZLIB, _ZSTD):
             raise self._damaged_at(f"{what} has the unknown compression {method}", section.offset)
-        if size > _HIGHEST_RATIO * len(stored):
+        # zstd can exceed this ratio, but not on a section that a compiler wrote.
+        if size > HIGHEST_RATIO * len(stored):
             raise self._damaged_at(f"{what} cannot hold {size:,} bytes", section.offset)
         try:
             uncompress = inflate if method == _ZLIB else _unzstd
-            return uncompress(stored[header_size:], size, section.offset)
+            return bytes(uncompress(stored[header_size:], size, section.offset))
         except KernelFault:
             raise self._damaged_at(f"{what} cannot be uncompressed", section.offset) from None
 
