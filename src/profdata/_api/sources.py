@@ -13,10 +13,10 @@ from profdata._api.instr_profile import InstrProfile
 from profdata._api.memory_profile import MemoryProfile
 from profdata._api.sample_profile import SampleProfile
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._core.family import Model, Parts
+from profdata._core.family import Model, Pieces
 from profdata._instr.model.profile import InstrModel
 from profdata._io.inputs import Input
-from profdata._io.output import write_file
+from profdata._io.output import write_pieces
 from profdata._memprof.model.profile import MemoryModel
 from profdata._pipeline.families import noun_of, share_a_file
 from profdata._sample.model.profile import SampleModel
@@ -78,10 +78,10 @@ def check_destination(destination: object) -> str | None:
     return None
 
 
-def write_to(destination: Path | Writable, parts: Parts) -> None:
+def write_to(destination: Path | Writable, parts: Pieces) -> None:
     """Write the whole output to a destination that `check_destination` has accepted."""
     if isinstance(destination, str | os.PathLike):
-        write_file(path_of(destination), *parts)
+        write_pieces(path_of(destination), parts)
     else:
         _write_whole(destination, b"".join(parts))
 

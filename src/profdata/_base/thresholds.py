@@ -29,6 +29,9 @@ RECORDS_IN_A_PIECE = 4_000
 RECORDS_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many functions on, a second thread computes the summary and writes some records."""
 
+INDEXED_PIECE_BYTES = 512 << 10
+"""The records of an indexed file are encoded and written in pieces of this size."""
+
 SAMPLE_NAMES_WRITTEN_ON_TWO_THREADS = 5_000
 """From this many names on, a second thread computes the summary of a sample profile."""
 
@@ -50,8 +53,8 @@ HEAP_FAULTED_AHEAD_BYTES = 4 << 20
 HEAP_TRIMMED_INPUT_BYTES = 8 << 20
 """Reading inputs of this size leaves holes in the heap that are worth giving back."""
 
-HEAP_TRIMMED_OUTPUT_BYTES = 2 << 20
-"""Before it writes more than this, `merge` gives its free memory back for the file's cache."""
+HEAP_TRIMMED_TOTAL_BYTES = 2 << 20
+"""Before it writes the sum of more than this, `merge` frees memory for the file's cache."""
 
 NAME_BATCH_BYTES = 200_000
 """A raw file's names are inflated and hashed in batches of this size, which stay in the cache."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from profdata._base.diagnostics import Diagnostic
-from profdata._base.hints import Callable
+from profdata._base.hints import Callable, Iterable
 from profdata._base.text import counted, printable, to_bytes, to_text
 from profdata._cli.options.records import Arguments
 from profdata._io import names
@@ -87,6 +87,11 @@ class Console:
 
 def write_report(output: str, *parts: ReportPart) -> None:
     """Write a report. Control characters are escaped for a terminal, and otherwise kept."""
+    write_report_pieces(output, parts)
+
+
+def write_report_pieces(output: str, parts: Iterable[ReportPart]) -> None:
+    """As `write_report`, for a report that is made while it is written."""
     to_terminal = is_terminal(output)
     with Output(output) as file:
 

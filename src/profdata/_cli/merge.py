@@ -10,7 +10,7 @@ from profdata._base.hints import Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
 from profdata._cli import parts, process
-from profdata._cli.console import Console, write_report
+from profdata._cli.console import Console, write_report, write_report_pieces
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
 from profdata._cli.options.merge import CorrelationArguments, MergeArguments, TransformArguments
@@ -20,9 +20,9 @@ from profdata._core.settings import Settings
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.contents import read_text
-from profdata._io.inputs import Input
+from profdata._io.inputs import Input, total_size
 from profdata._io.names import STANDARD_STREAM
-from profdata._io.output import is_console, is_terminal, write_file
+from profdata._io.output import is_console, is_terminal, write_pieces
 from profdata._io.streams import unbuffered
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules
@@ -62,9 +62,9 @@ def run(arguments: MergeArguments, console: Console) -> None:
         if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
             process.give_back_holes()
     content = encode(models, _write_request(arguments, options.workers, console.warn))
-    if sum(map(len, content)) > thresholds.HEAP_TRIMMED_OUTPUT_BYTES:
+    if total_size(inputs) > thresholds.HEAP_TRIMMED_TOTAL_BYTES:
         process.give_back_memory()
-    (write_report if is_text else write_file)(arguments.output, *content)
+    (write_report_pieces if is_text else write_pieces)(arguments.output, content)
 
 
 def _ask_compiler(arguments: MergeArguments) -> None:

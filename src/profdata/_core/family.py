@@ -11,6 +11,7 @@ from profdata._base.diagnostics import Warn
 from profdata._base.hints import (
     TYPE_CHECKING,
     Callable,
+    Iterable,
     Mapping,
     NamedTuple,
     Protocol,
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
 
 Parts = list[bytes | memoryview]
 """The bytes of a file, in pieces that need not be joined."""
+
+Pieces = Iterable[bytes | memoryview]
+"""The same for a caller that goes through them once. They may be made as it does."""
 
 NameOf = Callable[[int], str]
 """Gives the name of the input at a position."""
@@ -154,7 +158,7 @@ class Format(Protocol):
     def label_place(self, content: memoryview, encoding: str) -> LabelPlace | None:
         """Where this file keeps its labels; None if its encoding has no safe place for them."""
 
-    def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
+    def encode(self, models: Sequence[Model], request: WriteRequest) -> Pieces:
         """The file, with the models' labels. A family gets one model, and a container several."""
 
 

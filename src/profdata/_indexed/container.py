@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from profdata._base.diagnostics import KernelFault, Warn
 from profdata._base.hints import Sequence
-from profdata._core.family import LabelPlace, Model, Parts, ThreadContext, WriteRequest
+from profdata._core.family import LabelPlace, Model, Pieces, ThreadContext, WriteRequest
 from profdata._instr.formats import errors
 from profdata._instr.formats.layouts import INDEXED_MAGIC
 
@@ -37,14 +37,14 @@ class IndexedContainer:
 
         return label_place(content, encoding)
 
-    def encode(self, models: Sequence[Model], request: WriteRequest) -> Parts:
+    def encode(self, models: Sequence[Model], request: WriteRequest) -> Pieces:
         if any(model.family == "memory" for model in models):
             from profdata._indexed.memory import file_with_memory
 
             return file_with_memory(models, request)
         from profdata._indexed.writing import indexed_file
 
-        return indexed_file(models, request, self.label_place)
+        return indexed_file(models, request)
 
 
 class _Decoder:

@@ -1,9 +1,10 @@
 """Writes an indexed profile, byte for byte as the given release would."""
 
 import struct
+from itertools import chain
 
 from profdata._base import thresholds
-from profdata._base.hints import Callable, NamedTuple
+from profdata._base.hints import Callable, Iterator, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import cutoffs_for
@@ -23,7 +24,6 @@ from profdata._instr.kernels.statistics import largest_first_counter
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, TEMPORAL
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.summary import summarise
-from profdata._native.buffer import Buffer
 
 
 class MemorySection(NamedTuple):
@@ -31,8 +31,8 @@ class MemorySection(NamedTuple):
 
     oldest_release: Release
     """The file must be for this release or a later one."""
-    write: Callable[[Buffer, Release], None]
-    """Appends the section, for the release that was chosen, to the file so far."""
+    encode: Callable[[int, Release], memoryview]
+    """Gives the section, for its offset in the file and the release that was chosen."""
 
 
 def _words(*values: int) -> bytes:
@@ -45,12 +45,14 @@ def encode_indexed(
     release: Release,
     workers: Workers = ONE_THREAD,
     memory: MemorySection | None = None,
-) -> Buffer:
-    """The bytes of the file. The model must be merged, and hold only what the version can."""
+) -> Iterator[bytes | memoryview]:
+    """The bytes of the file. The model must be merged, and hold only what the version can.
+
+    What can fail is done at once. The records are encoded as the pieces are asked for.
+    """
     records = model.records
     header = dict.fromkeys((field.name for field in present(INDEXED_HEADER, version)), 0)
     flags = model.flags | (MEMPROF_FLAG if memory else 0)
-    out = Buffer(_words(INDEXED_MAGIC, version | flags, *header.values()))
     stages = [False, True] if model.has(CONTEXT_SENSITIVE) else [False]
     if "summary" not in content_widths(version):
         stages = []
@@ -62,28 +64,31 @@ def encode_indexed(
     if len(records) < thresholds.RECORDS_WRITTEN_ON_TWO_THREADS:
         workers = ONE_THREAD
     summarised = workers.start(summaries)
-    summary_offset = len(out)
     # A summary's size does not depend on the records.
-    out.write(_summary(Records(records.names), release, context_sensitive=False) * len(stages))
-    header["table_offset"] = TableWriter(records, item_format(version), out).write(workers)
-    out.patch(summary_offset, summarised())
-    if memory:
-        header["memprof_offset"] = len(out)
-        memory.write(out, release)
+    summary_size = len(_summary(Records(records.names), release, context_sensitive=False))
+    start = 8 * (2 + len(header)) + summary_size * len(stages)
+    table = TableWriter(records, item_format(version), start, thresholds.INDEXED_PIECE_BYTES)
+    sections: list[bytes | memoryview] = [bytes(-table.end_of_buckets() % 8)]
 
-    def add_section(field: str, content: bytes) -> None:
+    def end() -> int:
+        return table.end_of_buckets() + sum(map(len, sections))
+
+    def add_section(field: str, content: bytes | memoryview) -> None:
         if field in header:
-            header[field] = len(out)
-            out.write(content)
+            header[field] = end()
+            sections.append(content)
 
+    add_section("table_offset", table.bucket_offsets.view())
+    if memory:
+        add_section("memprof_offset", memory.encode(end(), release))
     add_section("binary_ids_offset", with_length(b"".join(map(with_length, model.binary_ids))))
     add_section("vtable_names_offset", with_length(encode_names(model.vtable_names)))
     if model.has(TEMPORAL):
         traces = (_words(weight, len(hashes), *hashes) for weight, hashes in model.traces)
         counts = _words(len(model.traces), model.trace_stream_size)
         add_section("traces_offset", counts + b"".join(traces))
-    out.patch(16, _words(*header.values()))
-    return out
+    front = _words(INDEXED_MAGIC, version | flags, *header.values()) + summarised()
+    return chain([front], workers.map(table.piece, range(table.piece_count())), sections)
 
 
 def _summary(records: Records, release: Release, *, context_sensitive: bool) -> bytes:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from profdata._base.diagnostics import error
-from profdata._base.hints import Callable, Sequence
-from profdata._base.workers import ONE_THREAD, Workers
-from profdata._core.family import LabelPlace, Model, Parts, WriteRequest, model_of
+from profdata._base.hints import Sequence
+from profdata._base.workers import Workers
+from profdata._core.family import Model, Pieces, WriteRequest, model_of
 from profdata._core.releases import Target
 from profdata._indexed import versioning
 from profdata._indexed.writer import MemorySection, encode_indexed
@@ -14,29 +16,26 @@ from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.versions import INDEXED_WRITERS, version_of
 from profdata._instr.ops import bitmaps, consumers, downgrade
 from profdata._instr.settings import InstrWriting
-from profdata._labels.block import labelled
+from profdata._labels.block import trailer_of
 
 
 def indexed_file(
-    models: Sequence[Model],
-    request: WriteRequest,
-    label_place: Callable[[memoryview, str], LabelPlace],
-    memory: MemorySection | None = None,
-) -> Parts:
+    models: Sequence[Model], request: WriteRequest, memory: MemorySection | None = None
+) -> Pieces:
     """The whole file, labels included."""
     model = model_of(InstrModel, models)
     version = request.settings.get(InstrWriting).indexed_version
-    content = encode_instr_indexed(model, request.target, version, request.workers, memory)
-    return labelled(content, "indexed", model.labels, label_place, request.target)
+    content = _encoded(model, request.target, version, request.workers, memory)
+    return chain(content, trailer_of(model.labels))
 
 
-def encode_instr_indexed(
+def _encoded(
     model: InstrModel,
     target: Target,
     version: int | None,
-    workers: Workers = ONE_THREAD,
-    memory: MemorySection | None = None,
-) -> memoryview:
+    workers: Workers,
+    memory: MemorySection | None,
+) -> Pieces:
     """The merged model as an indexed file. Without a `version`, the content and target choose."""
     limit = target if version is None else _limited_to(version, target)
     model = bitmaps.with_one_layout(downgrade.without_newer_features(model, limit), target)
@@ -63,7 +62,7 @@ def encode_instr_indexed(
     consumers.warn_of_several_hashes(model, target.warn)
     if not is_for_other:
         versioning.warn_of_front_end_hashes(guesses, version, target.warn)
-    return encode_indexed(model, version, release, workers, memory).view()
+    return encode_indexed(model, version, release, workers, memory)
 
 
 def _with_readable_bitmaps(model: InstrModel, limit: Target, version: int | None) -> InstrModel:

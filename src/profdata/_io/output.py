@@ -11,7 +11,7 @@ import time
 
 from profdata._base import optional
 from profdata._base.diagnostics import error
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Iterable
 from profdata._io import names
 from profdata._io.names import (
     STANDARD_STREAM,
@@ -43,8 +43,14 @@ _unfinished: set[str] = set()
 
 def write_file(name: str, *parts: bytes | memoryview) -> None:
     """Write the whole output at once. See `Output`."""
+    write_pieces(name, parts)
+
+
+def write_pieces(name: str, pieces: Iterable[bytes | memoryview]) -> None:
+    """As `write_file`, for an output that is made while it is written."""
     with Output(name) as output:
-        output.write(*parts)
+        for piece in pieces:
+            output.write(piece)
 
 
 class Output:

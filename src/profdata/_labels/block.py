@@ -10,9 +10,10 @@ from profdata._core.releases import Target
 from profdata._labels.model import DAMAGED, NEWER, Labels, normalised
 
 if TYPE_CHECKING:
-    from profdata._labels import document
+    from profdata._labels import document, places
 else:
     document = optional.later("profdata._labels.document")
+    places = optional.later("profdata._labels.places")
 
 
 def read_labels(place: LabelPlace | None, warn: Warn) -> Labels:
@@ -28,6 +29,11 @@ def read_labels(place: LabelPlace | None, warn: Warn) -> Labels:
 def with_labels(place: LabelPlace, labels: Labels) -> Parts:
     """The parts of the file with just these labels."""
     return place.rewritten(document.encode_document(labels) if labels else None)
+
+
+def trailer_of(labels: Labels) -> Parts:
+    """What to append to a new file whose labels stand at its end."""
+    return with_labels(places.Trailer(memoryview(b""), 0), labels) if labels else []
 
 
 def labelled(

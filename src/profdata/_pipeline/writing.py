@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from profdata._base.hints import Sequence
-from profdata._core.family import Model, Parts, WriteRequest
+from profdata._core.family import Model, Pieces, WriteRequest
 from profdata._pipeline.families import CONTAINERS, FAMILIES, noun_of
 
 
-def encode(models: Sequence[Model], request: WriteRequest) -> Parts:
+def encode(models: Sequence[Model], request: WriteRequest) -> Pieces:
     """The file. `models` are of families that share a container, in the order of their table."""
     first, *others = models
     row = FAMILIES[first.family]

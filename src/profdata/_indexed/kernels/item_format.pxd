@@ -21,6 +21,14 @@ cdef struct Item:
     u64 data_length
     u64 name
 
+# A name and its records, in a file that is to be written. The records end where the next begin.
+cdef struct PlannedItem:
+    u64 name_start
+    u64 name_length
+    u64 data_length
+    u64 first_row
+
+ctypedef PlannedItem* PlannedItems
 ctypedef Item* ItemRow
 ctypedef Item[BATCH] Batch
 ctypedef u64[BATCH] PerItem

@@ -1,7 +1,12 @@
 """Writes the on-disk hash table of an indexed profile."""
 
 import cython
-from cython.cimports.profdata._indexed.kernels.item_format import ITEM_HEAD, ItemFormat
+from cython.cimports.profdata._indexed.kernels.item_format import (
+    ITEM_HEAD,
+    ItemFormat,
+    PlannedItem,
+    PlannedItems,
+)
 from cython.cimports.profdata._instr.kernels.records import Records, extent
 from cython.cimports.profdata._instr.kernels.values import write_value_block
 from cython.cimports.profdata._native.buffer import Buffer, store
@@ -9,78 +14,93 @@ from cython.cimports.profdata._native.chains import buckets_for, order_from_back
 from cython.cimports.profdata._native.checks import Bytes, fail, out_of_bounds, u8, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.prefetch import prefetch
-
-from profdata._base.functions import partial
-from profdata._base.workers import Workers
+from cython.cimports.profdata._native.sorting import sort_pairs
 
 AHEAD = cython.declare(u64, 8)
-PAGE = cython.declare(u64, 4096)
-# Room for the sections that follow the table, so that the buffer need not move for them.
-SLACK = cython.declare(u64, 1 << 20)
+ITEM_WORDS = cython.declare(u64, cython.sizeof(PlannedItem) // 8)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def plan_of(plans: Column, item: u64) -> PlannedItems:
+    return cython.cast(PlannedItems, plans.span(ITEM_WORDS * item, ITEM_WORDS))
 
 
 @cython.final
 @cython.cclass
 class TableWriter:
-    """Writes records, sorted by name, in the order that LLVM's own chained table gives them."""
+    """Writes records, sorted by name, in the order that LLVM's own chained table gives them.
+
+    It places every item first. Then any thread can write any piece, so that the file is never
+    in memory as a whole, and one piece is made while another goes to the disk.
+    """
 
     records: Records
     form: ItemFormat
-    out: Buffer
-    # An item is a name: its first row, its hash, its size and its place in the file.
-    first_rows: Column
+    # The `PlannedItem` and the hash of each name, in the order of the rows.
+    plans: Column
     hashes: Column
-    sizes: Column
-    places: Column
+    # The items in the order of the file, and the bucket of each.
     order: Column
-    # For each bucket, its offset in the file, or 0; and how many items it has.
-    heads: Column
-    lengths: Column
+    buckets: Column
+    # For each piece and for the end: the index in `order`, and the offset in the file.
+    piece_starts: Column
+    piece_offsets: Column
+    bucket_offsets = cython.declare(Buffer, visibility="readonly")
+    """The numbers of buckets and of items, and then where each bucket starts, or 0."""
 
-    def __init__(self, records: Records, form: ItemFormat, out: Buffer) -> None:
+    def __init__(self, records: Records, form: ItemFormat, offset: u64, piece_bytes: u64) -> None:
+        """The first bucket goes to `offset` in the file."""
         self.records = records
         self.form = form
-        self.out = out
-        self.first_rows = Column()
+        self.plans = Column()
         self.hashes = Column()
-        self.sizes = Column()
-        self.places = Column()
         self.order = Column()
-        self.heads = Column()
-        self.lengths = Column()
+        self.buckets = Column()
+        self.piece_starts = Column()
+        self.piece_offsets = Column()
+        self.bucket_offsets = Buffer()
+        scratch: Buffer = Buffer()
+        with cython.nogil:
+            self.list_items(scratch)
+            self.order_items()
+            self.place_buckets(offset, piece_bytes)
 
-    def write(self, workers: Workers) -> int:
-        """Write the buckets, then their offsets. Return where the offsets' header starts."""
+    def piece_count(self) -> int:
+        return len(self.piece_starts) - 1
+
+    def end_of_buckets(self) -> int:
+        return self.piece_offsets[self.piece_count()]
+
+    def piece(self, number: u64) -> memoryview:
+        out: Buffer = Buffer()
+        index: u64
         with cython.nogil:
-            self.list_items()
-            end: u64 = self.make_room()
-        middle: u64 = self.out.size + (end - self.out.size) // 3
-        workers.run_all([partial(self.lay_out, middle), partial(self.fault_in, middle, end)])
-        count: u64 = self.hashes.size
-        halves = [(0, count // 2), (count // 2, count)]
-        workers.run_all([partial(self.write_items, *half) for half in halves])
-        with cython.nogil:
-            self.out.put_repeated(0, -self.out.size & 7)
-            start: u64 = self.out.size
-            self.out.put_u64(self.heads.size)
-            self.out.put_u64(self.hashes.size)
-            bucket: u64
-            for bucket in range(self.heads.size):
-                self.out.put_u64(self.heads.at(bucket))
-        return int(start)
+            size: u64 = extent(self.piece_offsets, number)
+            out.reserve(size)
+            for index in range(self.piece_starts.at(number), self.piece_starts.at(number + 1)):
+                if index + 3 * AHEAD < self.order.size:
+                    self.prefetch_after(index)
+                if not index or self.buckets.at(index) != self.buckets.at(index - 1):
+                    out.put_uint(self.end_of_bucket(index) - index, 2)
+                self.write_item(self.order.at(index), out)
+            if out.size != size:
+                out_of_bounds(out.size, size)
+        return out.view()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def list_items(self) -> cython.int:
+    def list_items(self, scratch: Buffer) -> cython.int:
+        """What follows a record's counters is measured by writing it to `scratch`."""
         rows: u64 = self.records.name.size
-        self.first_rows.reserve(rows + 1)
+        self.plans.reserve(ITEM_WORDS * (rows + 1))
         self.hashes.reserve(rows)
-        self.sizes.reserve(rows)
-        extras: u64 = 0
         extras_vary: cython.bint = (
             self.records.bitmaps.size or self.records.uniforms.size or self.records.site_kinds.size
         )
+        plan: PlannedItems = cython.NULL
         row: u64
         for row in range(rows):
             if row + 2 * AHEAD < rows:
@@ -89,139 +109,110 @@ class TableWriter:
                 prefetch(self.records.names.starts.items + ahead)
             name: u64 = self.records.name.at(row)
             if not row or name != self.records.name.at(row - 1):
-                self.first_rows.push(row)
                 self.hashes.push(self.records.names.hash_of(name))
-                self.sizes.push(ITEM_HEAD + self.records.names.length_of(name))
+                plan = cython.cast(PlannedItems, self.plans.append_span(ITEM_WORDS))
+                start: u64 = self.records.names.starts.at(name)
+                plan[0] = PlannedItem(start, self.records.names.length_of(name), 0, row)
             if extras_vary or not row:
-                extras = self.size_of_extras(row)
+                scratch.size = 0
+                self.write_extras(row, scratch)
             words: u64 = 1 + self.form.counter_count + extent(self.records.counter_starts, row)
-            self.sizes.span(self.sizes.size - 1, 1)[0] += 8 * words + extras
-        return self.first_rows.push(rows)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1, check=True)
-    def size_of_extras(self, row: u64) -> u64:
-        """What follows the counters is measured by writing it and taking it back."""
-        start: u64 = self.out.size
-        self.write_extras(row, self.out)
-        extras: u64 = self.out.size - start
-        self.out.size = start
-        return extras
+            plan.data_length += 8 * words + scratch.size
+        plan = cython.cast(PlannedItems, self.plans.append_span(ITEM_WORDS))
+        plan[0] = PlannedItem(0, 0, 0, rows)
+        return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def make_room(self) -> u64:
-        """Return how far in `out` the items will reach at least."""
-        total: u64 = 0
-        item: u64
-        for item in range(self.sizes.size):
-            total += self.sizes.at(item)
-        self.out.reserve(total + 10 * buckets_for(self.hashes.size) + SLACK)
-        return self.out.size + total
-
-    def fault_in(self, start: u64, stop: u64) -> None:
-        """Threads that write all over new memory would each clear the same pages, one in vain."""
-        with cython.nogil:
-            while start < min(stop, self.out.capacity):
-                self.out.data[start] = 0
-                start += PAGE
-
-    def lay_out(self, faulted_until: u64) -> None:
-        self.fault_in(self.out.size, faulted_until)
-        with cython.nogil:
-            self.lay_out_buckets()
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def lay_out_buckets(self) -> cython.int:
-        """Place the buckets, each with its length in front. Fill `places` and `heads`."""
-        buckets: u64 = buckets_for(self.hashes.size)
-        self.heads.grow_to(buckets, 0)
-        self.lengths.grow_to(buckets, 0)
-        heads: Words = self.heads.span(0, buckets)
-        lengths: Words = self.lengths.span(0, buckets)
-        item: u64
-        bucket: u64
-        for item in range(self.hashes.size):
-            bucket = self.hashes.at(min(item + 2 * AHEAD, self.hashes.size - 1)) & buckets - 1
-            prefetch(heads + bucket)
-            prefetch(lengths + bucket)
-            bucket = self.hashes.at(item) & buckets - 1
-            heads[bucket] += self.sizes.at(item)
-            lengths[bucket] += 1
-
-        end: u64 = self.out.size
-        for bucket in range(buckets):
-            if lengths[bucket] >> 16:
-                fail(b"bucket-too-long", end, lengths[bucket])
-            end += heads[bucket] + 2 * (lengths[bucket] != 0)
-            heads[bucket] = end
-        self.out.append_span(end - self.out.size)
-
+    def order_items(self) -> cython.int:
+        count: u64 = self.hashes.size
         order_from_back(self.hashes, self.order)
-        self.places.grow_to(self.hashes.size, 0)
+        order: Words = self.order.span(0, count)
+        buckets: Words = self.buckets.append_span(count)
+        mask: u64 = buckets_for(count) - 1
         index: u64
-        for index in range(self.order.size):
-            item = self.order.at(min(index + 2 * AHEAD, self.order.size - 1))
-            prefetch(heads + (self.hashes.at(item) & buckets - 1))
-            item = self.order.at(index)
-            bucket = self.hashes.at(item) & buckets - 1
-            heads[bucket] -= self.sizes.at(item)
-            self.places.put(item, heads[bucket])
-        for bucket in range(buckets):
-            heads[bucket] = heads[bucket] - 2 if lengths[bucket] else 0
-        return 0
-
-    def write_items(self, first: u64, stop: u64) -> None:
-        """In row order, each to its place: in bucket order, every one of a row's columns would
-        miss the cache."""
-        out: Buffer = self.out.window()
-        item: u64
-        with cython.nogil:
-            for item in range(first, stop):
-                if item + 2 * AHEAD < stop:
-                    ahead: u64 = self.records.name.at(self.first_rows.at(item + 2 * AHEAD))
-                    prefetch(self.records.names.starts.items + ahead)
-                    self.prefetch_item(item + AHEAD, out.capacity)
-                bucket: u64 = self.hashes.at(item) & self.heads.size - 1
-                out.size = self.places.at(item)
-                if out.size == self.heads.at(bucket) + 2:
-                    out.patch_uint(out.size - 2, self.lengths.at(bucket), 2)
-                self.write_item(item, out)
-                if out.size != self.places.at(item) + self.sizes.at(item):
-                    out_of_bounds(out.size, self.places.at(item) + self.sizes.at(item))
+        for index in range(count // 2):
+            order[index], order[count - 1 - index] = order[count - 1 - index], order[index]
+        for index in range(count):
+            buckets[index] = self.hashes.at(order[index]) & mask
+        return sort_pairs(buckets, order, count)
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
-    def prefetch_item(self, item: u64, end: u64) -> cython.int:
-        name: Bytes = self.records.names.bytes_of(self.records.name.at(self.first_rows.at(item)))
-        bucket: u64 = self.hashes.at(item) & self.heads.size - 1
-        prefetch(self.heads.items + bucket)
-        prefetch(self.lengths.items + bucket)
-        line: u64
-        for line in range(4):
-            prefetch(name + 64 * line)
-            prefetch(self.out.data + min(self.places.at(item) + 64 * line, end))
+    def end_of_bucket(self, index: u64) -> u64:
+        """The first index in `order` after this one that is in another bucket."""
+        bucket: u64 = self.buckets.at(index)
+        while index < self.buckets.size and self.buckets.at(index) == bucket:
+            index += 1
+        return index
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def place_buckets(self, offset: u64, piece_bytes: u64) -> cython.int:
+        count: u64 = self.order.size
+        self.bucket_offsets.put_u64(buckets_for(count))
+        self.bucket_offsets.put_u64(count)
+        self.bucket_offsets.put_repeated(0, 8 * buckets_for(count))
+        piece_end: u64 = 0
+        first: u64 = 0
+        index: u64
+        while first < count:
+            if offset >= piece_end:
+                self.piece_starts.push(first)
+                self.piece_offsets.push(offset)
+                piece_end = offset + piece_bytes
+            stop: u64 = self.end_of_bucket(first)
+            if stop - first >> 16:
+                fail(b"bucket-too-long", offset, stop - first)
+            self.bucket_offsets.patch_uint(16 + 8 * self.buckets.at(first), offset, 8)
+            offset += 2
+            for index in range(first, stop):
+                prefetch(plan_of(self.plans, self.order.at(min(index + 4 * AHEAD, count - 1))))
+                plan: PlannedItems = plan_of(self.plans, self.order.at(index))
+                offset += ITEM_HEAD + plan.name_length + plan.data_length
+            first = stop
+        self.piece_starts.push(count)
+        return self.piece_offsets.push(offset)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1)
+    def prefetch_after(self, index: u64) -> cython.int:
+        """An item leads to its name and its row, and that to its counters. Ask for each in time."""
+        item: u64 = self.order.at(index + 3 * AHEAD)
+        prefetch(self.hashes.items + item)
+        prefetch(plan_of(self.plans, item))
+        prefetch(cython.address(plan_of(self.plans, item + 1).first_row))
+        plan: PlannedItems = plan_of(self.plans, self.order.at(index + 2 * AHEAD))
+        name: Bytes = self.records.names.text.span(plan.name_start, plan.name_length)
+        prefetch(name)
+        prefetch(name + plan.name_length // 2)
+        prefetch(name + plan.name_length)
+        prefetch(self.records.hash.items + plan.first_row)
+        prefetch(self.records.counter_starts.items + plan.first_row)
+        plan = plan_of(self.plans, self.order.at(index + AHEAD))
+        prefetch(self.records.counters.items + self.records.counter_starts.at(plan.first_row))
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
     def write_item(self, item: u64, out: Buffer) -> cython.int:
-        name: u64 = self.records.name.at(self.first_rows.at(item))
-        length: u64 = self.records.names.length_of(name)
-        out.put_u64(self.hashes.at(item))
-        out.put_u64(length)
-        out.put_u64(self.sizes.at(item) - ITEM_HEAD - length)
-        self.records.names.write(name, out)
+        plan: PlannedItems = plan_of(self.plans, item)
+        head: cython.pointer[u8] = out.append_span(ITEM_HEAD)
+        store(head, self.hashes.at(item), 8)
+        store(head + 8, plan.name_length, 8)
+        store(head + 16, plan.data_length, 8)
+        name: Bytes = self.records.names.text.span(plan.name_start, plan.name_length)
+        out.put_bytes(name, plan.name_length)
         row: u64
-        for row in range(self.first_rows.at(item), self.first_rows.at(item + 1)):
+        for row in range(plan.first_row, plan_of(self.plans, item + 1).first_row):
             self.write_record(row, out)
         return 0
 
