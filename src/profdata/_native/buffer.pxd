@@ -2,6 +2,7 @@ cimport cython
 from libc.string cimport memcpy, memset, strlen
 
 from profdata._native.checks cimport Bytes, out_of_bounds, u8, u64
+from profdata._native.cursor cimport HOST_IS_BIG_ENDIAN
 
 
 @cython.final
@@ -54,6 +55,14 @@ cdef class Buffer:
 
     cdef inline int put_u64(self, u64 value) except -1 nogil:
         return self.put_uint(value, 8)
+
+    cdef inline int put_words(self, const u64* words, u64 count) except -1 nogil:
+        cdef u64 index
+        if not HOST_IS_BIG_ENDIAN:
+            return self.put_bytes(<Bytes>words, 8 * count)
+        for index in range(count):
+            self.put_u64(words[index])
+        return 0
 
     # Overwrite an integer that was written before, such as a size that is known only now.
     cdef inline int patch_uint(self, u64 offset, u64 value, u64 width) except -1 nogil:

@@ -1,7 +1,7 @@
 """Reads the on-disk hash table of an indexed profile."""
 
 import cython
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.profdata._indexed.kernels.item_format import (
     BATCH,
     FEW,
@@ -17,7 +17,7 @@ from cython.cimports.profdata._instr.kernels.records import Records
 from cython.cimports.profdata._instr.kernels.values import read_value_block
 from cython.cimports.profdata._native.checks import ABSENT, MAX, Bytes, fail, u64
 from cython.cimports.profdata._native.column import Column, Words
-from cython.cimports.profdata._native.cursor import Cursor, load_u16, load_u64
+from cython.cimports.profdata._native.cursor import HOST_IS_BIG_ENDIAN, Cursor, load_u16, load_u64
 from cython.cimports.profdata._native.md5 import hash_names
 from cython.cimports.profdata._native.names import Names
 from cython.cimports.profdata._native.pairs import mix
@@ -35,6 +35,9 @@ SMALLEST_ITEM = cython.declare(u64, 40)
 @cython.nogil
 @cython.exceptval(check=False)
 def load_words(source: Bytes, words: Words, count: u64) -> cython.void:
+    if not HOST_IS_BIG_ENDIAN:
+        memcpy(words, source, 8 * count)
+        return
     index: u64
     for index in range(count):
         words[index] = load_u64(source + 8 * index, False)
@@ -209,8 +212,12 @@ class TableReader:
             elif self.hashes_names:
                 self.check_listed(size)
             latest = self.items[size - 1].name
-            for index in range(size):
-                self.read_item(cython.address(self.items[index]))
+            index = 0
+            while index < size:
+                index += self.read_plain_items(cython.address(self.items[index]), size - index)
+                if index < size:
+                    self.read_item(cython.address(self.items[index]))
+                    index += 1
             self.cursor.offset = end
             count -= size
         if self.left:
@@ -256,6 +263,59 @@ class TableReader:
         return offset
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def read_plain_items(self, items: ItemRow, count: u64) -> u64:
+        """Read items for as long as each is one record with only counters. Return how many.
+
+        Nearly all items of a coverage profile are so, and this is twice as fast as `read_item`.
+        """
+        if not self.form.counter_count:
+            return 0
+        empty_words: u64 = (self.form.bitmap_width != 0) + self.form.uniformity
+        value_words: u64 = self.form.value_kinds != 0
+        end: u64 = items[count - 1].start + items[count - 1].length + items[count - 1].data_length
+        # A fixed number of counters is copied where that is enough, and the rest is overwritten.
+        if self.cursor.end - end < 8 * FEW:
+            return 0
+        text: Bytes = self.cursor.span(0, end + 8 * FEW)
+        total: u64 = self.records.counters.size
+        self.records.counters.reserve((end - items[0].start) // 8 + FEW)
+        counters: Words = self.records.counters.items
+        names: Words = self.records.name.append_span(count)
+        hashes: Words = self.records.hash.append_span(count)
+        ends: Words = self.records.counter_starts.append_span(count)
+        done: u64 = 0
+        index: u64
+        while done < count:
+            record: Bytes = text + items[done].start + items[done].length
+            size: u64 = load_u64(record + 8, False)
+            words: u64 = 2 + size + empty_words + value_words
+            if size - 1 >= end or 8 * words != items[done].data_length:
+                break
+            extras: Bytes = record + 16 + 8 * size
+            unusual: u64 = 0
+            for index in range(empty_words):
+                unusual |= load_u64(extras + 8 * index, False)
+            if value_words:
+                unusual |= load_u64(extras + 8 * empty_words, False) ^ EMPTY_VALUE_BLOCK
+            if unusual:
+                break
+            load_words(record + 16, counters + total, FEW)
+            if size > FEW:
+                load_words(record + 16, counters + total, size)
+            total += size
+            names[done] = items[done].name
+            hashes[done] = load_u64(record, False)
+            ends[done] = total
+            done += 1
+        self.records.counters.size = total
+        self.records.name.size -= count - done
+        self.records.hash.size -= count - done
+        self.records.counter_starts.size -= count - done
+        return done
+
+    @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(-1)
@@ -283,7 +343,8 @@ class TableReader:
         if count == 0:
             fail(b"bad-record", start, 0)
         self.cursor.expect(count, 8)
-        self.read_counters(count)
+        source: Bytes = self.cursor.read_bytes(8 * count)
+        load_words(source, self.records.counters.append_span(count), count)
         if self.form.bitmap_width:
             self.read_bytes_into(
                 self.records.bitmaps, self.records.bitmap_starts, self.form.bitmap_width
@@ -299,22 +360,6 @@ class TableReader:
         self.records.name.push(name)
         self.records.hash.push(load_u64(head, False))
         return self.records.counter_starts.push(self.records.counters.size)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(-1)
-    def read_counters(self, count: u64) -> cython.int:
-        """Most records have a few. Copying a fixed number, and giving back the rest, is quicker."""
-        is_few: cython.bint = count <= FEW and self.cursor.end - self.cursor.offset >= 8 * FEW
-        source: Bytes = self.cursor.read_bytes(8 * count)
-        counters: Words = self.records.counters.append_span(FEW if is_few else count)
-        if is_few:
-            load_words(source, counters, FEW)
-            self.records.counters.size -= FEW - count
-        else:
-            load_words(source, counters, count)
-        return 0
 
     @cython.cfunc
     @cython.nogil

@@ -195,8 +195,11 @@ class TableWriter:
         prefetch(name + plan.name_length)
         prefetch(self.records.hash.items + plan.first_row)
         prefetch(self.records.counter_starts.items + plan.first_row)
+        prefetch(self.records.counter_starts.items + plan.first_row + 1)
         plan = plan_of(self.plans, self.order.at(index + AHEAD))
-        prefetch(self.records.counters.items + self.records.counter_starts.at(plan.first_row))
+        counters: Words = self.records.counters.items
+        prefetch(counters + self.records.counter_starts.at(plan.first_row))
+        prefetch(counters + self.records.counter_starts.at(plan.first_row + 1))
         return 0
 
     @cython.cfunc
@@ -226,10 +229,7 @@ class TableWriter:
         if self.form.counter_count:
             out.put_u64(count)
         counters: Words = self.records.counters.span(self.records.counter_starts.at(row), count)
-        target: cython.pointer[u8] = out.append_span(8 * count)
-        index: u64
-        for index in range(count):
-            store(target + 8 * index, counters[index], 8)
+        out.put_words(counters, count)
         return self.write_extras(row, out)
 
     @cython.cfunc
