@@ -14,7 +14,7 @@ from profdata._base.functions import partial
 from profdata._base.hints import Callable, Iterator
 from profdata._io.choice import APPLE_DOUBLE_MAGIC, NameChoice, is_desktop_file
 from profdata._io.compression import Unpacked, unpacking
-from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, packing_of
+from profdata._io.packing import HEAD_SIZE, HeadCheck, Member, packing_of, unreadable
 
 _TAR_READ_SIZE = 64 << 10
 _ZIP_INDEX_ENTRY = b"PK\x01\x02"
@@ -103,7 +103,7 @@ class Walker:
                     with InFile(names[0]):
                         self._check(content)
                 except ProfileError as problem:
-                    yield from (_unreadable(name, problem.diagnostic) for name in names)
+                    yield from (unreadable(name, problem.diagnostic) for name in names)
                     return
             content += file.read()
         for name in names:
@@ -135,7 +135,7 @@ class Walker:
             with unpacking(name):
                 inner = Unpacked(opener(), name, layers)
         except ProfileError as problem:
-            yield _unreadable(name, problem.diagnostic)
+            yield unreadable(name, problem.diagnostic)
             return
         if inner.archive:
             yield from self.members(inner, place)
@@ -213,11 +213,4 @@ def _name_of(archive: Unpacked, path: str) -> str:
 def _link(name: str, hint: str | None = None) -> Member:
     message = "cannot unpack: this is a link that cannot be followed"
     hint = hint or "tar stores the files themselves with --dereference --hard-dereference"
-    return _unreadable(name, Diagnostic("bad-archive", message, file=name, hint=hint))
-
-
-def _unreadable(name: str, problem: Diagnostic) -> Member:
-    def read() -> bytes:
-        raise ProfileError(problem)
-
-    return Member(name, 0, read)
+    return unreadable(name, Diagnostic("bad-archive", message, file=name, hint=hint))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from profdata._base.diagnostics import Diagnostic, ProfileError
 from profdata._base.hints import Callable, NamedTuple
 
 _MAGICS = {
@@ -41,6 +42,15 @@ class Member(NamedTuple):
     """As the archive lists it."""
     read: Callable[[], bytes]
     """Call it once, on any thread. Its ProfileError concerns this member alone."""
+
+
+def unreadable(name: str, problem: Diagnostic) -> Member:
+    """A member whose `read` raises the problem."""
+
+    def read() -> bytes:
+        raise ProfileError(problem)
+
+    return Member(name, 0, read)
 
 
 def packing_of(content: bytes | memoryview) -> str | None:

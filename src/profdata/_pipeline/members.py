@@ -11,8 +11,17 @@ from profdata._base.hints import Iterator
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, content_of
 from profdata._io.inputs import Input
-from profdata._io.packing import Member
+from profdata._io.packing import Member, unreadable
+from profdata._io.spool import Spool
+from profdata._io.streams import read_as_stored
 from profdata._pipeline.fold import Accumulator, Advance, FoldOptions, Partial, combined
+
+
+def _kept(member: Member, spool: Spool) -> Member:
+    content = content_of(member)
+    if isinstance(content, Diagnostic):
+        return unreadable(member.name, content)
+    return member._replace(read=partial(read_as_stored, spool.keep(member.name, content)))
 
 
 class ArchiveFold:
@@ -41,12 +50,18 @@ class ArchiveFold:
     ) -> None:
         """Add the members that count, or else one damaged or empty input. Closes the archive."""
         earlier = accumulator.partial
+
+        def sum_of(members: Iterator[Member]) -> Partial:
+            return self._sum(members, accumulator, options, workers, threads)
+
         try:
-            total = self._sum(accumulator, options, workers, threads)
+            with Spool() as spool:
+                # What a caller has taken cannot be taken back, so it must wait for the end.
+                total = sum_of(self._spooled(spool) if options.take else self._archive.walk())
             while self._archive.is_outdated and not self._damage:
                 if self._advance:
                     self._advance(-total.inputs, 0, -total.inputs)
-                total = self._sum(accumulator, options, workers, threads)
+                total = sum_of(self._archive.walk())
         finally:
             self._archive.close()
         accumulator.partial = earlier
@@ -61,12 +76,24 @@ class ArchiveFold:
         if self._advance:
             self._advance(0, self._given.size - self._bytes_done, -1)
 
+    def _spooled(self, spool: Spool) -> Iterator[Member]:
+        """The members that count. None comes before the whole archive has been unpacked."""
+        members = [_kept(member, spool) for member in self._archive.walk()]
+        while self._archive.is_outdated:
+            members = [_kept(member, spool) for member in self._archive.walk()]
+        yield from members
+
     def _sum(
-        self, accumulator: Accumulator, options: FoldOptions, workers: Workers, threads: int
+        self,
+        members: Iterator[Member],
+        accumulator: Accumulator,
+        options: FoldOptions,
+        workers: Workers,
+        threads: int,
     ) -> Partial:
         """One pass over the archive."""
         accumulator.partial = Partial()
-        self._members = enumerate(self._archive.walk(), self._position)
+        self._members = enumerate(members, self._position)
         self._stopped = False
         # The first two tell whether more threads would pay.
         self._ahead = [placed for placed in (self._take(), self._take()) if placed]
