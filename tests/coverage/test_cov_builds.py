@@ -35,7 +35,7 @@ def joined(paths, runs, rules=None):
         assert binaries.add(path.name, load_objects(objects_in(str(path))))
     join = Join(binaries)
     for run in runs:
-        join.add(run.name, model_of(run))
+        join.add([run.name], model_of(run))
     return join, join.finish(pytest.fail, as_llvm_cov=False)
 
 

@@ -47,6 +47,63 @@ def test_profiles_come_as_they_do_to_merge(cov, tmp_path):
     assert cov(*LCOV, SHAPES / "program", *profiles, "-failure-mode=all").out == expected
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    ("entries", "runs"),
+    [
+        ([("a", 1), ("b", 2), ("a", 2)], [2, 2]),
+        ([("a", 1), ("b", 2), ("c", "a")], [1, 2, 1]),
+    ],
+)
+def test_a_tar_counts_as_what_it_unpacks_to(entries, runs, threads, cov, tmp_path, zero_thresholds):
+    """An entry may replace an earlier one, or be a hard link to it."""
+    with tarfile.open(tmp_path / "runs.tar", "w") as archive:
+        for name, source in entries:
+            if isinstance(source, str):
+                link = tarfile.TarInfo(name)
+                link.type, link.linkname = tarfile.LNKTYPE, source
+                archive.addfile(link)
+            else:
+                archive.add(SHAPES / f"run-{source}.profraw", name)
+    profdata("merge", *(SHAPES / f"run-{run}.profraw" for run in runs), "-o", tmp_path / "merged")
+    found, expected = (
+        cov(*LCOV, f"-j={threads}", SHAPES / "program", f"-instr-profile={tmp_path / name}").out
+        for name in ("runs.tar", "merged")
+    )
+    assert found == expected
+
+
+def test_nothing_counts_of_an_archive_that_is_damaged_at_its_end(cov, tmp_path):
+    path = tmp_path / "runs.tar.gz"
+    with tarfile.open(path, "w:gz") as archive:
+        for number in range(600):
+            archive.add(SHAPES / "run-2.profraw", f"run-{number}")
+    path.write_bytes(path.read_bytes()[:-8] + bytes(8))
+    good = *LCOV, SHAPES / "program", f"-instr-profile={SHAPES}/run-1.profraw"
+    done = cov(*good, f"-instr-profile={path}", "-failure-mode=all")
+    assert f"none of the files in {path} is merged" in done.err
+    assert done.out == cov(*good).out
+
+
+def test_the_failure_mode_does_not_claim_to_leave_out_a_profile_that_counts(cov):
+    inputs = inputs_of("control-clang-22-single-byte", "shapes-clang-22")
+    assert cov(*LCOV, *inputs, "-failure-mode=all") == cov(*LCOV, *inputs)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_runs_that_repeat_each_other_count_as_their_merge(threads, cov, tmp_path):
+    """Consecutive runs of one program are added up before they meet its mapping."""
+    pattern = [SHAPES] * 3 + [CONTROL] * 2 + [SHAPES, CONTROL] + [SHAPES] * 12 + [CONTROL] * 4
+    runs = [build / f"run-{1 + (index % 3 == 0)}.profraw" for index, build in enumerate(pattern)]
+    for build in (SHAPES, CONTROL):
+        own = [run for run in runs if run.parent == build]
+        profdata("merge", *own, "-o", tmp_path / build.name)
+    programs = SHAPES / "program", f"-object={CONTROL}/program", f"-j={threads}"
+    found = cov(*LCOV, *programs, *(f"-instr-profile={run}" for run in runs))
+    merges = (f"-instr-profile={tmp_path / build.name}" for build in (SHAPES, CONTROL))
+    assert found.out == cov(*LCOV, *programs, *merges).out
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import shutil
 import tarfile
 import threading
@@ -15,8 +16,11 @@ from pathlib import Path
 
 import pytest
 
+from profdata._base import thresholds
+from profdata._coverage.project.sources import Sources
 from profdata._native import heap
 from support import posix_only, profdata, require
+from support.cov import BUILDS
 from support.reports import lcov_record, tally
 from support.servers import HOST
 
@@ -331,3 +335,45 @@ def test_a_bad_configuration_is_refused(project, text, message):
     done = project.coverage("--config=other.toml", status=1)
     assert done.err.startswith("error: other.toml: ")
     assert message in done.err
+
+
+def test_runs_of_several_programs_count_in_any_order(parcels):
+    """They are regrouped by program, and each group is added up as a whole."""
+    runs = sorted(Path("builds").rglob("*.profraw"))
+    programs = [path for path in Path("builds").rglob("*") if path.is_file() and path not in runs]
+    once = parcels.json(*programs, *runs)
+    for copy in range(7):
+        for number, run in enumerate(runs):
+            parcels.write(f"copies/{copy}-{number}.profraw", run.read_bytes())
+    for threads in (1, 2):
+        found = parcels.json(*programs, "copies", f"-j={threads}")
+        assert found["totals"] == once["totals"]
+        for file, alone in zip(found["files"], once["files"], strict=True):
+            assert file["lines"] == [[line, 7 * count] for line, count in alone["lines"]]
+
+
+def test_each_of_several_alike_runs_without_a_binary_is_named(parcels):
+    stray = (BUILDS / "control-clang-22/run-1.profraw").read_bytes()
+    names = [f"stray/{name}.profraw" for name in "abc"]
+    for name in names:
+        parcels.write(name, stray)
+    said = parcels.coverage("builds", "stray", "-j=1").err.replace(os.sep, "/")
+    assert re.findall(r"warning: (\S+): the profile matches no binary", said) == names
+
+
+def test_sources_that_were_read_early_give_the_same_report(parcels, monkeypatch):
+    marked = Path("rates/zones.cpp")
+    marked.write_bytes(b"// LCOV_EXCL_START\n" + marked.read_bytes() + b"// LCOV_EXCL_STOP\n")
+    Path("rates/bounds.h").write_text("short\n")
+    Path("tracking/number.rs").unlink()
+    parcels.write("builds/gcc.info", lcov_record("rates/price.cpp", {1: 1}))
+    late = parcels.coverage("-j=1"), parcels.json("-j=1")
+    assert "source-too-short" in late[0].err and "source-missing" in late[0].err
+
+    def read_at_once(sources, goes_on):
+        prepare(sources, lambda: True)()
+
+    prepare = Sources.preparation
+    monkeypatch.setattr(thresholds, "SOURCES_READ_EARLY", -1)
+    monkeypatch.setattr(Sources, "preparation", read_at_once)
+    assert (parcels.coverage("-j=2"), parcels.json("-j=2")) == late

@@ -173,6 +173,23 @@ def test_a_plain_run_is_decoded_once_and_then_only_added(monkeypatch):
     assert (list(function.counters), len(decoded)) == ([25, 35], 1)
 
 
+def test_a_run_that_is_followed_spares_the_next_ones_their_decoding(monkeypatch):
+    decoded = []
+    decode = Decoder.decode
+    monkeypatch.setattr(Decoder, "decode", lambda *given: decoded.append(1) or decode(*given))
+    first, second = (raw_profile([(name, 1, 0, 2)], words(5, 7)) for name in (b"f", b"longer_name"))
+    taken = []
+
+    def take(names, model, weight):
+        taken.append((list(names), model.records.counters.tolist()))
+
+    accumulator = Accumulator(FoldOptions(take=take, takes_sums=True))
+    for number, run in enumerate([first, second, second, second]):
+        accumulator.add(str(number), memoryview(run), 1, number * POSITIONS, number in (1, 2))
+    assert accumulator.partial.inputs == 4
+    assert (taken, len(decoded)) == ([(["0"], [5, 7]), (["1", "2", "3"], [15, 21])], 2)
+
+
 def test_every_part_of_a_plan_is_known_to_the_adding_of_repeats():
     """A new field may mean that `has_only_counters` must be false for it."""
     same_in_every_run = {"template", "counter_spans", "hashes", "bitmap_layouts"}

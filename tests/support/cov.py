@@ -149,7 +149,7 @@ def export_everything(contents, models):
             binaries.add("binary", load_objects(objects_in("binary", content=content)))
         join = Join(binaries)
         for model in models:
-            join.add("profile", model)
+            join.add(["profile"], model)
         coverage = join.finish(lambda _: None)
     except ProfileError as problem:
         assert problem.diagnostic.file == "binary"
@@ -163,7 +163,8 @@ def export_everything(contents, models):
             assert all(branch.line <= branch.end_line for branch in view.branches())
     names = MappedNames(binaries.mappings.names).readable
     files = files_of(coverage, coverage.paths, names, with_regions=True, with_segments=True)
-    for file, source in zip(files, map(coverage.file, coverage.paths), strict=True):
+    for (file, totals), source in zip(files, map(coverage.file, coverage.paths), strict=True):
+        assert file.totals() == totals
         assert len(file.functions) <= len(source.defined)
     for model in models:
         assert all(all(ran.counts) for ran in join.lines_run_by(model, coverage.paths).values())

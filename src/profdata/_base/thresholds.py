@@ -11,6 +11,9 @@ SMALL_FILE_BYTES = 64 << 10
 FILES_READ_TOGETHER = 256
 """If there are more small files, a free thread reads this many at a time ahead of their turn."""
 
+RUNS_ON_ONE_THREAD = 8
+"""Up to this many consecutive files of one size go to one thread, which then decodes only one."""
+
 READ_AT_ONCE_BYTES = 16 << 20
 """A larger file may be an archive that does not fit in memory, so its start is looked at first."""
 
@@ -85,6 +88,9 @@ It keeps the sums of this many operands in memory until then, and reads the othe
 
 NAMES_DEMANGLED_EARLY = 2000
 """From this many new names on, a free thread demangles while `coverage` decodes a binary."""
+
+SOURCES_READ_EARLY = 32
+"""If more sources than this are still unread, a free thread reads them at such a time."""
 
 FUNCTIONS_ASSEMBLED_TOGETHER = 2000
 """A thread of `coverage` takes source files with about this many functions at a time."""

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+MakeSideJob = Callable[[Callable[[], bool]], Callable[[], None] | None]
+"""Gives a job that may be left unfinished, or None if there is no work."""
+
 # `map` works this many items for each thread ahead of its reader, which bounds its memory.
 _AHEAD_PER_THREAD = 2
 _stack_size_lock = allocate_lock()
@@ -61,6 +64,13 @@ class Workers:
         """Begin the job. Call what is returned, once, for the job's result or its exception."""
         return self._start_thread(job) or job
 
+    def meanwhile(self, make_job: MakeSideJob) -> _Meanwhile:
+        """For a `with` block that keeps only one core busy. A free thread runs the job beside it.
+
+        `make_job` gets a function that is true until the block ends. The job is to return then.
+        """
+        return _Meanwhile(self, make_job)
+
     def run_all(self, jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
         """The results of the jobs, in order. The first job runs on the calling thread."""
         others = [self.start(job) for job in jobs[1:]]
@@ -83,6 +93,17 @@ class Workers:
             queue.close()
         for join in filter(None, threads):
             join()
+
+    def map_one_ahead(
+        self, function: Callable[[_Item], _Result], items: Sequence[_Item]
+    ) -> Iterator[_Result]:
+        """As `map`, for results so large that only the next one may be made meanwhile."""
+        started: Callable[[], _Result] | None = None
+        for following, item in enumerate(items, 1):
+            result = started() if started else function(item)
+            if following < len(items):
+                started = self.start(partial(function, items[following]))
+            yield result
 
     def _change_busy(self, change: int) -> bool:
         """False, with nothing changed, if that would be more threads than `count`."""
@@ -116,6 +137,20 @@ class Workers:
             self._change_busy(-1)
             return None
         return result
+
+
+class _Meanwhile:
+    def __init__(self, workers: Workers, make_job: MakeSideJob) -> None:
+        self._goes_on = True
+        job = workers.has_free_thread and make_job(lambda: self._goes_on)
+        self._wait = workers.start(job) if job else lambda: None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *problem: object) -> None:
+        self._goes_on = False
+        self._wait()
 
 
 ONE_THREAD = Workers(1)

@@ -113,7 +113,7 @@ def _needs(arguments: CoverageArguments, outputs: Sequence[str], *, has_table: b
     return Needs(
         regions=has_table or bool(with_regions) or arguments.fail_under_regions is not None,
         segments=arguments.html is not None,
-        places=has_details,
+        details=has_details,
         function_names=has_details,
     )
 

@@ -108,8 +108,8 @@ class Decoder(Protocol):
 class Repeats(Protocol):
     """Adds up files that differ from an earlier one only in their counts, without decoding them.
 
-    A decoder that can do this has a method `repeats(content, encoding)`, which gives one or None
-    for the file that it has just decoded.
+    A decoder that can do this has a method `repeats(content, encoding, is_followed)`, which gives
+    one or None for the file that it has just decoded. With `is_followed`, such a file is expected.
     """
 
     @property

@@ -90,19 +90,14 @@ class Binaries:
         return Binary(file.name, records, versions, *facts)
 
     def _read_section(self, section: Cursor, found: Column) -> None:
-        size, is_over = section.end, False
+        size = section.end
 
-        def goes_on() -> bool:
-            # The offset tells first, since this thread needs the GIL back to set `is_over`.
-            return section.offset < size and not is_over
+        def side_job(goes_on: Callable[[], bool]) -> Callable[[], None] | None:
+            # The offset tells first, since this thread needs the GIL back to leave the block.
+            return self.side_job(size, lambda: section.offset < size and goes_on())
 
-        job = self._workers.has_free_thread and self.side_job(size, goes_on)
-        wait = self._workers.start(job) if job else lambda: None
-        try:
+        with self._workers.meanwhile(side_job):
             self._reader.read_section(section, found)
-        finally:
-            is_over = True
-            wait()
 
     def _read_names(self, loaded: LoadedObject) -> None:
         for section, content in loaded.names:

@@ -6,7 +6,7 @@ from _thread import allocate_lock
 from collections import Counter
 
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.hints import Container, Mapping, NamedTuple
+from profdata._base.hints import Container, Mapping, NamedTuple, Sequence
 from profdata._base.text import counted, to_text
 from profdata._coverage import errors
 from profdata._coverage.binaries import Binaries
@@ -67,15 +67,15 @@ class Join:
         self.mismatched: list[Named] = []
         """After `finish`, the functions that got no counts because a profile's do not fit them."""
 
-    def add(self, name: str, model: InstrModel, weight: int = 1) -> None:
-        """Add one profile as it was decoded."""
+    def add(self, names: Sequence[str], model: InstrModel, weight: int = 1) -> None:
+        """Add one profile as it was decoded, or the sum of several runs of one module."""
         tables = list(self._finder.writers_of(model))
         with self._lock:
             taken = [self._sum.add(table, writers, weight) for table, writers in tables]
             if model.function_count:
                 self._flags.add(model.flags)
                 if not any(taken):
-                    self._untaken.append((name, [each for _, each in tables]))
+                    self._untaken += [(name, [each for _, each in tables]) for name in names]
             for table, writers in tables if self._shared_file_names else ():
                 if writers.is_run and writers.binaries not in self._repeated_names:
                     self._repeated_names[writers.binaries] = repeated_names(table)

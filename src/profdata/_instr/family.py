@@ -103,8 +103,8 @@ class _Decoder:
         except KernelFault as fault:
             raise errors.from_fault(fault) from None
 
-    def repeats(self, content: memoryview, encoding: str) -> Repeats | None:
-        return self._raw.repeats(content) if encoding == "raw" else None
+    def repeats(self, content: memoryview, encoding: str, is_followed: bool) -> Repeats | None:
+        return self._raw.repeats(content, is_followed) if encoding == "raw" else None
 
     def _text(self, content: memoryview) -> InstrModel:
         from profdata._instr.formats.text import decode_text

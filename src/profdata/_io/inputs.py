@@ -83,9 +83,9 @@ class PackedInputs(Sequence[Input]):
         """For each name that the user gave, how many inputs there are up to its last."""
 
     @property
-    def total_size(self) -> int:
-        """The sum of the inputs' sizes."""
-        return sum(self._rows.view()[2::_ROW])
+    def sizes(self) -> Iterable[int]:
+        """The size of each input."""
+        return self._rows.view()[2::_ROW]
 
     def add_operand(self, inputs: Iterable[Input], fraction: Ratio | None) -> None:
         """Add the files that one name stands for."""
@@ -113,9 +113,14 @@ class PackedInputs(Sequence[Input]):
         return Input(name, weight, size, loaded, path, self._choice, typed, fraction)
 
 
+def sizes_of(inputs: Sequence[Input]) -> Iterable[int]:
+    """The size of each, or 0 if it is not known."""
+    return inputs.sizes if isinstance(inputs, PackedInputs) else [each.size for each in inputs]
+
+
 def total_size(inputs: Sequence[Input]) -> int:
     """The bytes of those inputs whose size is known."""
-    return inputs.total_size if isinstance(inputs, PackedInputs) else sum(x.size for x in inputs)
+    return sum(sizes_of(inputs))
 
 
 def size_of_first(names: Sequence[str]) -> int:

@@ -27,7 +27,8 @@ class Column:
         self.size = self.capacity = self.exports = 0
 
     def __init__(self, values: Iterable[int] = ()) -> None:
-        self.extend(values)
+        for value in values:
+            self.push(value)
 
     def __dealloc__(self) -> None:
         free(self.items)

@@ -44,28 +44,40 @@ def is_object(head: bytes | memoryview) -> bool:
 
 
 def objects_in(
-    path: str,
-    arch: str | None = None,
-    *,
-    content: bytes | memoryview | None = None,
-    skip_bitcode: bool = False,
+    path: str, arch: str | None = None, *, content: bytes | memoryview | None = None
 ) -> Iterator[ObjectFile]:
     """The file itself, or each object of an archive. Each is readable until the next is asked for.
 
     `arch` chooses the slice of a universal file, and any other file must agree with it.
     With `content`, nothing is opened and `path` is only a name for messages. Bitcode in an
-    archive is an error, unless `skip_bitcode` leaves its code to the binary that it is linked into.
+    archive is an error.
     """
     with _opened(path, content) as whole:
-        source = _chosen_slice(whole, arch)
-        if not source.read(0, HEAD_SIZE).startswith(archive.MAGICS):
-            yield _object(source, arch)
-            return
-        for member in archive.members(source):
-            head = member.read(0, HEAD_SIZE)
-            # Libraries also hold import stubs and metadata. But bitcode is code that we would miss.
-            if _format_of(head) or (head.startswith(_BITCODE) and not skip_bitcode):
-                yield _object(member, arch)
+        yield from _objects_of_slice(whole, arch, skip_bitcode=False)
+
+
+def slices_in(path: str) -> Iterator[tuple[str | None, Iterator[ObjectFile]]]:
+    """Each of `architectures_of`, with its `objects_in`.
+
+    Bitcode in an archive is passed over, which leaves its code to the binary that links it.
+    """
+    with open_random_access(path) as whole:
+        for arch in _architectures(whole):
+            yield arch, _objects_of_slice(whole, arch, skip_bitcode=True)
+
+
+def _objects_of_slice(
+    whole: RandomAccess, arch: str | None, *, skip_bitcode: bool
+) -> Iterator[ObjectFile]:
+    source = _chosen_slice(whole, arch)
+    if not source.read(0, HEAD_SIZE).startswith(archive.MAGICS):
+        yield _object(source, arch)
+        return
+    for member in archive.members(source):
+        head = member.read(0, HEAD_SIZE)
+        # Libraries also hold import stubs and metadata. But bitcode is code that we would miss.
+        if _format_of(head) or (head.startswith(_BITCODE) and not skip_bitcode):
+            yield _object(member, arch)
 
 
 @contextmanager
@@ -91,7 +103,11 @@ def linked_objects(path: str) -> Iterator[ObjectFile]:
 def architectures_of(path: str, *, content: bytes | memoryview | None = None) -> list[str | None]:
     """Each `arch` that gives another slice of the file; only None unless it is universal."""
     with _opened(path, content) as whole:
-        return [*macho.slices(whole)] if macho.is_universal(whole.read(0, HEAD_SIZE)) else [None]
+        return _architectures(whole)
+
+
+def _architectures(whole: RandomAccess) -> list[str | None]:
+    return [*macho.slices(whole)] if macho.is_universal(whole.read(0, HEAD_SIZE)) else [None]
 
 
 def files_of(path: str) -> list[str]:

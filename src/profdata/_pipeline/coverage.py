@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
-
 from profdata._base.diagnostics import Diagnostic, Warn, error
-from profdata._base.functions import partial
-from profdata._base.hints import Callable, Iterable, Iterator, NamedTuple, Sequence, TypeVar
+from profdata._base.hints import Iterable, Iterator, NamedTuple, Sequence
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.family import Model
 from profdata._core.settings import Settings
@@ -23,9 +20,6 @@ from profdata._objects.finding import BinaryFinder
 from profdata._objects.opening import objects_in
 from profdata._pipeline.fold import Advance, FoldOptions, finish
 from profdata._pipeline.threads import fold_on_threads
-
-_Given = TypeVar("_Given")
-_Loaded = TypeVar("_Loaded")
 
 
 class GivenObject(NamedTuple):
@@ -75,13 +69,13 @@ def add_profiles(
     warn: Warn,
     advance: Advance | None = None,
 ) -> None:
-    """Each profile goes to the join as soon as it is decoded."""
+    """Each profile goes to the join as soon as it, and the runs that repeat it, are decoded."""
 
-    def take(name: str, model: Model, weight: int) -> None:
+    def take(names: Sequence[str], model: Model, weight: int) -> None:
         if isinstance(model, InstrModel):
-            join.add(name, model, weight)
+            join.add(names, model, weight)
 
-    options = options._replace(take=take)
+    options = options._replace(take=take, takes_sums=True)
     finish(fold_on_threads(profiles, options, workers, advance), profiles, options, warn)
 
 
@@ -90,22 +84,8 @@ def _add_objects(binaries: Binaries, objects: Iterable[GivenObject], workers: Wo
         return list(load_objects(objects_in(*given)))
 
     distinct = list(dict.fromkeys(objects))
-    for given, members in zip(distinct, loaded_ahead(load, distinct, workers), strict=True):
+    for given, members in zip(distinct, workers.map_one_ahead(load, distinct), strict=True):
         binaries.add(given.path, members)
-
-
-def loaded_ahead(
-    load: Callable[[_Given], _Loaded], binaries: Sequence[_Given], workers: Workers
-) -> Iterator[_Loaded]:
-    """Another thread loads the next binary while the caller decodes one, which cannot be shared.
-
-    `Workers.map` would hold several for each thread, and a binary's mappings can be very large.
-    """
-    started: Callable[[], _Loaded] | None = None
-    for given, following in zip_longest(binaries, binaries[1:]):
-        loaded = started() if started else load(given)
-        started = workers.start(partial(load, following)) if following else None
-        yield loaded
 
 
 def _fold_options(binaries: Binaries, options: CoverageOptions, warn: Warn) -> FoldOptions:
@@ -124,7 +104,8 @@ def _named_binaries(
     """
     named_by: dict[bytes, str] = {}
 
-    def take(name: str, model: Model, weight: int) -> None:
+    def take(names: Sequence[str], model: Model, weight: int) -> None:
+        [name] = names
         for build_id in model.binary_ids:
             named_by[build_id] = min(name, named_by.get(build_id, name))
 

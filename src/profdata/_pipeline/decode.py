@@ -152,11 +152,11 @@ class Decoder:
         with InFile(file, warn) as warn_of_file:
             return self._decode(content, warn_of_file, wanted) if content else ()
 
-    def repeats(self, content: memoryview) -> protocols.Repeats | None:
+    def repeats(self, content: memoryview, is_followed: bool) -> protocols.Repeats | None:
         """A quick way to add further files like the one that was just decoded, if there is one."""
         decoder, encoding = self._latest or (None, "")
         make = getattr(decoder, "repeats", None)
-        return make(content, encoding) if make else None
+        return make(content, encoding, is_followed) if make else None
 
     def _decode(
         self, content: memoryview, warn: Warn, wanted: Sequence[bytes] | None

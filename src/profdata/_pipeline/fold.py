@@ -29,6 +29,9 @@ POSITIONS = 1 << 32
 Advance = Callable[[int, int, int], None]
 """Takes the files and the bytes just done, and how many more files there are than was known."""
 
+Take = Callable[[Sequence[str], Model, int], None]
+"""Takes the names of inputs, their model and their weight."""
+
 
 class FoldOptions(NamedTuple):
     """What every thread and every machine of one merge must know."""
@@ -38,8 +41,10 @@ class FoldOptions(NamedTuple):
     failure_mode: str = "any"
     labels: LabelRules = LabelRules()
     settings: Settings = Settings()
-    take: Callable[[str, Model, int], None] | None = None
-    """Gets each good input's name, model and weight in place of the sum, on any thread."""
+    take: Take | None = None
+    """Gets the good inputs in place of the sum, on any thread."""
+    takes_sums: bool = False
+    """Whether `take` may get several runs of one module added up."""
     max_skipped: SkipLimit | None = None
 
 
@@ -77,24 +82,32 @@ def combined(partials: list[Partial], workers: Workers) -> Partial:
 class _RepeatedInputs:
     """Consecutive inputs of one weight that repeat an earlier input but for their counts."""
 
-    def __init__(self, repeats: Repeats, total: KindSum, weight: int) -> None:
-        self.repeats = repeats
+    def __init__(self, repeats: Repeats, total: KindSum, weight: int, take: Take | None) -> None:
         self.total = total
-        self.weight = weight
-        self.last_position: int | None = None
+        self._repeats = repeats
+        self._weight = weight
+        self._take = take
+        self._names: list[str] = []
+        self._last_position: int | None = None
 
-    def takes(self, content: memoryview, weight: int, position: int) -> bool:
+    def takes(self, name: str, content: memoryview, weight: int, position: int) -> bool:
         """Add the input, if it is one more of them."""
-        if weight != self.weight or not self.repeats.take(content):
+        if weight != self._weight or not self._repeats.take(content):
             return False
-        self.last_position = position
+        self._last_position = position
+        if self._take:
+            self._names.append(name)
         return True
 
     def end(self) -> None:
-        """Add their sum to `total`, in the place of the last of them."""
-        if self.last_position is not None:
-            model = self.repeats.model()
-            self.total.sums[model.family].add(model, self.weight, self.last_position)
+        """Hand their sum on, in the place of the last of them."""
+        if self._last_position is None:
+            return
+        model = self._repeats.model()
+        if self._take:
+            self._take(self._names, model, self._weight)
+        else:
+            self.total.sums[model.family].add(model, self._weight, self._last_position)
 
 
 class Accumulator:
@@ -120,14 +133,19 @@ class Accumulator:
         self._add_repeated()
         self._partial = other
 
-    def add(self, name: str, content: object, weight: int, position: int) -> None:
-        """Add one input. `content` is its bytes, its models, or why it could not be read."""
+    def add(
+        self, name: str, content: object, weight: int, position: int, is_followed: bool = False
+    ) -> None:
+        """Add one input. `content` is its bytes, its models, or why it could not be read.
+
+        `is_followed` says that the next input is likely to be a run of the same program.
+        """
         self._partial.inputs += 1
         repeated = self._repeated
         if (
             repeated
             and isinstance(content, memoryview)
-            and repeated.takes(content, weight, position)
+            and repeated.takes(name, content, weight, position)
         ):
             self._count_in(repeated.total, {}, position)
             return
@@ -148,11 +166,20 @@ class Accumulator:
             return
         for warning in warnings:
             self._partial.warnings.append((position, warning))
-        total = self._add_models(name, models, weight, position)
-        is_plain = not (warnings or models[0].labels or self._options.take)
-        if is_plain and isinstance(content, memoryview):
-            repeats = self._decoder.repeats(content)
-            self._repeated = _RepeatedInputs(repeats, total, weight) if repeats else None
+        total = self._sum_for(models)
+        self._count_in(total, models[0].labels, position)
+        take = self._options.take
+        is_plain = not (warnings or models[0].labels) and (self._options.takes_sums or not take)
+        if (
+            is_plain
+            and isinstance(content, memoryview)
+            and (repeats := self._decoder.repeats(content, is_followed))
+        ):
+            self._repeated = _RepeatedInputs(repeats, total, weight, take)
+            # A sum is no more work for `take` than one run, so this run waits for the next ones.
+            if take and self._repeated.takes(name, content, weight, position):
+                return
+        self._add_models(total, name, models, weight, position)
 
     def _add_repeated(self) -> None:
         repeated, self._repeated = self._repeated, None
@@ -173,17 +200,19 @@ class Accumulator:
                 hint = "--failure-mode=warn merges such a value as it is"
                 raise ProfileError(amended(warning, hint=hint))
 
-    def _add_models(
-        self, name: str, models: Sequence[Model], weight: int, position: int
-    ) -> KindSum:
+    def _sum_for(self, models: Sequence[Model]) -> KindSum:
         # If any bad input fails the merge, inputs of all kinds can share one sum, which reports a
         # clash when it finishes. Otherwise each kind needs its own: see `kinds.py`.
-        kind = () if self._options.failure_mode == "any" else kind_of(models)
-        total = self._partial.kinds.get(kind) or self._partial.kinds.setdefault(kind, KindSum())
-        self._count_in(total, models[0].labels, position)
+        is_shared = self._options.failure_mode == "any" or self._options.take
+        kind = () if is_shared else kind_of(models)
+        return self._partial.kinds.get(kind) or self._partial.kinds.setdefault(kind, KindSum())
+
+    def _add_models(
+        self, total: KindSum, name: str, models: Sequence[Model], weight: int, position: int
+    ) -> None:
         for model in models:
             if self._options.take:
-                self._options.take(name, model, weight)
+                self._options.take([name], model, weight)
                 continue
             family = model.family
             if family not in total.first_of_family and not is_only_comments(model):
@@ -191,7 +220,6 @@ class Accumulator:
             if family not in total.sums:
                 total.sums[family] = FAMILIES[family].load().new_sum(self._decoder.context)
             total.sums[family].add(model, weight, position)
-        return total
 
     def _count_in(self, total: KindSum, labels: Labels, position: int) -> None:
         total.inputs.add(position)

@@ -36,8 +36,7 @@ from profdata._io.inputs import Input, expand, is_same_file
 from profdata._io.spool import Spool
 from profdata._io.streams import read_as_stored
 from profdata._labels.rules import LabelRules
-from profdata._objects.opening import architectures_of, objects_in
-from profdata._pipeline.coverage import loaded_ahead
+from profdata._objects.opening import slices_in
 from profdata._pipeline.fold import POSITIONS, Advance, FoldOptions, Partial
 from profdata._pipeline.left_out import DAMAGED, SkipLimit
 from profdata._pipeline.sorting_inputs import SortedInputs
@@ -124,10 +123,7 @@ def _no_sources(paths: SourcePaths) -> ProfileError:
 def _load_binary(given: Input) -> _Slices | ProfileError:
     """An error is returned, so that the binaries after a damaged one are loaded too."""
     try:
-        return {
-            arch: list(load_objects(objects_in(given.location, arch, skip_bitcode=True)))
-            for arch in architectures_of(given.location)
-        }
+        return {arch: list(load_objects(objects)) for arch, objects in slices_in(given.location)}
     except ProfileError as problem:
         return problem
 
@@ -154,10 +150,14 @@ class _Reading:
         self._assembly = Assembly(paths, options.needs)
         self._binaries = Binaries(PathRules(remap=self._assembly.path_for_engine), options.workers)
         self._names = MappedNames(self._binaries.mappings.names)
-        if options.needs.function_names:
-            self._binaries.side_job = self._names.preparation
+        self._binaries.side_job = self._side_job
         self._correlated: list[str] = []
         self._lcov_names: list[str] = []
+
+    def _side_job(self, size: int, goes_on: Callable[[], bool]) -> Callable[[], None] | None:
+        """Names come first, because demangling holds the GIL when it is done later."""
+        names = self._options.needs.function_names and self._names.preparation(size, goes_on)
+        return names or self._assembly.sources.preparation(goes_on)
 
     def _is_old_output(self, given: Input) -> bool:
         output = self._options.lcov_output
@@ -169,7 +169,7 @@ class _Reading:
         """Call it once."""
         notes: list[Diagnostic] = []
         with self._watch([*self._found.binaries, *self._found.lcov_files]) as advance:
-            loaded = loaded_ahead(_load_binary, self._found.binaries, self._options.workers)
+            loaded = self._options.workers.map_one_ahead(_load_binary, self._found.binaries)
             self._read_each(
                 self._found.binaries, lambda each: self._add_binary(each, next(loaded)), advance
             )
@@ -180,8 +180,8 @@ class _Reading:
         settings = Settings(InstrMerging(correlator_of_binaries(self._correlated, notes.append)))
         fold = FoldOptions("instr", self._options.failure_mode, self._options.labels, settings)
         unmatched: list[str] = []
-        add = join.add if self._binaries.each else lambda name, *_: unmatched.append(name)
-        total = self._fold(fold, add)
+        add = join.add if self._binaries.each else lambda names, *_: unmatched.extend(names)
+        total = self._fold(fold._replace(takes_sums=True), add)
         profiles = total.inputs - sum(each.count for each in total.left_out.by_reason.values())
         say(self._summary(profiles))
         for note in notes:
@@ -193,7 +193,8 @@ class _Reading:
         if not (profiles or self._lcov_names):
             raise error("no-profiles", "found no profile with counts", hint=_RUN_HINT)
 
-        mappings = join.finish(self._warn, as_llvm_cov=False)
+        with self._options.workers.meanwhile(self._assembly.sources.preparation):
+            mappings = join.finish(self._warn, as_llvm_cov=False)
         for warning in self._strays(join, unmatched):
             self._warn(warning)
         tests_by_file = {}
@@ -201,7 +202,7 @@ class _Reading:
             tests = by_test.TestLines(
                 join, self._tested(self._assembly.wanted_of(mappings)), naming
             )
-            self._fold(fold, lambda name, model, _: tests.add(name, model))
+            self._fold(fold, lambda names, model, _: tests.add(names[0], model))
             tests_by_file = tests.by_file
         return self._assembly.finish(
             mappings, self._names.readable, tests_by_file, self._options.workers, self._warn
@@ -245,10 +246,12 @@ class _Reading:
         self._assembly.add_records(records)
         self._lcov_names.append(given.name)
 
-    def _fold(self, fold: FoldOptions, add: Callable[[str, InstrModel, int], None]) -> Partial:
-        def take(name: str, model: Model, weight: int) -> None:
+    def _fold(
+        self, fold: FoldOptions, add: Callable[[Sequence[str], InstrModel, int], None]
+    ) -> Partial:
+        def take(names: Sequence[str], model: Model, weight: int) -> None:
             if isinstance(model, InstrModel):
-                add(name, model, weight)
+                add(names, model, weight)
 
         profiles = self._found.profiles
         with self._watch(profiles) as advance:

@@ -11,7 +11,7 @@ from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, identity
 from profdata._io.packing import COMPRESSED_SUFFIX, packing_of
 from profdata._io.spool import Spool
-from profdata._io.streams import first_bytes, regular_status
+from profdata._io.streams import regular_status, start_of_regular_file
 from profdata._objects.opening import is_object
 from profdata._pipeline.fold import Advance
 
@@ -21,6 +21,8 @@ _PROFILE_STARTS = (
     INDEXED_MAGIC.to_bytes(8, "little"),
     *(magic.to_bytes(8, order) for magic in RAW_MAGICS for order in ("little", "big")),
 )
+# A raw header starts with its magic number, its version and some sizes. Addresses come later.
+_SAME_IN_ALL_RUNS = 40
 _LCOV = optional.pattern(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n)*+(?:TN|SF):")
 # A text profile has no magic number. After its flags come a name, a hash, a size and a count.
 _TEXT_PROFILE = optional.pattern(
@@ -29,6 +31,10 @@ _TEXT_PROFILE = optional.pattern(
 # A killed test leaves a file that is empty or holds zeros. Only its name says what it was to be.
 _PROFILE_NAME = optional.pattern(rf"\.prof(?:raw|data|text)(?:{COMPRESSED_SUFFIX})?\Z")
 _PASSED_OVER = "unrecognized"
+
+
+def _is_told_by_magic(start: bytes) -> bool:
+    return start.startswith(_PROFILE_STARTS) or is_object(start)
 
 
 class SortedInputs:
@@ -42,6 +48,7 @@ class SortedInputs:
         self.others = 0
         """How many files are none of these."""
         self._spool = spool
+        self._starts: dict[str, bytes] = {}
         seen: set[object] = set()
         for given in inputs:
             # Folders may overlap, and Cargo gives each program a second name by a hard link.
@@ -52,11 +59,20 @@ class SortedInputs:
                 self._add(given, is_regular=status is not None)
             if advance:
                 advance(1, given.size, 0)
+        self._put_runs_together()
+
+    def _put_runs_together(self) -> None:
+        """Runs of one program that follow each other are added up without being decoded."""
+        alike: dict[object, list[Input]] = {}
+        for index, given in enumerate(self.profiles):
+            start = self._starts.get(given.name)
+            alike.setdefault((start, given.size) if start else index, []).append(given)
+        self.profiles = [given for runs in alike.values() for given in runs]
 
     def _add(self, given: Input, *, is_regular: bool) -> None:
         if given.loaded is None and is_regular and given.name != STANDARD_STREAM:
             try:
-                head = first_bytes(given.location, _HEAD_SIZE)
+                head = start_of_regular_file(given.location, _HEAD_SIZE, _is_told_by_magic)
             except ProfileError as problem:
                 self.profiles.append(given._replace(loaded=problem.diagnostic))
                 return
@@ -90,6 +106,7 @@ class SortedInputs:
 
     def _list_for(self, name: str, head: bytes) -> list[Input] | None:
         if head.startswith(_PROFILE_STARTS):
+            self._starts[name] = head[:_SAME_IN_ALL_RUNS]
             return self.profiles
         if is_object(head):
             return self.binaries

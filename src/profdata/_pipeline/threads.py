@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import compress, groupby, pairwise, starmap
+
 from profdata._base import optional, thresholds
 from profdata._base.hints import TYPE_CHECKING, Callable, Iterable, Iterator, Sequence
 from profdata._base.workers import Workers
 from profdata._io.contents import Archive, open_input
-from profdata._io.inputs import Input, total_size
+from profdata._io.inputs import Input, sizes_of, total_size
 from profdata._io.names import is_url
 from profdata._io.streams import Reader
 from profdata._pipeline.decode import start_check
@@ -26,6 +28,7 @@ Fold = Callable[
 
 # The threads for URLs, which mostly wait. Each has its own sum, so more would cost too much memory.
 _DOWNLOADS = 8
+_PIECES_PER_THREAD = 4
 
 
 def fold_on_threads(
@@ -44,7 +47,8 @@ def fold_on_threads(
     count = max(1, min(_useful_threads(inputs, workers), len(inputs)))
     threads_per_archive = workers.count // count
     numbered = list(numbers) if numbers else range(len(inputs))
-    indexes = iter(range(len(inputs)))
+    starts = _piece_starts(inputs, count)
+    pieces = starmap(range, pairwise(compress(range(len(starts)), starts)))
 
     check = start_check(options.family)
 
@@ -52,7 +56,7 @@ def fold_on_threads(
         """The inputs that one thread gets: each one's index, and its content if that is at hand."""
         if count == 1 and len(inputs) > thresholds.FILES_READ_TOGETHER and workers.count > 1:
             return enumerate(read_ahead.read_ahead(inputs, workers))
-        return ((index, (inputs[index], None)) for index in indexes)
+        return ((index, (inputs[index], None)) for piece in pieces for index in piece)
 
     def work() -> Partial:
         accumulator = Accumulator(options, workers)
@@ -65,12 +69,12 @@ def fold_on_threads(
                     fold = members.ArchiveFold(opened, given, position, advance)
                     fold.add_to(accumulator, options, workers, threads_per_archive)
                     continue
-                accumulator.add(given.name, opened, given.weight, position)
+                accumulator.add(given.name, opened, given.weight, position, not starts[index + 1])
                 del opened  # If it is mapped, it should not be in memory beside the next one.
                 if advance:
                     advance(1, given.size, 0)
         finally:
-            _use_up(indexes)
+            _use_up(pieces)
         return accumulator.partial
 
     return combined(workers.run_all([work] * count), workers)
@@ -85,7 +89,21 @@ def _useful_threads(inputs: Sequence[Input], workers: Workers) -> int:
     return min(workers.count, (len(inputs) + 1) // 2)
 
 
-def _use_up(indexes: Iterator[int]) -> None:
+def _piece_starts(inputs: Sequence[Input], threads: int) -> list[bool]:
+    """For each input, and for the end, whether it starts a piece, which goes to one thread.
+
+    A few inputs of one size are likely to be runs of one program, and make one piece. Where there
+    are many, it pays that every thread gets to know the program.
+    """
+    most = min(thresholds.RUNS_ON_ONE_THREAD, len(inputs) // (_PIECES_PER_THREAD * threads))
+    starts: list[bool] = []
+    for size, alike in groupby(sizes_of(inputs)):
+        count = sum(1 for _ in alike)
+        starts += [True] + [not size or count > most] * (count - 1)
+    return [*starts, True]
+
+
+def _use_up(pieces: Iterator[range]) -> None:
     """After an interrupt or a failure in one thread, leave the others nothing to start."""
-    for _ in indexes:
+    for _ in pieces:
         pass

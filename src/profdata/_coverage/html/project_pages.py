@@ -52,8 +52,8 @@ def _section(
 ) -> Section:
     mappings, names = report.mappings, report.names
     assert mappings is not None and names is not None
-    [(content, problem)] = read_sources(report.root, [file.path])
-    lister = Lister(file.path, content, style, names.encoded)
+    [source] = read_sources(report.root, [file.path])
+    lister = Lister(file.path, source.content, style, names.encoded)
     mapped = mappings.file(to_bytes(file.path)) if file.is_mapped else None
     changed = (report.changed or {}).get(file.path, NO_LINES).numbers
     view = View(file.lines, file.segments, "L")
@@ -66,7 +66,7 @@ def _section(
         max(lister.source.line_count, file.last_line()),
         list(file.functions),
         _encoded(names_of(file.functions)),
-        problem=problem or shortfall(file, content),
+        problem=source.problem or shortfall(file, source),
         has_changes=bool(changed),
         tests=tests,
     )

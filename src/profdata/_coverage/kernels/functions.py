@@ -143,7 +143,13 @@ class Functions:
         members.push_range(self.file_members, first, self.file_starts.at(file + 1) - first)
         index: u64
         for index in range(members.size):
-            record: Records = self.mappings.record(self.records.at(members.at(index)))
+            # The whole record is asked for, since the callers go on to the function's regions.
+            ahead: u64 = members.at(min(index + 4 * AHEAD, members.size - 1))
+            record: Records = self.mappings.record(self.records.at(ahead))
+            prefetch(cython.address(record.first_file_id))
+            prefetch(cython.address(record.counter_count))
+            prefetch(cython.address(record.is_unused))
+            record = self.mappings.record(self.records.at(members.at(index)))
             has_code: cython.bint = record.main_file == file and not record.is_unused
             starts.push(record.start if has_code else ABSENT)
         return sort_pairs(starts.items, members.items, members.size)

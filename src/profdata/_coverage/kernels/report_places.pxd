@@ -1,6 +1,7 @@
 cimport cython
 
 from profdata._coverage.kernels.functions cimport Function, Functions
+from profdata._coverage.kernels.segments cimport Sweep
 from profdata._native.checks cimport u64
 from profdata._native.column cimport Column
 
@@ -24,6 +25,10 @@ cdef class Places:
     cdef int find(self, Functions functions, Column members, u64 file, u64 only) except -1 nogil
     cdef int add_tree(self, Function* function, u64 top) except -1 nogil
     cdef int finish(self) except -1 nogil
+    cdef int count_as_in(self, Sweep sweep) except -1 nogil
+
+
+cdef (u64, u64) count_covered(Column rows) noexcept nogil
 
 
 @cython.final

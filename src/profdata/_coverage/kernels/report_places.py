@@ -20,6 +20,7 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
     line_of,
 )
 from cython.cimports.profdata._coverage.kernels.report_places import ROW_WORDS
+from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_GAP, Sweep
 from cython.cimports.profdata._native.checks import ABSENT, U32_MAX, saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.pairs import mix
@@ -69,6 +70,23 @@ class Places:
         self.region_guess = self.side_guess = ABSENT
         unite(self.region_rows, self.order, self.keys)
         return unite(self.side_rows, self.order, self.keys)
+
+    def count_as_in(self, sweep: Sweep) -> cython.int:
+        """A region that never ran takes the count that the sum of all builds gives its start.
+
+        Compilers cut a function into different regions, and so do the releases of one. A region
+        that only one build has is covered all the same if another build ran its code.
+        """
+        passed: u64 = 0
+        index: u64
+        for index in range(self.region_rows.size // ROW_WORDS):
+            row: Words = self.region_rows.span(index * ROW_WORDS, ROW_WORDS)
+            while passed < sweep.places.size and sweep.places.at(passed) <= row[0]:
+                passed += 1
+            is_open: cython.bint = passed and not (row[2] or row[4])
+            if is_open and sweep.flags.at(passed - 1) & (HAS_COUNT | IS_GAP) == HAS_COUNT:
+                row[4] = sweep.counts.at(passed - 1)
+        return 0
 
     def add_tree(self, function: cython.pointer[Function], top: u64) -> cython.int:
         """Go through a file id and all that it expands, in the order of the source."""
@@ -123,6 +141,15 @@ class Places:
                 index = function.file_ids[region.other].first_region
                 stop, way_here = function.file_ids[region.other].end_region, way
         return 0
+
+
+def count_covered(rows: Column) -> tuple[u64, u64]:
+    """How many of the rows have a count, and how many they are."""
+    covered: u64 = 0
+    index: u64
+    for index in range(rows.size // ROW_WORDS):
+        covered += rows.items[index * ROW_WORDS + 4] != 0
+    return covered, rows.size // ROW_WORDS
 
 
 def sides_of(functions: Functions, members: Column, file: u64, file_id: int | None) -> list[Column]:

@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.libc.string import memchr, memcmp
-from cython.cimports.profdata._coverage.kernels.segments import HAS_COUNT, IS_GAP
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import saturating_add, u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.cursor import Cursor
 from cython.cimports.profdata._native.sorting import sort_pairs
 
-from profdata._base.hints import Any, Sequence
+from profdata._base.hints import Sequence
 from profdata._native.column import counting, filled
 
 
@@ -239,31 +238,6 @@ def spread_tests(lines: Column, counts: Column, tests: Sequence[bytes]) -> tuple
                 bits.data[row * width + test // 8] |= 1 << test % 8
                 rest.put(row, rest.at(row) - min(rest.at(row), count))
     return bits.view().tobytes(), rest
-
-
-def with_other_builds(regions: Any, segments: Any) -> Column:
-    """The counts of regions. One without any takes the count that all builds give its start.
-
-    Compilers cut a function into different regions, and so do the releases of one. A region that
-    only one build has is covered all the same if another build ran its code.
-    """
-    lines: Column = regions.line
-    columns: Column = regions.column
-    within: Column = regions.within
-    counts: Column = joined([regions.counts])
-    places: Column = segments.places
-    sums: Column = segments.counts
-    flags: Column = segments.flags
-    passed: u64 = 0
-    row: u64
-    for row in range(counts.size):
-        start: u64 = lines.at(row) << 32 | columns.at(row)
-        while passed < places.size and places.at(passed) <= start:
-            passed += 1
-        is_open: cython.bint = passed and not (counts.at(row) or within.at(row))
-        if is_open and flags.at(passed - 1) & (HAS_COUNT | IS_GAP) == HAS_COUNT:
-            counts.put(row, sums.at(passed - 1))
-    return counts
 
 
 def has_marker(content: bytes) -> bool:

@@ -11,6 +11,7 @@ cdef enum:
     IS_GAP = 4
 
 cdef enum:
+    FEW_LINES = 6
     GUESS_SLOTS = 512
 
 
@@ -48,7 +49,9 @@ cdef class Sweep:
     cdef int push_segment(self, u64 place, u64 count, u64 flags) except -1 nogil
     cdef int find_lines(self) except -1 nogil
     cdef int push_span(self, u64 first, u64 stop, u64 count) except -1 nogil
-    cdef int put_lines(self, Column numbers, Column counts, bint only_run) except -1 nogil
+    cdef u64 put_lines(
+        self, Column numbers, Column counts, bint only_run
+    ) except 0xBADBADBADBADBAD nogil
     cdef int add(self, Sweep other, Sweep scratch) except -1 nogil
     cdef int become_sum(self, Sweep one, Sweep other) except -1 nogil
     cdef int take(self, Sweep other) except -1 nogil

@@ -15,6 +15,7 @@ from cython.cimports.profdata._coverage.kernels.mappings import (
     line_of,
 )
 from cython.cimports.profdata._coverage.kernels.segments import (
+    FEW_LINES,
     GUESS_SLOTS,
     HAS_COUNT,
     IS_ENTRY,
@@ -363,20 +364,33 @@ class Sweep:
         self.put_lines(numbers, counts, only_run)
         return numbers, counts
 
-    def put_lines(self, numbers: Column, counts: Column, only_run: cython.bint) -> cython.int:
+    def put_lines(self, numbers: Column, counts: Column, only_run: cython.bint) -> u64:
+        """Append what `lines` gives, and return how many lines ran."""
+        spans: Words = self.spans.span(0, self.spans.size)
+        total: u64 = 0
+        ran: u64 = 0
         index: u64
         line: u64
-        room: u64 = 0
-        for index in range(0 if only_run else self.spans.size // 3):
-            room += self.spans.at(3 * index + 1) - self.spans.at(3 * index)
-        numbers.reserve(room)
-        counts.reserve(room)
         for index in range(self.spans.size // 3):
-            span: Words = self.spans.span(3 * index, 3)
-            for line in range(span[0], 0 if only_run and not span[2] else span[1]):
-                numbers.push(line)
-                counts.push(span[2])
-        return 0
+            total += spans[3 * index + 1] - spans[3 * index]
+            ran += (spans[3 * index + 1] - spans[3 * index]) * (spans[3 * index + 2] != 0)
+        total = ran if only_run else total
+        # The length of a span is unpredictable, so a few lines are always written, or overwritten.
+        next_number: Words = numbers.append_span(total + FEW_LINES)
+        next_count: Words = counts.append_span(total + FEW_LINES)
+        for index in range(self.spans.size // 3):
+            first: u64 = spans[3 * index]
+            count: u64 = spans[3 * index + 2]
+            length: u64 = 0 if only_run and not count else spans[3 * index + 1] - first
+            for line in range(FEW_LINES):
+                next_number[line], next_count[line] = first + line, count
+            for line in range(FEW_LINES, length):
+                next_number[line], next_count[line] = first + line, count
+            next_number += length
+            next_count += length
+        numbers.size -= FEW_LINES
+        counts.size -= FEW_LINES
+        return ran
 
 
 @cython.cfunc

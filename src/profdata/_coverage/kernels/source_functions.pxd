@@ -25,9 +25,11 @@ cdef class SourceFunction:
 
 @cython.final
 cdef class FunctionRows:
-    cdef bint is_rust
     # Where each instantiation's function starts, ascending, and its row for a `SourceFunction`.
     cdef Column starts
     cdef Column rows
 
-    cdef int fill(self, Functions functions, Column members, PairIndex ends) except -1 nogil
+    cdef int fill(
+        self, Functions functions, Column members, bint is_rust, PairIndex ends
+    ) except -1 nogil
+    cdef (u64, u64) tally(self) noexcept nogil

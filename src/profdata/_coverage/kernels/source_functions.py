@@ -55,13 +55,15 @@ class SourceFunction:
 class FunctionRows:
     """The instantiations in one file, in the order of the source."""
 
-    def __init__(self, functions: Functions, file: u64) -> None:
-        self.is_rust = functions.is_rust(file)
+    def __init__(self) -> None:
         self.starts, self.rows = Column(), Column()
 
-    def fill(self, functions: Functions, members: Column, ends: PairIndex) -> cython.int:
-        """This sorts the members, whose bodies must be in the file. `ends` is scratch."""
-        functions.list_source_starts(members, self.is_rust, ends, self.rows, self.starts)
+    def fill(
+        self, functions: Functions, members: Column, is_rust: cython.bint, ends: PairIndex
+    ) -> cython.int:
+        """This sorts the members, whose bodies must be in one file. `ends` is scratch."""
+        self.starts.size = 0
+        functions.list_source_starts(members, is_rust, ends, self.rows, self.starts)
         sort_pairs(self.starts.items, members.items, members.size)
         self.rows.size = 0
         function = cython.declare(Function)
@@ -71,6 +73,19 @@ class FunctionRows:
             self.rows.push(function.record.shown_name)
             self.rows.push(function.counts[2 * first_source_region(cython.address(function))])
         return 0
+
+    def tally(self) -> tuple[u64, u64]:
+        """How many of `functions` ran, and how many they are."""
+        ran: u64 = 0
+        count: u64 = 0
+        last_that_ran: u64 = 0
+        index: u64
+        for index in range(self.starts.size):
+            count += not index or self.starts.items[index] != self.starts.items[index - 1]
+            if self.rows.items[2 * index + 1]:
+                ran += last_that_ran != count
+                last_that_ran = count
+        return ran, count
 
     def functions(self, names: object) -> list[SourceFunction]:
         """Instantiations that start at one place are one function."""
@@ -90,8 +105,8 @@ class FunctionRows:
 
 def source_functions(functions: Functions, file: u64) -> list[SourceFunction]:
     """Those whose bodies are in the file, in its order."""
-    rows: FunctionRows = FunctionRows(functions, file)
-    rows.fill(functions, functions.defined_in(file), PairIndex())
+    rows: FunctionRows = FunctionRows()
+    rows.fill(functions, functions.defined_in(file), functions.is_rust(file), PairIndex())
     return rows.functions(functions.mappings.names)
 
 

@@ -15,8 +15,13 @@ from profdata._coverage.model import Totals, added
 from profdata._coverage.project.mappings import files_of
 from profdata._coverage.project.model import NO_BRANCHES, NO_REGIONS, ProjectFile, Report
 from profdata._coverage.project.names import names_of
-from profdata._coverage.project.paths import SourcePaths
-from profdata._coverage.project.sources import checked_against_source, read_sources
+from profdata._coverage.project.paths import SourcePaths, is_outside
+from profdata._coverage.project.sources import (
+    Source,
+    Sources,
+    check_against_source,
+    fitted_to_source,
+)
 from profdata._coverage.views import Coverage
 
 if TYPE_CHECKING:
@@ -39,8 +44,8 @@ class Needs(NamedTuple):
     """Without them, every file has no regions."""
     segments: bool = True
     """Only the HTML shows them, and they take as much memory as the regions."""
-    places: bool = True
-    """Without them, regions and branches count in the totals, and are then dropped."""
+    details: bool = True
+    """Without them, regions, branches and functions count in the totals, and are not kept."""
     function_names: bool = False
     """Demangling holds the GIL, so it is best done while another thread computes a file's lines."""
 
@@ -54,10 +59,14 @@ class Assembly:
         self._of_recorded = cache(paths.of_recorded)
         self._is_wanted = cache(paths.is_wanted)
         self._parts: dict[str, list[ProjectFile]] = {}
+        self.sources = Sources(paths.root)
 
     def path_for_engine(self, recorded: bytes) -> bytes:
         """The engine is to know each file by its path in the report, so that shards unite."""
-        return to_bytes(self._of_recorded(to_text(recorded)))
+        path = self._of_recorded(to_text(recorded))
+        if not is_outside(path):
+            self.sources.expect(path)
+        return to_bytes(path)
 
     def add_records(self, records: Iterable[ProjectFile]) -> None:
         """Those of sources that are not wanted are dropped."""
@@ -90,9 +99,29 @@ class Assembly:
             return _FUNCTIONS_PER_FILE + mappings.functions.count_in(number)
 
         def finished(paths: list[str]) -> list[_Finished]:
+            sources = dict(zip(paths, self.sources.read(paths, self._parts), strict=True))
+            # The mappings have the last word on these, so the kernel's totals hold.
+            final = {
+                mapped[path]
+                for path, source in sources.items()
+                if path in mapped and not (path in self._parts or source.has_marker)
+            }
             known = [mapped[path] for path in paths if path in mapped]
-            self._add_mapped(mappings, known, names, tests)
-            return list(map(self._finished, paths, read_sources(self._paths.root, paths)))
+            files = files_of(
+                mappings,
+                known,
+                names,
+                with_regions=self._needs.regions,
+                with_segments=self._needs.segments,
+                without_details=() if self._needs.details else final,
+            )
+            final_totals = {}
+            for path, (file, totals) in zip(known, files, strict=True):
+                part = file._replace(tests=tests[path]) if path in tests else file
+                self._parts.setdefault(file.path, []).append(part)
+                if path in final:
+                    final_totals[file.path] = totals
+            return [self._finished(path, sources[path], final_totals.get(path)) for path in paths]
 
         paths = sorted({*mapped, *self._parts})
         batches = batches_of(paths, weight_of, thresholds.FUNCTIONS_ASSEMBLED_TOGETHER)
@@ -100,37 +129,25 @@ class Assembly:
         for file, its_totals, warnings in chain.from_iterable(workers.map(finished, batches)):
             for warning in warnings:
                 warn(warning)
-            if file.lines.numbers or file.functions:
+            if its_totals.lines.total or its_totals.functions.total:
                 files.append(file)
                 totals.append(its_totals)
         return Report(
             self._paths.root, files, totals, added(totals), mappings=mappings, names=names
         )
 
-    def _add_mapped(
-        self,
-        mappings: Coverage,
-        paths: list[bytes],
-        names: ReadableNames,
-        tests: Mapping[bytes, Mapping[str, bytes]],
-    ) -> None:
-        needs = self._needs
-        files = files_of(
-            mappings, paths, names, with_regions=needs.regions, with_segments=needs.segments
-        )
-        for path, file in zip(paths, files, strict=True):
-            part = file._replace(tests=tests[path]) if path in tests else file
-            self._parts.setdefault(file.path, []).append(part)
-
-    def _finished(self, path: str, source: tuple[bytes, str]) -> _Finished:
+    def _finished(self, path: str, source: Source, totals: Totals | None) -> _Finished:
+        """With `totals`, the file has one part, and nothing is to be taken out of that."""
         warnings: list[Diagnostic] = []
         file, *others = parts = self._parts.pop(path)
         if others or file.path != path:
             file = uniting.united_file(path, parts)
-        file = checked_against_source(file, source, warnings.append)
-        totals = file.totals()
+        check_against_source(file, source, warnings.append)
+        if totals is None:
+            file = fitted_to_source(file, source, warnings.append)
+            totals = file.totals()
+            if not self._needs.details:
+                file = file._replace(regions=NO_REGIONS, branches=NO_BRANCHES, functions=())
         if self._needs.function_names:
             names_of(file.functions)
-        if not self._needs.places:
-            file = file._replace(regions=NO_REGIONS, branches=NO_BRANCHES)
         return file, totals, warnings

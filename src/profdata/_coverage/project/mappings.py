@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from profdata._base.hints import Sequence
+from itertools import starmap
+
+from profdata._base.hints import Container, Sequence
 from profdata._base.text import to_text
 from profdata._coverage import views
-from profdata._coverage.kernels.file_tables import FileTables, tables_of
+from profdata._coverage.kernels.file_tables import FileTables, fill_tables
 from profdata._coverage.kernels.naming import ReadableNames
 from profdata._coverage.kernels.report_places import outermost_use, sides_of
-from profdata._coverage.kernels.report_tables import with_other_builds
 from profdata._coverage.kernels.source_functions import SourceFunction, source_functions
 from profdata._coverage.mcdc import independence_pairs
-from profdata._coverage.model import Decision, Extent, Lines, Segments
-from profdata._coverage.project.model import NO_SEGMENTS, Branches, ProjectFile, Regions
+from profdata._coverage.model import Decision, Extent, Lines, Segments, Tally, Totals
+from profdata._coverage.project.model import (
+    NO_BRANCHES,
+    NO_REGIONS,
+    NO_SEGMENTS,
+    NOTHING,
+    Branches,
+    ProjectFile,
+    Regions,
+)
 
 
 def files_of(
@@ -22,43 +31,41 @@ def files_of(
     *,
     with_regions: bool,
     with_segments: bool,
-) -> list[ProjectFile]:
-    """All that the mappings say of each of some files."""
-    all_tables = tables_of(
-        coverage.functions,
-        coverage.builds,
-        [coverage.file_numbers[path] for path in paths],
-        with_regions=with_regions,
-        with_segments=with_segments,
-    )
+    without_details: Container[bytes] = (),
+) -> list[tuple[ProjectFile, Totals]]:
+    """All that the mappings say of each of some files, and its totals.
+
+    In a file without details, the regions, branches and functions count only in those totals.
+    """
+    functions, numbers = coverage.functions, coverage.file_numbers
+    all_tables = [
+        FileTables(functions, numbers[path], path not in without_details, with_segments)
+        for path in paths
+    ]
+    fill_tables(all_tables, functions, coverage.builds, with_regions=with_regions)
     return [
-        _file_of(coverage, path, tables, names, with_segments=with_segments)
+        _file_of(coverage, path, tables, names)
         for path, tables in zip(paths, all_tables, strict=True)
     ]
 
 
 def _file_of(
-    coverage: views.Coverage,
-    path: bytes,
-    tables: FileTables,
-    names: ReadableNames,
-    *,
-    with_segments: bool,
-) -> ProjectFile:
-    regions, sweep = Regions(*tables.regions.of_regions()), tables.sweep
-    segments = Segments(sweep.places, sweep.counts, sweep.flags)
-    if sweep.is_sum:
-        regions = regions._replace(counts=with_other_builds(regions, segments))
-    return ProjectFile(
+    coverage: views.Coverage, path: bytes, tables: FileTables, names: ReadableNames
+) -> tuple[ProjectFile, Totals]:
+    decisions = decisions_of(coverage.file(path)) if coverage.decisions else ()
+    sweep = tables.sweep
+    file = ProjectFile(
         to_text(path),
         Lines(tables.line_numbers, tables.line_counts),
-        tables.functions.functions(names),
-        Branches(*tables.sides.of_branches()),
-        regions,
-        decisions_of(coverage.file(path)) if coverage.decisions else (),
+        tables.functions.functions(names) if tables.functions else (),
+        Branches(*tables.sides.of_branches()) if tables.sides else NO_BRANCHES,
+        Regions(*tables.regions.of_regions()) if tables.regions else NO_REGIONS,
+        decisions,
         is_mapped=True,
-        segments=segments if with_segments else NO_SEGMENTS,
+        segments=Segments(sweep.places, sweep.counts, sweep.flags) if sweep else NO_SEGMENTS,
     )
+    regions, lines, branches, functions = starmap(Tally, tables.tallies())
+    return file, Totals(regions, lines, branches, file.mcdc_tally(), functions, NOTHING)
 
 
 def functions_of(file: views.SourceFile) -> list[SourceFunction]:

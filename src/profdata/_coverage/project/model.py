@@ -71,7 +71,7 @@ NO_REGIONS = Regions(*[Column()] * len(Regions._fields))
 NO_SEGMENTS = Segments(*[Column()] * len(Segments._fields))
 NO_GAPS = Gaps(*[Column()] * len(Gaps._fields))
 NO_BRANCHES = Branches(*[Column()] * len(Branches._fields))
-_NOTHING = Tally()
+NOTHING = Tally()
 
 
 def picked(table: Table, rows: Column) -> Table:
@@ -125,13 +125,16 @@ class ProjectFile(NamedTuple):
         numbers = self.lines.numbers
         return numbers[len(numbers) - 1] if numbers else 0
 
+    def mcdc_tally(self) -> Tally:
+        """The conditions of all its decisions."""
+        return tally_sum(each.tally for each in self.decisions) if self.decisions else NOTHING
+
     def totals(self) -> Totals:
         """Everything in it counts once."""
         regions, lines = tally_of(self.regions.counts), tally_of(self.lines.counts)
         branches = tally_of(self.branches.counts)
-        mcdc = tally_sum(each.tally for each in self.decisions) if self.decisions else _NOTHING
         functions = Tally(count_run(self.functions), len(self.functions))
-        return Totals(regions, lines, branches, mcdc, functions, _NOTHING)
+        return Totals(regions, lines, branches, self.mcdc_tally(), functions, NOTHING)
 
 
 Piece = bytes | memoryview | Rows
@@ -178,11 +181,12 @@ class Report(NamedTuple):
 
 def percent_text(tally: Tally) -> str:
     """To one decimal, but 100% only if nothing is missing, and 0% only if nothing is covered."""
-    if not tally.total:
-        return "-"
+    percent = tally.percent
+    if 0.1 <= percent <= 99.9:
+        return f"{percent:.1f}%"
     if tally.covered in (0, tally.total):
-        return f"{tally.percent:.0f}%"
-    return f"{min(max(tally.percent, 0.1), 99.9):.1f}%"
+        return f"{percent:.0f}%" if tally.total else "-"
+    return "0.1%" if percent < 0.1 else "99.9%"
 
 
 def missing_text(lines: Lines) -> str:

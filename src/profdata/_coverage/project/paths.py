@@ -47,6 +47,11 @@ def _is_absolute(path: str) -> bool:
     return path.startswith("/") or _has_drive(path)
 
 
+def is_outside(path: str) -> bool:
+    """Whether a path of the report is not under the root."""
+    return _is_absolute(path)
+
+
 def _expression(pattern: str) -> str:
     """`*` matches any characters, slashes too, but as few as it can. `**/` may match none."""
     parts = _WILDCARDS.split(pattern)
@@ -165,14 +170,16 @@ class SourcePaths:
 
     def is_wanted(self, path: str) -> bool:
         """Whether the report is to have this file. Only an absolute glob reaches outside."""
-        is_outside = _is_absolute(path)
+        outside = is_outside(path)
+        if not (outside or self._omit or self._sources):
+            return True
         # Every glob is tried, so that none is reported as idle because another came first.
         omitting = [glob for glob in self._omit if glob.matches(path)]
-        reaching = (glob for glob in self._sources if glob.is_absolute or not is_outside)
+        reaching = (glob for glob in self._sources if glob.is_absolute or not outside)
         naming = [glob for glob in reaching if glob.matches(path)]
-        if is_outside and not (naming or omitting):
+        if outside and not (naming or omitting):
             self.outside.add(path)
-        return not omitting and bool(naming or not (is_outside or self._sources))
+        return not omitting and bool(naming or not (outside or self._sources))
 
     def warn_of_likely_mistakes(self, warn: Warn, excused: Collection[str]) -> None:
         """Of patterns that matched nothing, and of another machine's copy of the sources.

@@ -62,7 +62,8 @@ def _table(
     def paint(text: str, colour: str) -> str:
         return f"\x1b[{colour}m{text}\x1b[0m" if screen.has_colour and text.strip() else text
 
-    name_width = max(_width(heading), *(_width(printable(row.name)) for row in (*rows, total)))
+    names = [printable(row.name) for row in (*rows, total)]
+    name_width = max(_width(heading), *map(_width, names))
     fraction_widths = [len(_fraction(tally)) for tally in total.tallies]
     widths = [
         max(len(title), len("99.9% ") + width)
@@ -76,27 +77,30 @@ def _table(
     used = name_width + sum(widths) + len(_GAP) * (len(widths) + 1)
     room = None if screen.width is None else max(screen.width - used, _LEAST_ROOM)
 
-    def cell(tally: Tally, width: int, fraction_width: int) -> str:
-        fraction = "" if is_narrow else _fraction(tally).rjust(fraction_width + 1)
-        percent = percent_text(tally).rjust(width - len(fraction))
-        if not screen.has_colour:
-            return percent + fraction
-        return paint(percent, _COLOURS[grade(tally)]) + paint(fraction, _FAINT)
+    def cells(index: int) -> list[str]:
+        """One column, with the total last."""
+        tallies = [row.tallies[index] for row in (*rows, total)]
+        fraction_width = 0 if is_narrow else fraction_widths[index] + 1
+        percents = [percent_text(each).rjust(widths[index] - fraction_width) for each in tallies]
+        fractions = ["" if is_narrow else _fraction(each).rjust(fraction_width) for each in tallies]
+        if screen.has_colour:
+            percents = [*map(paint, percents, (_COLOURS[grade(each)] for each in tallies))]
+            fractions = [paint(fraction, _FAINT) for fraction in fractions]
+        return [*map(str.__add__, percents, fractions)]
 
-    def line(row: _Row, name_colour: str = "") -> str:
-        name = printable(row.name)
-        padding = " " * (name_width - _width(name))
-        name = (paint(name, name_colour) if name_colour else name) + padding
-        cells = map(cell, row.tallies, widths, fraction_widths)
-        return _GAP.join([name, *cells, _fitted(row.missing, room)]).rstrip()
-
+    paddings = [" " * (name_width - _width(name)) for name in names]
+    names[-1] = paint(names[-1], _BOLD)
+    missing = [_fitted(row.missing, room) for row in (*rows, total)]
+    columns = map(str.__add__, names, paddings), *map(cells, range(len(titles))), missing
+    *lines, last = [_GAP.join(row).rstrip() for row in zip(*columns, strict=True)]
     headings = _GAP.join([heading.ljust(name_width), *map(str.rjust, titles, widths), "Missing"])
     rule = paint("-" * len(headings), _FAINT)
-    yield from (paint(headings, _BOLD), rule, *map(line, rows), rule, line(total, _BOLD))
+    yield from (paint(headings, _BOLD), rule, *lines, rule, last)
 
 
 def _fraction(tally: Tally) -> str:
-    return f"{tally.covered}/{tally.total}" if tally.total else ""
+    covered, total = tally
+    return f"{covered}/{total}" if total else ""
 
 
 def _width(text: str) -> int:

@@ -64,6 +64,8 @@ class ModuleCache:
         # By their index in the latest file that had so many, the modules' keys and the kept ones.
         self._latest_keys: dict[int, Hashable] = {}
         self._latest: dict[int, _Entry] = {}
+        # The first module of the latest file, if it could have been kept and was not.
+        self._passed_over: Module | None = None
 
     def module_at(
         self,
@@ -73,6 +75,8 @@ class ModuleCache:
         read_module: Callable[[memoryview, Header], Module],
     ) -> Module:
         """The file's module number `index`, at `start`. `read_module` is called if it is new."""
+        if not index:
+            self._passed_over = None
         # Most files are runs of the same program as the file before, so even the header is known.
         if latest := self._latest.get(index):
             header = latest.module.header
@@ -95,6 +99,8 @@ class ModuleCache:
             # The header's layout does not say which bits of another compiler's records are stable.
             if not is_worth_keeping or module.plan.mixes_compilers:
                 self._entries.keep(key, runs, _BYTES_PER_ENTRY)
+                if not (index or module.plan.mixes_compilers):
+                    self._passed_over = module
                 return module
             module.plan.template.module_key = object()
             entry = _Entry(content, module)
@@ -103,13 +109,19 @@ class ModuleCache:
             self._latest[index] = entry
         return entry.module
 
-    def repeats(self, size: int) -> RepeatedRuns | None:
-        """For further runs of the latest file, of `size` bytes, if one module was all of it."""
-        if (first := self._latest.get(0)) is None:
+    def repeats(self, content: memoryview, is_followed: bool) -> RepeatedRuns | None:
+        """For further runs of the latest file, if one module was all of it.
+
+        If one is expected, this serves even a module that was not worth keeping.
+        """
+        first = self._latest.get(0)
+        module = first.module if first else self._passed_over if is_followed else None
+        if module is None:
             return None
-        header, plan, _ = first.module
-        is_plain = (header.start, header.end) == (0, size) and has_only_counters(header, plan)
-        return RepeatedRuns(first) if is_plain else None
+        header, plan, _ = module
+        if (header.start, header.end) != (0, len(content)) or not has_only_counters(header, plan):
+            return None
+        return RepeatedRuns(first or _Entry(content, module))
 
 
 def _key(content: memoryview, header: Header) -> Hashable:

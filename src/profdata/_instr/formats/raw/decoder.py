@@ -59,9 +59,9 @@ class RawDecoder:
             model = model._replace(traces=(trace,), trace_stream_size=1)
         return model._replace(tables=tuple(tables))
 
-    def repeats(self, content: memoryview) -> RepeatedRuns | None:
+    def repeats(self, content: memoryview, is_followed: bool) -> RepeatedRuns | None:
         """What adds up further runs of the file that was just decoded, if it is a plain one."""
-        return self._cache.repeats(len(content))
+        return self._cache.repeats(content, is_followed)
 
     def _read_module(self, content: memoryview, header: Header) -> Module:
         if header.end > len(content):
