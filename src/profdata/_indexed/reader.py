@@ -195,10 +195,12 @@ def _read_all(content: memoryview, file: _File, names: Names | None, workers: Wo
     if is_large and not names and workers.has_free_thread:
         # All the names are new, and hashing them takes as long as the rest of the reading.
         checker = reader_of(Cursor(content, *file.buckets), None)
-        checked = workers.start(partial(checker.check_all, file.name_count))
+        # A reader that keeps no names has time left to verify a third of them itself.
+        until = buckets.offset + (buckets.remaining // 3 if names is None else 0)
+        checked = workers.start(partial(checker.check_rest, file.name_count, until))
         try:
             try:
-                reader.read_all_unchecked(file.name_count)
+                reader.read_all_checking_start(file.name_count, until)
             finally:
                 checked()
         except KernelFault:

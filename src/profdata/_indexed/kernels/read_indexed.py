@@ -113,7 +113,8 @@ class TableReader:
     # Where the current bucket starts, and how many of its items are still to come.
     bucket: u64
     left: u64
-    hashes_names: cython.bint
+    # The hashes of the names are verified in the batches that start before this offset.
+    verified_until: u64
     keeps_names: cython.bint
 
     def __init__(
@@ -128,7 +129,7 @@ class TableReader:
         self.offsets = offsets
         self.mask = (offsets.end - offsets.offset) // 8 - 1
         self.form = form
-        self.hashes_names = True
+        self.verified_until = MAX
 
     def read_all(self, name_count: u64) -> None:
         start: u64 = self.cursor.offset
@@ -144,18 +145,20 @@ class TableReader:
             self.read_items(name_count, 1)
             raise
 
-    def read_all_unchecked(self, name_count: u64) -> None:
-        """As `read_all`, but take the names' hashes on trust, for `check_all` to verify."""
-        self.hashes_names = False
+    def read_all_checking_start(self, name_count: u64, until: u64) -> None:
+        """As `read_all`, but from about the offset `until` on, take the names' hashes on trust."""
+        self.verified_until = until
         self.read_all(name_count)
 
-    def check_all(self, name_count: u64) -> None:
-        """Verify the hash of every name, and read nothing else."""
+    def check_rest(self, name_count: u64, until: u64) -> None:
+        """Verify the hashes that `read_all_checking_start` does not, and read nothing else."""
         with cython.nogil:
             while name_count:
                 size: u64 = min(name_count, cython.cast(u64, BATCH))
+                is_left: cython.bint = self.cursor.offset >= until
                 self.cursor.offset = self.list_items(size)
-                self.check_listed(size)
+                if is_left:
+                    self.check_listed(size)
                 name_count -= size
 
     def read_bucket_of(self, hashed: u64) -> None:
@@ -204,12 +207,11 @@ class TableReader:
         index: u64
         while count:
             size: u64 = min(count, batch)
+            verifies: cython.bint = self.cursor.offset < self.verified_until
             end: u64 = self.list_items(size)
             if self.keeps_names:
-                name_items(
-                    self.records.names, self.cursor, self.items, size, latest, self.hashes_names
-                )
-            elif self.hashes_names:
+                name_items(self.records.names, self.cursor, self.items, size, latest, verifies)
+            elif verifies:
                 self.check_listed(size)
             latest = self.items[size - 1].name
             index = 0
