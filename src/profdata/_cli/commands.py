@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING, Any, Callable, NamedTuple, TypeVar
 from profdata._cli import process
@@ -41,11 +43,11 @@ class Command(NamedTuple):
 def _merge() -> Program:
     from profdata._cli.options.merge import MergeArguments
 
-    return _prepared(
-        MergeArguments,
-        lambda given: process.expect_profiles(given.files, given.num_threads),
-        lambda: merge.run,
-    )
+    def prepare(given: MergeArguments) -> None:
+        is_long = len(given.files) > 1 or any(map(os.path.isdir, given.files))
+        process.expect_profiles(given.files, given.num_threads, is_long=is_long)
+
+    return _prepared(MergeArguments, prepare, lambda: merge.run)
 
 
 def _show() -> Program:

@@ -80,21 +80,28 @@ def _unwind(number: int, frame: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def expect_inputs(names: Sequence[str], threads: int = 0, most: int = _MOST_FAULTED_AHEAD) -> None:
+def expect_inputs(
+    names: Sequence[str], threads: int = 0, most: int = _MOST_FAULTED_AHEAD, *, is_long: bool = True
+) -> None:
     """Have an idle core make ready the memory that so large an input is about to need.
 
     That saves up to a tenth of a short job, whose imports and first input use only one core.
+    A long job first finds out whether huge pages are slow to get, which can double its time.
+    A short one would lose a fifth on small pages, and takes huge ones in any case.
     """
     if not _prepared:
         return
     size = min(_HEAP_PER_INPUT_BYTE * size_of_first(names), most)
     if size >= thresholds.HEAP_FAULTED_AHEAD_BYTES and Workers(threads).count > 1:
-        _faulting.append(start_timer(lambda: heap.fault_in(size)))
+        _faulting.append(start_timer(lambda: heap.fault_in(size, is_long)))
 
 
-def expect_profiles(names: Sequence[str], threads: int = 0, *, keeps_names: bool = True) -> None:
+def expect_profiles(
+    names: Sequence[str], threads: int = 0, *, keeps_names: bool = True, is_long: bool = False
+) -> None:
     """As `expect_inputs`, in a command that writes nothing while it reads these profiles."""
-    expect_inputs(names, threads, _MOST_FAULTED_AHEAD if keeps_names else _MOST_WITHOUT_NAMES)
+    most = _MOST_FAULTED_AHEAD if keeps_names else _MOST_WITHOUT_NAMES
+    expect_inputs(names, threads, most, is_long=is_long)
     if _prepared:
         allow_mapping(layouts.INDEXED_MAGIC.to_bytes(8, "little"))
 

@@ -4,11 +4,15 @@ cdef extern from *:
     #include <malloc.h>
     #include <sys/mman.h>
     #include <sys/resource.h>
+    #include <time.h>
     #include <unistd.h>
 
     static const size_t HUGE_PAGE = (size_t)2 << 20;
     static const size_t SMALL_PAGES_AHEAD = (size_t)12 << 20;
-    static char *own_heap;
+    static const size_t TRIAL_BYTES = (size_t)16 << 20;
+    /* A huge page that is at hand takes about a twentieth of this. */
+    static const double SLOW_FAULT_SECONDS = 0.002;
+    static char *own_heap, *own_end;
 
     /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
        Untouched pages cost nothing, unless a limit counts them. */
@@ -26,21 +30,52 @@ cdef extern from *:
         /* A preloaded allocator leaves the heap's end alone. */
         if ((char *)sbrk(0) < old_end + ahead / 2) return;
         own_heap = old_end;
+        own_end = (char *)sbrk(0);
         /* A small job would use only a part of the first huge pages, and pay for clearing all. */
         char *huge = old_end + (2 * HUGE_PAGE - (size_t)old_end % HUGE_PAGE);
-        madvise(huge, (char *)sbrk(0) - huge, MADV_HUGEPAGE);
+        madvise(huge, own_end - huge, MADV_HUGEPAGE);
+    }
+
+    static double profdata_seconds(void) {
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        return now.tv_sec + now.tv_nsec * 1e-9;
+    }
+
+    static int profdata_huge_pages_are_at_hand(void) {
+        const size_t size = TRIAL_BYTES + HUGE_PAGE;
+        char *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (trial == MAP_FAILED) return 0;
+        madvise(trial, size, MADV_HUGEPAGE);
+        int are_quick = 1;
+        for (size_t at = 0; are_quick && at < TRIAL_BYTES; at += HUGE_PAGE) {
+            double start = profdata_seconds();
+            ((volatile char *)trial)[at + HUGE_PAGE - 1] = 0;
+            are_quick = profdata_seconds() - start < SLOW_FAULT_SECONDS;
+        }
+        munmap(trial, size);
+        return are_quick;
     }
 
     /* An atomic addition of zero changes no byte, so other threads may use the heap meanwhile.
        MADV_POPULATE_WRITE would hold them up whenever they load a library. */
-    static void profdata_fault_in(size_t size) {
-        /* A virtual machine's host may take 10 ms to back a huge page, which a short job would wait
-           for. Small pages are mostly at hand, and this thread has the time for their faults. */
-        if (own_heap)
-            madvise(own_heap - (size_t)own_heap % HUGE_PAGE + HUGE_PAGE, SMALL_PAGES_AHEAD,
-                    MADV_NOHUGEPAGE);
-        for (size_t at = 0; own_heap && at < size; at += 4096)
+    static void profdata_touch(size_t start, size_t stop) {
+        for (size_t at = start; at < stop; at += 4096)
             __atomic_fetch_add((volatile char *)own_heap + at, 0, __ATOMIC_RELAXED);
+    }
+
+    /* A huge page can take 10 ms to get, if the system must make room for it, or if the host of a
+       virtual machine has taken it back. Small pages are mostly at hand, since the last process
+       has just freed some. So a job starts on those, whose faults this thread has the time for. */
+    static void profdata_fault_in(size_t size, int tries_huge_pages) {
+        if (!own_heap) return;
+        char *small = own_heap - (size_t)own_heap % HUGE_PAGE + HUGE_PAGE;
+        char *huge = small + SMALL_PAGES_AHEAD;
+        madvise(small, (tries_huge_pages ? own_end : huge) - small, MADV_NOHUGEPAGE);
+        profdata_touch(0, size < SMALL_PAGES_AHEAD ? size : SMALL_PAGES_AHEAD);
+        if (tries_huge_pages && profdata_huge_pages_are_at_hand())
+            madvise(huge, own_end - huge, MADV_HUGEPAGE);
+        profdata_touch(SMALL_PAGES_AHEAD, size);
     }
 
     static void profdata_give_back(int holes_only) {
@@ -49,10 +84,10 @@ cdef extern from *:
     }
     #else
     static void profdata_use_huge_pages(void) {}
-    static void profdata_fault_in(size_t size) {}
+    static void profdata_fault_in(size_t size, int tries_huge_pages) {}
     static void profdata_give_back(int holes_only) {}
     #endif
     """
     void profdata_use_huge_pages()
-    void profdata_fault_in(size_t size) nogil
+    void profdata_fault_in(size_t size, bint tries_huge_pages) nogil
     void profdata_give_back(bint holes_only)

@@ -18,10 +18,13 @@ def use_huge_pages() -> None:
     profdata_use_huge_pages()
 
 
-def fault_in(size: cython.uint) -> None:
-    """Have this much of the heap ready for use. It must end before `give_back` begins."""
+def fault_in(size: cython.uint, tries_huge_pages: cython.bint) -> None:
+    """Have this much of the heap ready for use. It must end before `give_back` begins.
+
+    With `tries_huge_pages`, the heap goes on in huge pages only if a few of them come quickly.
+    """
     with cython.nogil:
-        profdata_fault_in(size)
+        profdata_fault_in(size, tries_huge_pages)
 
 
 def give_back() -> None:
