@@ -6,6 +6,7 @@ from profdata._base import optional
 from profdata._base.diagnostics import Diagnostic
 from profdata._base.hints import TYPE_CHECKING
 from profdata._base.text import to_bytes
+from profdata._base.workers import Workers
 from profdata._cli.console import Console
 from profdata._cli.operands import speller
 from profdata._cli.options.overlap import OverlapArguments
@@ -29,7 +30,9 @@ def report(
     """The report, with llvm-profdata's figures. A warning corrects any that are wrong."""
     if arguments.json:
         return [_json(arguments, base, test, console)]
-    result, faults = overlap_as_llvm(base, test, console.warn, context_sensitive=arguments.cs)
+    result, faults = overlap_as_llvm(
+        base, test, console.warn, context_sensitive=arguments.cs, workers=Workers()
+    )
     sums = (result.edges.base_sum, result.edges.test_sum)
     if 0 in sums:
         # llvm-profdata means to print this, but exits with its output still unwritten.

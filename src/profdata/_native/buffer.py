@@ -52,12 +52,11 @@ class Buffer:
         digits: u64 = least_digits
         while digits < 16 and value >> 4 * digits:
             digits += 1
-        self.reserve(digits)
+        target: cython.pointer[u8] = self.append_span(digits)
         index: u64
         for index in range(digits):
-            self.data[self.size + digits - 1 - index] = alphabet[value & 15]
+            target[digits - 1 - index] = alphabet[value & 15]
             value >>= 4
-        self.size += digits
         return 0
 
     def write(self, content: bytes | bytearray | memoryview) -> None:

@@ -45,22 +45,34 @@ def load_words(source: Bytes, words: Words, count: u64) -> cython.void:
 
 @cython.cfunc
 @cython.nogil
+def find_names(names: Names, items: ItemRow, count: u64, latest: u64) -> cython.int:
+    """Number the items whose names are known. `latest` is the number of the item before them."""
+    index: u64
+    for index in range(count):
+        latest = items[index].name = names.find_near(items[index].hash, latest + 1)
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
 def name_items(
-    names: Names, text: Cursor, items: ItemRow, count: u64, latest: u64, hashes: cython.bint
+    names: Names, text: Cursor, items: ItemRow, count: u64, hashes: cython.bint
 ) -> cython.int:
     """A name is hashed the first time that it is seen, and compared after that."""
     new = cython.declare(PerItem)
     new_count: u64 = 0
     index: u64
     for index in range(count):
-        latest = items[index].name = names.find_near(items[index].hash, latest + 1)
         new[new_count] = index
-        new_count += latest == ABSENT
+        new_count += items[index].name == ABSENT
     if hashes:
         check_hashes(text, items, new, new_count)
+    before: u64 = names.index.size
     for index in range(new_count):
         item: ItemRow = items + new[index]
         item.name = names.intern_hashed(item.hash, text.span(item.start, item.length), item.length)
+    if names.index.size - before == count:
+        return 0
     known = cython.declare(Texts)
     for index in range(count):
         known[index] = names.bytes_of(items[index].name)
@@ -204,13 +216,16 @@ class TableReader:
     def read_items(self, count: u64, batch: u64) -> cython.int:
         """They must fill whole buckets."""
         latest: u64 = MAX
+        knows_names: cython.bint = self.records.names.index.size != 0
         index: u64
         while count:
             size: u64 = min(count, batch)
             verifies: cython.bint = self.cursor.offset < self.verified_until
             end: u64 = self.list_items(size)
             if self.keeps_names:
-                name_items(self.records.names, self.cursor, self.items, size, latest, verifies)
+                if knows_names:
+                    find_names(self.records.names, self.items, size, latest)
+                name_items(self.records.names, self.cursor, self.items, size, verifies)
             elif verifies:
                 self.check_listed(size)
             latest = self.items[size - 1].name
@@ -230,7 +245,7 @@ class TableReader:
     @cython.nogil
     @cython.exceptval(-1)
     def list_items(self, count: u64) -> u64:
-        """Fill `items` but for their names. Return where the last one ends."""
+        """Fill `items`, but look up none of their names. Return where the last one ends."""
         offsets: Bytes = self.offsets.span(self.offsets.offset, 8 * (self.mask + 1))
         slots: Words = self.records.names.index.slots.span(0, self.records.names.index.mask + 1)
         slot_mask: u64 = self.records.names.index.mask
@@ -239,6 +254,7 @@ class TableReader:
         left: u64 = self.left
         index: u64
         line: u64
+        name: u64 = ABSENT if self.keeps_names else 0
         for index in range(count):
             for line in range(4):
                 prefetch(self.cursor.data + min(offset + AHEAD + 64 * line, self.cursor.end))
@@ -252,9 +268,8 @@ class TableReader:
             if not left or load_u64(offsets + 8 * (hashed & self.mask), False) != bucket:
                 fail(b"bad-hash-table", bucket, hashed)
             prefetch(slots + (mix(hashed, 0) & slot_mask))
-            item: Item = Item(
-                hashed, offset + ITEM_HEAD, load_u64(head + 8, False), load_u64(head + 16, False), 0
-            )
+            length: u64 = load_u64(head + 8, False)
+            item: Item = Item(hashed, offset + ITEM_HEAD, length, load_u64(head + 16, False), name)
             self.cursor.span(item.start, item.length)
             self.cursor.span(item.start + item.length, item.data_length)
             self.items[index] = item

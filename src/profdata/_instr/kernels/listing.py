@@ -5,8 +5,8 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.profdata._instr.kernels.records import Records, extent
-from cython.cimports.profdata._native.buffer import Buffer
-from cython.cimports.profdata._native.checks import Bytes, out_of_bounds, u64
+from cython.cimports.profdata._native.buffer import Buffer, decimal_at
+from cython.cimports.profdata._native.checks import Bytes, out_of_bounds, u8, u64
 from cython.cimports.profdata._native.column import Column, Words
 
 from profdata._base.hints import Callable
@@ -240,13 +240,19 @@ class RowPrinter:
     @cython.nogil
     @cython.exceptval(-1)
     def put_counts(self, counts: Words, start: u64, stop: u64) -> cython.int:
-        separator: Bytes = self.literals.span(0, self.separator_size)
+        if start >= stop:
+            return 0
+        size: u64 = self.separator_size
+        separator: Bytes = self.literals.span(0, size)
+        end: cython.pointer[u8] = self.out.append_span((stop - start) * (20 + size))
+        end = decimal_at(end, counts[start])
         index: u64
         byte: u64
-        for index in range(start, stop):
-            for byte in range(self.separator_size if index > start else 0):
-                self.out.put_byte(separator[byte])
-            self.out.put_decimal(counts[index])
+        for index in range(start + 1, stop):
+            for byte in range(size):
+                end[byte] = separator[byte]
+            end = decimal_at(end + size, counts[index])
+        self.out.size = end - self.out.data
         return 0
 
     @cython.cfunc

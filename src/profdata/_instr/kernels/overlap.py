@@ -111,10 +111,10 @@ class Side:
         for index in range(end - start):
             low += own[index]
             carries += low < own[index]
-        self.carried |= carries != 0
         total: cython.double = low
-        if carries and not self.wrap:
-            total += cython.cast(cython.double, MAX) * carries
+        if carries:
+            self.carried = True
+            total += 0 if self.wrap else cython.cast(cython.double, MAX) * carries
         self.sums.add(row, channel, total)
         return 0
 

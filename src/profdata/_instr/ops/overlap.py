@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+from profdata._base import optional
 from profdata._base.diagnostics import Warn
+from profdata._base.functions import partial
+from profdata._base.hints import TYPE_CHECKING
+from profdata._base.workers import ONE_THREAD, Workers
 from profdata._instr.kernels.listing import rows_without
 from profdata._instr.kernels.matching import hashes_as_in
-from profdata._instr.kernels.overlap import Comparison, FunctionIndex, Side
+from profdata._instr.kernels.overlap import Comparison, FunctionIndex, Reals, Side
 from profdata._instr.kernels.records import Records
 from profdata._instr.model.kinds import IR
 from profdata._instr.model.overlap import CHANNELS, InstrOverlap
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.selection import pseudo_rows, rows_of_stage
-from profdata._instr.ops.merge import merged_alone
-from profdata._instr.ops.statics import spelled_as, with_twins_renamed
 from profdata._native.column import counting
+
+if TYPE_CHECKING:
+    from profdata._instr.ops import merge, statics
+else:
+    merge = optional.later("profdata._instr.ops.merge")
+    statics = optional.later("profdata._instr.ops.statics")
 
 
 def _in_one_spelling(base: InstrModel, test: InstrModel) -> tuple[InstrModel, InstrModel]:
     base, test = base.with_records(base.records), test.with_records(test.records)
     if not (base.has(IR) and test.has(IR)):
         return base, test
-    test = with_twins_renamed(test, same_hash_only=True) or test
-    return spelled_as(base, test), test
+    test = statics.with_twins_renamed(test, same_hash_only=True) or test
+    return statics.spelled_as(base, test), test
 
 
 def made_alike(base: InstrModel, test: InstrModel) -> tuple[InstrModel, InstrModel]:
@@ -73,11 +81,16 @@ def real_counts(model: InstrModel, context_sensitive: bool, warn: Warn) -> Recor
 
 def added_up(records: Records, warn: Warn) -> Records:
     """The table sorted, with each name and hash once."""
-    return merged_alone(InstrModel((records,)), warn).records
+    return merge.merged_alone(InstrModel((records,)), warn).records
 
 
 def overlap_as_llvm(
-    base: InstrModel, test: InstrModel, warn: Warn, *, context_sensitive: bool = False
+    base: InstrModel,
+    test: InstrModel,
+    warn: Warn,
+    *,
+    context_sensitive: bool = False,
+    workers: Workers = ONE_THREAD,
 ) -> tuple[InstrOverlap, list[str]]:
     """The overlap as llvm-profdata computes it, and the faults of that which affect these inputs.
 
@@ -85,9 +98,8 @@ def overlap_as_llvm(
     stored.
     """
     channels = _channels(base, test)
-    faults: dict[str, bool] = {}
-    sides, totals = [], []
-    for model in made_alike(base, test):
+
+    def measured(model: InstrModel) -> tuple[Side, Reals, FunctionIndex, list[str]]:
         records = model.records
         side = Side(records, channels, wrap=True)
         rows = rows_of_stage(records, model.flags, context_sensitive=context_sensitive)
@@ -96,17 +108,19 @@ def overlap_as_llvm(
             "takes the marks of warm and hot functions for counts": len(pseudo_rows(records, rows)),
             "lets sums wrap around": side.carried,
         }
-        faults |= {fault: True for fault, present in found.items() if present}
-        sides.append(side)
-        totals.append(side.totals(rows))
-    base_side, test_side = sides
-    if FunctionIndex(test_side.records).has_repeats:
-        faults["does not add up the test's repeated records"] = True
-    functions = FunctionIndex(base_side.records)
+        its_faults = [fault for fault, is_present in found.items() if is_present]
+        return side, side.totals(rows), FunctionIndex(records), its_faults
+
+    first, second = workers.run_all([partial(measured, each) for each in made_alike(base, test)])
+    base_side, base_totals, functions, base_faults = first
+    test_side, test_totals, test_functions, test_faults = second
+    faults = [*dict.fromkeys(base_faults + test_faults)]
+    if test_functions.has_repeats:
+        faults.append("does not add up the test's repeated records")
     if functions.has_repeats:
         base_side = Side(added_up(base_side.records, warn), channels, wrap=True)
         functions = FunctionIndex(base_side.records)
-    comparison = Comparison(base_side, test_side, functions, *totals)
+    comparison = Comparison(base_side, test_side, functions, base_totals, test_totals)
     if comparison.met_repeated_values():
-        faults["does not add up a site's repeated values"] = True
-    return InstrOverlap(comparison), list(faults)
+        faults.append("does not add up a site's repeated values")
+    return InstrOverlap(comparison), faults
