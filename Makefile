@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+QUIETLY := --quiet --disable-pip-version-check
+PIP := $(BIN)/pip install $(QUIETLY)
 KERNELS := $(wildcard $(foreach folder,_native */kernels,src/profdata/$(folder)/*.py src/profdata/$(folder)/*.pxd))
 KERNEL_PACKAGES := $(subst /,.,$(patsubst src/%/,%,$(sort $(dir $(KERNELS)))))
 
-.PHONY: build demo test lint wheels docs fuzz bench bench-scaling bench-cluster clean
+.PHONY: build demo test lint wheels docs fuzz installed bench bench-scaling bench-cluster clean
 
 # Python may be told not to write bytecode itself, and would then compile at every start.
 build: .venv/built
@@ -48,11 +49,19 @@ lint: build .venv/extra-lint
 wheels: .venv/extra-wheels
 	$(BIN)/python scripts/build_wheels.py $(ARGS)
 
+# The benchmarks time a wheel in an environment of its own. In .venv, the packages of the tests
+# have hooks that add 6 ms to every start of Python.
+installed: build
+	rm -rf build/installed build/lib.*
+	$(PYTHON) -m venv --without-pip build/installed
+	$(BIN)/pip wheel $(QUIETLY) --no-build-isolation --no-deps --wheel-dir=build/installed .
+	$(BIN)/pip --python build/installed/bin/python install $(QUIETLY) build/installed/*.whl
+
 # For example: make bench ARGS='coverage pgo --runs 9'
-bench: build
+bench: installed
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
-bench-scaling: build
+bench-scaling: installed
 	$(BIN)/python -m benchmarks.scaling $(ARGS)
 
 bench-cluster: build .venv/extra-cluster

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -15,7 +16,6 @@ from distributed import Client, LocalCluster
 from benchmarks.command_line import parse_arguments
 from benchmarks.measure import BenchmarkError, Command, execute
 from benchmarks.tables import print_heading, print_row, seconds, size
-from benchmarks.tools import PROFDATA
 from benchmarks.workloads import CACHE, files_of, generate
 from profdata._base.workers import ONE_THREAD
 from profdata._io.inputs import Input
@@ -24,6 +24,8 @@ from profdata._pipeline.fold import FoldOptions
 from profdata._pipeline.tasks import Batch, combine, fold_batch
 from profdata._pipeline.threads import fold_on_threads
 
+# The installation that the other benchmarks time has no Dask.
+PROFDATA = Path(sys.executable).with_name("profdata")
 NAMES = ("coverage", "pgo", "many-binaries", "shards", "sample")
 BATCHES = 4
 EMPTY_BATCHES = 200

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -15,7 +14,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 ROOT = Path(__file__).resolve().parents[1]
-PROFDATA = Path(sys.executable).with_name("profdata")
+PROFDATA = ROOT / "build" / "installed" / "bin" / "profdata"
+"""`make installed` puts it there, with only the packages that it depends on."""
 RIVAL_RELEASE = 22
 
 
