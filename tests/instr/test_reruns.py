@@ -7,10 +7,12 @@ import pytest
 
 from profdata._base.diagnostics import KernelFault, ProfileError
 from profdata._base.workers import ONE_THREAD, Workers
+from profdata._core.settings import Settings
 from profdata._instr.formats.raw.names import NameReader
 from profdata._instr.formats.raw.plan import Plan
 from profdata._instr.formats.raw.run import has_only_counters
 from profdata._instr.model.functions import functions_of
+from profdata._instr.settings import InstrReading
 from profdata._io.inputs import Input
 from profdata._native.cursor import Cursor
 from profdata._native.names import Names
@@ -162,6 +164,16 @@ def test_a_wrong_name_in_an_indexed_file_does_not_spoil_the_next(merge, zero_thr
     assert outcome(decoder, damaged) == outcome(Decoder(), damaged)
     assert "does not have the hash" in outcome(decoder, damaged).message
     assert outcome(decoder, whole) == outcome(Decoder(), whole)
+
+
+@pytest.mark.parametrize("with_names", [False, True])
+def test_two_threads_together_verify_every_name(with_names, merge, zero_thresholds):
+    names = [f"function_{number:04}" for number in range(700)]
+    whole = merge(merge.file("in", *(record(name, 1, [2]) for name in names)))
+    settings = Settings(InstrReading(with_names=with_names))
+    for name in map(str.encode, names):
+        decoder = Decoder(settings=settings, workers=Workers(2))
+        assert "does not have the hash" in outcome(decoder, whole.replace(name, name.upper())).message
 
 
 def test_a_plain_run_is_decoded_once_and_then_only_added(monkeypatch):
