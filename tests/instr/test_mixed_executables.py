@@ -5,10 +5,8 @@ import struct
 import pytest
 
 from profdata._base.diagnostics import ProfileError
-from profdata._base.workers import ONE_THREAD
 from profdata._instr.family import recovery_planner
 from profdata._instr.formats.raw.decoder import RawDecoder
-from profdata._native.names import Names
 from profdata._pipeline.decode import Decoder
 from support import DATA, llvm_profdata
 from support.instr import counters_of, parse, parse_file
@@ -181,7 +179,7 @@ def test_records_that_overlap_are_refused(merge, tmp_path):
 
 
 def test_clean_files_need_none_of_this():
-    decoder = RawDecoder(Names(), None, ONE_THREAD, recovery_planner)
+    decoder = RawDecoder(Decoder().context, None, recovery_planner)
     content = (DATA / "situations" / "killed-test" / "whole-1.profraw").read_bytes()
     decoder.decode(memoryview(content), pytest.fail)
     assert "_recovery" not in vars(decoder)

@@ -16,6 +16,7 @@ from profdata._instr.kernels.records import COLUMNS
 from profdata._instr.model.functions import functions_of
 from profdata._native.column import Column
 from profdata._native.names import Names
+from profdata._pipeline.decode import Decoder
 from support.instr import INSTR, MANIFEST
 
 RAW = [row["file"] for row in MANIFEST if row["format"] == "raw"]
@@ -31,7 +32,7 @@ IN_ORDER = [
 
 
 def new_decoder(workers=ONE_THREAD):
-    return RawDecoder(Names(), None, workers, recovery_planner)
+    return RawDecoder(Decoder(workers=workers).context, None, recovery_planner)
 
 
 def contents(plan):

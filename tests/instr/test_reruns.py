@@ -173,7 +173,9 @@ def test_two_threads_together_verify_every_name(with_names, merge, zero_threshol
     settings = Settings(InstrReading(with_names=with_names))
     for name in map(str.encode, names):
         decoder = Decoder(settings=settings, workers=Workers(2))
-        assert "does not have the hash" in outcome(decoder, whole.replace(name, name.upper())).message
+        assert (
+            "does not have the hash" in outcome(decoder, whole.replace(name, name.upper())).message
+        )
 
 
 def test_a_plain_run_is_decoded_once_and_then_only_added(monkeypatch):

@@ -16,6 +16,7 @@ from profdata._coverage.llvm_cov.json_export import json_pieces
 from profdata._coverage.llvm_cov.lcov import lcov_records
 from profdata._coverage.loading import load_objects
 from profdata._coverage.project.mappings import files_of
+from profdata._coverage.project.model import missing_text
 from profdata._coverage.project.names import MappedNames
 from profdata._objects.opening import objects_in, open_object
 from profdata._pipeline.decode import Decoder
@@ -166,6 +167,11 @@ def export_everything(contents, models):
     for (file, totals), source in zip(files, map(coverage.file, coverage.paths), strict=True):
         assert file.totals() == totals
         assert len(file.functions) <= len(source.defined)
+    options = {"with_regions": True, "with_segments": False, "without_details": coverage.paths}
+    outlines = files_of(coverage, coverage.paths, names, **options)
+    for (file, totals), (outline, its_totals) in zip(files, outlines, strict=True):
+        assert (its_totals, outline.last_line()) == (totals, file.last_line())
+        assert missing_text(outline.lines) == missing_text(file.lines)
     for model in models:
         assert all(all(ran.counts) for ran in join.lines_run_by(model, coverage.paths).values())
     return True

@@ -113,7 +113,7 @@ def _needs(arguments: CoverageArguments, outputs: Sequence[str], *, has_table: b
     return Needs(
         regions=has_table or bool(with_regions) or arguments.fail_under_regions is not None,
         segments=arguments.html is not None,
-        details=has_details,
+        details=has_details or bool(arguments.who) or arguments.changed is not None,
         function_names=has_details,
     )
 

@@ -81,6 +81,8 @@ class ThreadContext(NamedTuple):
     workers: Workers
     names: Names
     """A sum can add a model without looking its names up, if both number them here."""
+    is_lone: bool = False
+    """There is most likely only one file to read, so remembering it for the next would be waste."""
 
 
 class WriteRequest(NamedTuple):

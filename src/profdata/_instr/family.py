@@ -115,8 +115,8 @@ class _Decoder:
     def _raw(self) -> RawDecoder:
         from profdata._instr.formats.raw.decoder import RawDecoder
 
-        settings, workers, names = self._context
-        return RawDecoder(names, settings.get(InstrMerging).correlator, workers, recovery_planner)
+        correlator = self._context.settings.get(InstrMerging).correlator
+        return RawDecoder(self._context, correlator, recovery_planner)
 
 
 def recovery_planner(names: NameReader, correlator: RecordSource | None) -> RecoveryPlanner:

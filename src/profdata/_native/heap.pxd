@@ -9,7 +9,7 @@ cdef extern from *:
 
     static const size_t HUGE_PAGE = (size_t)2 << 20;
     static const size_t SMALL_PAGES_AHEAD = (size_t)12 << 20;
-    static const size_t TRIAL_BYTES = (size_t)16 << 20;
+    static const size_t TRIAL_BYTES = (size_t)32 << 20;
     /* A huge page that is at hand takes about a twentieth of this. */
     static const double SLOW_FAULT_SECONDS = 0.002;
     static char *own_heap, *own_end;

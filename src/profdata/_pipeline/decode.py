@@ -136,8 +136,10 @@ class Decoder:
         family: str | None = None,
         settings: Settings | None = None,
         workers: Workers = ONE_THREAD,
+        *,
+        is_lone: bool = False,
     ) -> None:
-        self.context = ThreadContext(settings or Settings(), workers, Names())
+        self.context = ThreadContext(settings or Settings(), workers, Names(), is_lone)
         self._family = family
         self._decoders: dict[type[Format], protocols.Decoder] = {}
         self._latest: tuple[protocols.Decoder, str] | None = None

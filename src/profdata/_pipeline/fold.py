@@ -113,10 +113,12 @@ class _RepeatedInputs:
 class Accumulator:
     """Adds inputs, in ascending position, to one partial result. A bad one adds nothing."""
 
-    def __init__(self, options: FoldOptions, workers: Workers = ONE_THREAD) -> None:
+    def __init__(
+        self, options: FoldOptions, workers: Workers = ONE_THREAD, *, is_lone: bool = False
+    ) -> None:
         self._partial = Partial()
         self._options = options
-        self._decoder = Decoder(options.family, options.settings, workers)
+        self._decoder = Decoder(options.family, options.settings, workers, is_lone=is_lone)
         self._repeated: _RepeatedInputs | None = None
 
     @property

@@ -99,7 +99,8 @@ class Operand:
             return self._merged
         if not self.content:
             raise error("empty", "empty raw profile file", file=self.name)
-        return Decoder(*self._options).decode(self.content, self.name, self._warn, wanted)
+        decoder = Decoder(*self._options, is_lone=True)
+        return decoder.decode(self.content, self.name, self._warn, wanted)
 
     def model(self, kind: type[_Model], wanted: Sequence[bytes] | None = None) -> _Model:
         """Its profile of this class. Raises if it has none."""

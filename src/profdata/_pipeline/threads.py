@@ -59,7 +59,7 @@ def fold_on_threads(
         return ((index, (inputs[index], None)) for piece in pieces for index in piece)
 
     def work() -> Partial:
-        accumulator = Accumulator(options, workers)
+        accumulator = Accumulator(options, workers, is_lone=len(inputs) == 1)
         reader = Reader()
         try:
             for index, (given, content) in share():

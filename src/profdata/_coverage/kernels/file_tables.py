@@ -45,7 +45,8 @@ class FileTables:
     def __init__(
         self, functions: Functions, file: u64, with_details: cython.bint, with_segments: cython.bint
     ) -> None:
-        """Without details, `regions`, `sides` and `functions` are None. So can `sweep` be."""
+        """Without details, `regions`, `sides` and `functions` are None, and the only lines are
+        those of `Sweep.put_outline`. Without segments, `sweep` is None."""
         self.file = file
         self.is_rust = functions.is_rust(file)
         self.line_numbers, self.line_counts = Column(), Column()
@@ -70,9 +71,10 @@ class FileTables:
             layers.add_build(cython.cast(Functions, builds.at(index)), self.file)
         if self.sweep is not None:
             self.sweep.take(layers.total)
-        ran: u64 = layers.total.put_lines(self.line_numbers, self.line_counts, False)
-        self.line_tally = ran, self.line_numbers.size
-        return 0
+        self.line_tally = layers.total.line_tally()
+        if self.regions is None:
+            return layers.total.put_outline(self.line_numbers, self.line_counts)
+        return layers.total.put_lines(self.line_numbers, self.line_counts, False)
 
     @cython.cfunc
     @cython.nogil

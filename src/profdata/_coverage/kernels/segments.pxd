@@ -49,9 +49,9 @@ cdef class Sweep:
     cdef int push_segment(self, u64 place, u64 count, u64 flags) except -1 nogil
     cdef int find_lines(self) except -1 nogil
     cdef int push_span(self, u64 first, u64 stop, u64 count) except -1 nogil
-    cdef u64 put_lines(
-        self, Column numbers, Column counts, bint only_run
-    ) except 0xBADBADBADBADBAD nogil
+    cdef (u64, u64) line_tally(self) noexcept nogil
+    cdef int put_lines(self, Column numbers, Column counts, bint only_run) except -1 nogil
+    cdef int put_outline(self, Column numbers, Column counts) except -1 nogil
     cdef int add(self, Sweep other, Sweep scratch) except -1 nogil
     cdef int become_sum(self, Sweep one, Sweep other) except -1 nogil
     cdef int take(self, Sweep other) except -1 nogil

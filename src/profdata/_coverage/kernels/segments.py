@@ -364,17 +364,37 @@ class Sweep:
         self.put_lines(numbers, counts, only_run)
         return numbers, counts
 
-    def put_lines(self, numbers: Column, counts: Column, only_run: cython.bint) -> u64:
-        """Append what `lines` gives, and return how many lines ran."""
-        spans: Words = self.spans.span(0, self.spans.size)
-        total: u64 = 0
+    def line_tally(self) -> tuple[u64, u64]:
+        """How many lines ran, and how many have a count."""
         ran: u64 = 0
+        total: u64 = 0
+        index: u64
+        for index in range(self.spans.size // 3):
+            span: Words = self.spans.items + 3 * index
+            total += span[1] - span[0]
+            ran += (span[1] - span[0]) * (span[2] != 0)
+        return ran, total
+
+    def put_outline(self, numbers: Column, counts: Column) -> cython.int:
+        """Append only the first and the last of each stretch of lines that all ran, or all not."""
+        index: u64 = 0
+        while index < self.spans.size:
+            first: Words = self.spans.span(index, 3)
+            while index < self.spans.size and (not self.spans.at(index + 2)) == (not first[2]):
+                index += 3
+            last: Words = self.spans.span(index - 3, 3)
+            numbers.push(first[0])
+            counts.push(first[2])
+            if last[1] - 1 != first[0]:
+                numbers.push(last[1] - 1)
+                counts.push(last[2])
+        return 0
+
+    def put_lines(self, numbers: Column, counts: Column, only_run: cython.bint) -> cython.int:
+        spans: Words = self.spans.span(0, self.spans.size)
+        total: u64 = self.line_tally()[0] if only_run else self.line_tally()[1]
         index: u64
         line: u64
-        for index in range(self.spans.size // 3):
-            total += spans[3 * index + 1] - spans[3 * index]
-            ran += (spans[3 * index + 1] - spans[3 * index]) * (spans[3 * index + 2] != 0)
-        total = ran if only_run else total
         # The length of a span is unpredictable, so a few lines are always written, or overwritten.
         next_number: Words = numbers.append_span(total + FEW_LINES)
         next_count: Words = counts.append_span(total + FEW_LINES)
@@ -390,7 +410,7 @@ class Sweep:
             next_count += length
         numbers.size -= FEW_LINES
         counts.size -= FEW_LINES
-        return ran
+        return 0
 
 
 @cython.cfunc

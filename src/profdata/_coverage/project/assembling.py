@@ -45,7 +45,7 @@ class Needs(NamedTuple):
     segments: bool = True
     """Only the HTML shows them, and they take as much memory as the regions."""
     details: bool = True
-    """Without them, regions, branches and functions count in the totals, and are not kept."""
+    """Without them, a file may tell only its totals, its missing ranges and its last line."""
     function_names: bool = False
     """Demangling holds the GIL, so it is best done while another thread computes a file's lines."""
 

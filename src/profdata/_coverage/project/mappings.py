@@ -36,6 +36,7 @@ def files_of(
     """All that the mappings say of each of some files, and its totals.
 
     In a file without details, the regions, branches and functions count only in those totals.
+    Of its lines it has just enough to tell the last one, and the ranges that are missing.
     """
     functions, numbers = coverage.functions, coverage.file_numbers
     all_tables = [

@@ -18,7 +18,8 @@ from profdata._native.cursor import Cursor
 # About what an entry takes in memory before its columns are counted.
 _BYTES_PER_ENTRY = 16 << 10
 # Many programs run only a few times, and copying their bytes would be wasted. So only the first
-# file's modules are kept at once. Any other must be in two files in a row, or come this often.
+# of several files has its modules kept at once. Any other must be in two files in a row, or come
+# this often.
 _RUNS_BEFORE_KEEPING = 5
 # So many of a file's modules are expected in the next file. They stay, whatever their size.
 _MOST_MODULES_IN_ORDER = 16
@@ -58,7 +59,8 @@ class _Entry:
 class ModuleCache:
     """The modules that one thread has met most recently."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_first: bool) -> None:
+        self._keeps_first = keeps_first
         # A module that is not kept yet has the number of its runs so far.
         self._entries: Recent[_Entry | int] = Recent(thresholds.CACHED_MODULE_BYTES)
         # By their index in the latest file that had so many, the modules' keys and the kept ones.
@@ -86,7 +88,8 @@ class ModuleCache:
         header = read_header(content, start)
         key = _key(content, header)
         is_expected_next = index < _MOST_MODULES_IN_ORDER
-        is_likely_again = is_expected_next and self._latest_keys.get(index, key) == key
+        latest_key = self._latest_keys.get(index, key if self._keeps_first else None)
+        is_likely_again = is_expected_next and latest_key == key
         if is_expected_next:
             self._latest_keys[index] = key
         entry = self._entries.take(key) or 0

@@ -17,10 +17,9 @@ from profdata._instr.model.bitmaps import BitmapLayout, layout_written_by
 from profdata._instr.model.kinds import FLAGS, IR
 from profdata._instr.model.producers import Hashes, Producer
 from profdata._instr.model.profile import InstrModel, Trace
-from profdata._native.names import Names
 
 if TYPE_CHECKING:
-    from profdata._base.workers import Workers
+    from profdata._core.family import ThreadContext
     from profdata._instr.formats.raw.recovery.planner import RecoveryPlanner
 
 NewRecovery = Callable[[NameReader, RecordSource | None], "RecoveryPlanner"]
@@ -28,15 +27,15 @@ NewRecovery = Callable[[NameReader, RecordSource | None], "RecoveryPlanner"]
 
 
 class RawDecoder:
-    """Reads the raw files of one thread. Their functions' names are numbered in `names`."""
+    """Reads the raw files of one thread. Their functions' names are numbered in its context."""
 
     def __init__(
-        self, names: Names, correlator: RecordSource | None, workers: Workers, recovery: NewRecovery
+        self, context: ThreadContext, correlator: RecordSource | None, recovery: NewRecovery
     ) -> None:
         self._new_recovery = recovery
         self._correlator = correlator
-        self._names = NameReader(names, workers)
-        self._cache = ModuleCache()
+        self._names = NameReader(context.names, context.workers)
+        self._cache = ModuleCache(keeps_first=not context.is_lone)
 
     def decode(self, content: memoryview, warn: Warn) -> InstrModel:
         """The file's model, with one table for each module. The content starts with a raw magic."""
