@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 
 import pytest
 
@@ -83,6 +84,16 @@ def test_nothing_counts_of_an_archive_that_is_damaged_at_its_end(cov, tmp_path):
     done = cov(*good, f"-instr-profile={path}", "-failure-mode=all")
     assert f"none of the files in {path} is merged" in done.err
     assert done.out == cov(*good).out
+
+
+def test_an_archive_that_cannot_be_unpacked_for_lack_of_room_is_fatal(cov, tmp_path, monkeypatch):
+    with tarfile.open(tmp_path / "runs.tar", "w") as archive:
+        archive.add(SHAPES / "run-2.profraw", "run")
+    given = *inputs_of("shapes-clang-22"), f"-instr-profile={tmp_path}/runs.tar"
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+        done = cov(*LCOV, *given, "-failure-mode=all", status=1)
+    assert "cannot unpack it into the temporary folder" in done.err
 
 
 def test_the_failure_mode_does_not_claim_to_leave_out_a_profile_that_counts(cov):

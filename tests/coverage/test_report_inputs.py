@@ -377,3 +377,14 @@ def test_sources_that_were_read_early_give_the_same_report(parcels, monkeypatch)
     monkeypatch.setattr(thresholds, "SOURCES_READ_EARLY", -1)
     monkeypatch.setattr(Sources, "preparation", read_at_once)
     assert (parcels.coverage("-j=2"), parcels.json("-j=2")) == late
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_damaged_runs_are_named_in_the_order_of_the_inputs(threads, parcels):
+    """They are read in another order, since the first and the last look alike."""
+    one, other = (run.read_bytes() for run in sorted(Path("builds").rglob("*.profraw"))[::5])
+    names = [f"cut/{number}.profraw" for number in range(4)]
+    for name, content in zip(names, [one[:200], other[:201], other[:202], one[:200]], strict=True):
+        parcels.write(name, content)
+    said = parcels.coverage("builds", "cut", f"-j={threads}").err.replace(os.sep, "/")
+    assert re.findall(r"cut/\d.profraw", said) == [*names, *names[:3]]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from profdata._base import optional
+from profdata._base.diagnostics import error
 from profdata._base.hints import TYPE_CHECKING
-from profdata._io.names import file_error
 
 if TYPE_CHECKING:
     from typing import Self
@@ -29,7 +29,7 @@ class Spool:
                 file.write(content)
         except OSError as cause:
             reason = f"cannot unpack it into the temporary folder: {cause.strerror}"
-            raise file_error(OSError(cause.errno, reason), name) from None
+            raise error("io-error", reason, file=name, hint="set TMPDIR to another folder") from None
         return path
 
     def __enter__(self) -> Self:

@@ -50,10 +50,9 @@ class SomeInputs:
         self.first: list[int] = []
 
     def add(self, position: int) -> None:
-        """Count one more input. Positions must rise from call to call."""
         self.count += 1
-        if len(self.first) < _NAMED:
-            self.first.append(position)
+        if len(self.first) < _NAMED or position < self.first[-1]:
+            self.first = sorted([*self.first, position])[:_NAMED]
 
     def absorb(self, other: SomeInputs) -> None:
         self.count += other.count

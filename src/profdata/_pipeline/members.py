@@ -77,11 +77,12 @@ class ArchiveFold:
             self._advance(0, self._given.size - self._bytes_done, -1)
 
     def _spooled(self, spool: Spool) -> Iterator[Member]:
-        """The members that count. None comes before the whole archive has been unpacked."""
-        members = [_kept(member, spool) for member in self._archive.walk()]
-        while self._archive.is_outdated:
-            members = [_kept(member, spool) for member in self._archive.walk()]
-        yield from members
+        """The members that count, once all are unpacked. A damaged archive has none."""
+        while True:
+            self._members = enumerate(self._archive.walk())
+            members = [_kept(member, spool) for _, member in iter(self._take, None)]
+            if self._damage or not self._archive.is_outdated:
+                return iter([] if self._damage else members)
 
     def _sum(
         self,

@@ -253,10 +253,11 @@ class _Reading:
             if isinstance(model, InstrModel):
                 add(names, model, weight)
 
-        profiles = self._found.profiles
+        order = self._found.reading_order()
+        profiles = [self._found.profiles[index] for index in order]
         with self._watch(profiles) as advance:
             return fold_on_threads(
-                profiles, fold._replace(take=take), self._options.workers, advance
+                profiles, fold._replace(take=take), self._options.workers, advance, order
             )
 
     def _summary(self, profiles: int) -> str:

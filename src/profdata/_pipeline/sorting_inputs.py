@@ -59,15 +59,14 @@ class SortedInputs:
                 self._add(given, is_regular=status is not None)
             if advance:
                 advance(1, given.size, 0)
-        self._put_runs_together()
 
-    def _put_runs_together(self) -> None:
-        """Runs of one program that follow each other are added up without being decoded."""
-        alike: dict[object, list[Input]] = {}
+    def reading_order(self) -> list[int]:
+        """The indexes of `profiles`, with the runs of each program together, which is quickest."""
+        alike: dict[object, list[int]] = {}
         for index, given in enumerate(self.profiles):
             start = self._starts.get(given.name)
-            alike.setdefault((start, given.size) if start else index, []).append(given)
-        self.profiles = [given for runs in alike.values() for given in runs]
+            alike.setdefault((start, given.size) if start else index, []).append(index)
+        return [index for runs in alike.values() for index in runs]
 
     def _add(self, given: Input, *, is_regular: bool) -> None:
         if given.loaded is None and is_regular and given.name != STANDARD_STREAM:

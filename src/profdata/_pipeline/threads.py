@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import compress, groupby, pairwise, starmap
+from itertools import compress, groupby
 
 from profdata._base import optional, thresholds
 from profdata._base.hints import TYPE_CHECKING, Callable, Iterable, Iterator, Sequence
@@ -11,6 +11,7 @@ from profdata._io.contents import Archive, open_input
 from profdata._io.inputs import Input, sizes_of, total_size
 from profdata._io.names import is_url
 from profdata._io.streams import Reader
+from profdata._native.column import Column
 from profdata._pipeline.decode import start_check
 from profdata._pipeline.fold import POSITIONS, Accumulator, Advance, FoldOptions, Partial, combined
 
@@ -40,7 +41,8 @@ def fold_on_threads(
 ) -> Partial:
     """Add the inputs up.
 
-    If these are only some inputs of a merge, `numbers` gives their ascending places in it.
+    If these are only some inputs of a merge, `numbers` gives their places in it. Those must
+    ascend, unless the options have a `take`.
     """
     if not workers.requested and inputs and is_url(inputs[-1].name):
         workers = Workers(max(workers.count, _DOWNLOADS))
@@ -48,7 +50,8 @@ def fold_on_threads(
     threads_per_archive = workers.count // count
     numbered = list(numbers) if numbers else range(len(inputs))
     starts = _piece_starts(inputs, count)
-    pieces = starmap(range, pairwise(compress(range(len(starts)), starts)))
+    # All threads take from this. No step of it may run Python code, or two could get the same.
+    pieces = iter(Column(compress(range(len(inputs)), starts)))
 
     check = start_check(options.family)
 
@@ -56,7 +59,8 @@ def fold_on_threads(
         """The inputs that one thread gets: each one's index, and its content if that is at hand."""
         if count == 1 and len(inputs) > thresholds.FILES_READ_TOGETHER and workers.count > 1:
             return enumerate(read_ahead.read_ahead(inputs, workers))
-        return ((index, (inputs[index], None)) for piece in pieces for index in piece)
+        indexes = (at for first in pieces for at in range(first, starts.index(True, first + 1)))
+        return ((index, (inputs[index], None)) for index in indexes)
 
     def work() -> Partial:
         accumulator = Accumulator(options, workers, is_lone=len(inputs) == 1)
@@ -103,7 +107,7 @@ def _piece_starts(inputs: Sequence[Input], threads: int) -> list[bool]:
     return [*starts, True]
 
 
-def _use_up(pieces: Iterator[range]) -> None:
+def _use_up(pieces: Iterator[int]) -> None:
     """After an interrupt or a failure in one thread, leave the others nothing to start."""
     for _ in pieces:
         pass
