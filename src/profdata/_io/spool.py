@@ -29,7 +29,8 @@ class Spool:
                 file.write(content)
         except OSError as cause:
             reason = f"cannot unpack it into the temporary folder: {cause.strerror}"
-            raise error("io-error", reason, file=name, hint="set TMPDIR to another folder") from None
+            hint = "set TMPDIR to another folder"
+            raise error("io-error", reason, file=name, hint=hint) from None
         return path
 
     def __enter__(self) -> Self:
