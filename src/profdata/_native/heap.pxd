@@ -9,6 +9,7 @@ cdef extern from *:
 
     static const size_t HUGE_PAGE = (size_t)2 << 20;
     static const size_t SMALL_PAGES_AHEAD = (size_t)12 << 20;
+    static const size_t SMALL_PAGES_UNTRIED = (size_t)64 << 20;
     static const size_t TRIAL_BYTES = (size_t)32 << 20;
     /* A huge page that is at hand takes about a twentieth of this. */
     static const double SLOW_FAULT_SECONDS = 0.002;
@@ -71,6 +72,11 @@ cdef extern from *:
         if (!own_heap) return;
         char *small = own_heap - (size_t)own_heap % HUGE_PAGE + HUGE_PAGE;
         char *huge = small + SMALL_PAGES_AHEAD;
+        /* A job on small inputs would lose more by a slow trial than huge pages can save it. */
+        if (tries_huge_pages && size < SMALL_PAGES_AHEAD) {
+            huge = small + SMALL_PAGES_UNTRIED;
+            tries_huge_pages = 0;
+        }
         madvise(small, (tries_huge_pages ? own_end : huge) - small, MADV_NOHUGEPAGE);
         profdata_touch(0, size < SMALL_PAGES_AHEAD ? size : SMALL_PAGES_AHEAD);
         if (tries_huge_pages && profdata_huge_pages_are_at_hand())

@@ -22,6 +22,7 @@ def fault_in(size: cython.uint, tries_huge_pages: cython.bint) -> None:
     """Have this much of the heap ready for use. It must end before `give_back` begins.
 
     With `tries_huge_pages`, the heap goes on in huge pages only if a few of them come quickly.
+    If `size` is too small to repay that trial, the first 64 MB are in small pages.
     """
     with cython.nogil:
         profdata_fault_in(size, tries_huge_pages)
