@@ -21,7 +21,7 @@ from profdata._coverage.project.model import Report
 from profdata._coverage.project.paths import meant_by
 from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, is_url
-from profdata._io.output import Output, OutputFolder, is_terminal, write_file
+from profdata._io.output import OutputFolder, is_terminal, write_file, write_pieces
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules
 from profdata._pipeline.fold import Advance
@@ -162,9 +162,7 @@ def _write(name: str, pieces: Iterable[bytes | memoryview]) -> None:
     """As the HTML does, a file gets its folder if that is missing."""
     if not is_url(name):
         OutputFolder(os.path.dirname(name) or os.curdir)
-    with Output(name) as output:
-        for piece in pieces:
-            output.write(piece)
+    write_pieces(name, pieces)
 
 
 @contextmanager

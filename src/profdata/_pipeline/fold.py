@@ -111,7 +111,10 @@ class _RepeatedInputs:
 
 
 class Accumulator:
-    """Adds inputs, in ascending position, to one partial result. A bad one adds nothing."""
+    """Adds inputs to one partial result. A bad one adds nothing.
+
+    Their positions must ascend, unless the options have a `take`.
+    """
 
     def __init__(
         self, options: FoldOptions, workers: Workers = ONE_THREAD, *, is_lone: bool = False
