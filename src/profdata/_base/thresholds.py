@@ -47,7 +47,7 @@ SAMPLE_BYTES_ADDED_ON_THREADS = 4 << 20
 SAMPLE_ROWS_IN_A_BLOCK = 8192
 """Each of those threads then takes this many rows of the result at a time."""
 
-SAMPLE_FUNCTIONS_ENCODED_TOGETHER = 1000
+SAMPLE_FUNCTIONS_ENCODED_TOGETHER = 200
 """Each thread of a binary writer takes this many functions at a time."""
 
 HEAP_FAULTED_AHEAD_BYTES = 4 << 20

@@ -85,13 +85,18 @@ class Workers:
             return
         jobs = (partial(function, item) for item in items)
         queue = _OrderedQueue(jobs, _AHEAD_PER_THREAD * self.count)
-        threads = [self._start_thread(queue.help) for _ in range(self.count - 1)]
+        threads: list[Callable[[], None]] = []
         try:
-            while outcome := queue.next_outcome():
+            while True:
+                # A thread that was busy at first joins in when it is free.
+                while queue.is_open and (thread := self._start_thread(queue.help)):
+                    threads.append(thread)
+                if not (outcome := queue.next_outcome()):
+                    break
                 yield outcome()
         finally:
             queue.close()
-        for join in filter(None, threads):
+        for join in threads:
             join()
 
     def map_one_ahead(
@@ -224,6 +229,11 @@ class _OrderedQueue(Generic[_Result]):
         self._outcomes: dict[int, Callable[[], _Result]] = {}
         self._taken = self._given = 0
         self._is_closed = False
+
+    @property
+    def is_open(self) -> bool:
+        """Whether there may be jobs that no thread has taken."""
+        return not self._is_closed
 
     def help(self) -> None:
         """Run jobs until none is left."""

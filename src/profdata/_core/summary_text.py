@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import struct
-
+from profdata._base import optional
 from profdata._core.summary import CUTOFF_SCALE, Summary
 
 
@@ -35,5 +34,4 @@ def _percent(part: int, whole: int) -> float:
 
 
 def _single(value: float) -> float:
-    single: float = struct.unpack("f", struct.pack("f", value))[0]
-    return single
+    return optional.array.array("f", [value])[0]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import struct
-
 from profdata._base import thresholds
 from profdata._base.diagnostics import KernelFault, error
 from profdata._base.functions import partial
@@ -143,8 +141,7 @@ def _open(content: memoryview) -> _File:
 
 def _read_trace(walker: _Walker) -> Trace:
     weight, length = walker.word(), walker.word()
-    hashes = walker.section(8 * length).take(8 * length)
-    return Trace(weight, struct.unpack(f"<{length}Q", hashes))
+    return Trace(weight, walker.section(8 * length).words(length))
 
 
 class Contents(NamedTuple):

@@ -1,6 +1,5 @@
 """Writes an indexed profile, byte for byte as the given release would."""
 
-import struct
 from itertools import chain
 
 from profdata._base import thresholds
@@ -24,6 +23,7 @@ from profdata._instr.kernels.statistics import largest_first_counter
 from profdata._instr.model.kinds import CONTEXT_SENSITIVE, TEMPORAL
 from profdata._instr.model.profile import InstrModel
 from profdata._instr.model.summary import summarise
+from profdata._native.buffer import word_bytes
 
 
 class MemorySection(NamedTuple):
@@ -33,10 +33,6 @@ class MemorySection(NamedTuple):
     """The file must be for this release or a later one."""
     encode: Callable[[int, Release], memoryview]
     """Gives the section, for its offset in the file and the release that was chosen."""
-
-
-def _words(*values: int) -> bytes:
-    return struct.pack(f"<{len(values)}Q", *values)
 
 
 def encode_indexed(
@@ -84,10 +80,10 @@ def encode_indexed(
     add_section("binary_ids_offset", with_length(b"".join(map(with_length, model.binary_ids))))
     add_section("vtable_names_offset", with_length(encode_names(model.vtable_names)))
     if model.has(TEMPORAL):
-        traces = (_words(weight, len(hashes), *hashes) for weight, hashes in model.traces)
-        counts = _words(len(model.traces), model.trace_stream_size)
+        traces = (word_bytes(weight, len(hashes), *hashes) for weight, hashes in model.traces)
+        counts = word_bytes(len(model.traces), model.trace_stream_size)
         add_section("traces_offset", counts + b"".join(traces))
-    front = _words(INDEXED_MAGIC, version | flags, *header.values()) + summarised()
+    front = word_bytes(INDEXED_MAGIC, version | flags, *header.values()) + summarised()
     return chain([front], workers.map(table.piece, range(table.piece_count())), sections)
 
 
@@ -109,5 +105,5 @@ def _summary(records: Records, release: Release, *, context_sensitive: bool) -> 
         summary.max_internal_count,
         summary.total,
     )
-    percentiles = b"".join(_words(*percentile) for percentile in summary.percentiles)
-    return _words(len(totals), len(summary.percentiles), *totals) + percentiles
+    percentiles = b"".join(word_bytes(*percentile) for percentile in summary.percentiles)
+    return word_bytes(len(totals), len(summary.percentiles), *totals) + percentiles

@@ -102,3 +102,11 @@ class Buffer:
 
     def __releasebuffer__(self, view: cython.pointer[cython.Py_buffer]) -> None:
         self.exports -= 1
+
+
+def word_bytes(*values: int) -> bytes:
+    """The numbers as little-endian words of 8 bytes."""
+    out: Buffer = Buffer()
+    for value in values:
+        out.put_u64(value)
+    return bytes(out.view())

@@ -78,6 +78,11 @@ class Cursor:
         """Read an unsigned integer of `width` bytes, in the cursor's byte order."""
         return int.from_bytes(self.take(width), "big" if self.big_endian else "little")
 
+    def words(self, count: u64) -> tuple[int, ...]:
+        """Read `count` unsigned integers of 8 bytes, in the cursor's byte order."""
+        self.expect(count, 8)
+        return tuple([self.read_u64() for _ in range(count)])
+
     def uleb(self) -> int:
         """Read an unsigned LEB128 number."""
         return int(self.read_long_uleb())

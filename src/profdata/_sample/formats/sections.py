@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import struct
-
 from profdata._base.diagnostics import ProfileError, error
 from profdata._base.hints import NamedTuple
 from profdata._native.cursor import Cursor
@@ -12,8 +10,8 @@ from profdata._sample.formats.faults import MALFORMED, TRUNCATED, Reading
 from profdata._sample.formats.layouts import Flag
 from profdata._sample.formats.prefix import read_version
 
-ENTRY = struct.Struct("<4Q")
-"""One entry of the table, LLVM's `SecHdrTableEntry`: type, flags, offset and size."""
+ENTRY_SIZE = 32
+"""LLVM's `SecHdrTableEntry` has four words: type, flags, offset and size."""
 
 
 class Section(NamedTuple):
@@ -62,8 +60,9 @@ def read_section_table(content: memoryview) -> SectionTable:
     cursor = Cursor(content)
     with Reading("the section table"):
         version = read_version(cursor, "extbinary")
-        entries = cursor.take(min(cursor.uint(8), len(content)) * ENTRY.size)
-    sections = (Section(kind & 0xFFFFFFFF, *rest) for kind, *rest in ENTRY.iter_unpack(entries))
+        words = cursor.words(min(cursor.uint(8), len(content)) * ENTRY_SIZE // 8)
+    entries = zip(words[::4], words[1::4], words[2::4], words[3::4], strict=True)
+    sections = (Section(kind & 0xFFFFFFFF, *rest) for kind, *rest in entries)
     table = SectionTable(version, tuple(sections), cursor.offset)
     if table.end > len(content):
         raise error(

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from profdata._base import optional
 from profdata._base.hints import TYPE_CHECKING
-from profdata._native.buffer import Buffer
+from profdata._native.buffer import Buffer, word_bytes
 from profdata._native.column import Column
 from profdata._sample.formats import layouts
 from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
-from profdata._sample.formats.sections import ENTRY
-from profdata._sample.formats.writing import Style, function_order, start_features_and_summary
+from profdata._sample.formats.sections import ENTRY_SIZE
+from profdata._sample.formats.writing import Style, function_order, start_summary
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SHOULD_BE_INLINED, SampleModel
 
@@ -42,7 +42,7 @@ class _Part:
 def write_extensible(model: SampleModel, style: Style) -> Buffer:
     """The bytes of the file, with the sections in the order that the style's release has them."""
     layout = layouts.layout_for(style.release)
-    features_and_summary = start_features_and_summary(model, style)
+    summarised = start_summary(model, style)
     has_contexts = model.contexts
     order = function_order(model, layout)
     if has_contexts and not layout.context_section:
@@ -50,7 +50,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
     writer = BinaryWriter(model.table, style.workers, contexts=model.contexts)
     names = _names(model, writer, style, layout)
 
-    features, figures = features_and_summary()
+    features = writer.features
     writer.vtables = features.vtables or style.vtable_flag
     preinlined = model.preinlined or bool(features.attributes & SHOULD_BE_INLINED)
     summary = _Part(
@@ -63,7 +63,6 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
             layouts.VTABLES: writer.vtables,
         },
     )
-    write_summary(summary.content, figures)
     attributes = layout.context_flag and (has_contexts or preinlined or bool(features.attributes))
 
     front = [summary, names]
@@ -85,6 +84,7 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
         offsets, functions = _functions(model, writer, order, flat=False)
         listed = [*front, offsets, functions, symbols, *back]
         stored = [*front, functions, symbols, offsets, *back]
+    write_summary(summary.content, summarised())
     if style.compress:
         for part in stored:
             part.compress()
@@ -143,9 +143,9 @@ def _assemble(listed: list[_Part], stored: list[_Part], layout: Layout) -> Buffe
     write_prefix(out, "extbinary", layout.version)
     out.write(len(listed).to_bytes(8, "little"))
     table = len(out)
-    out.write(bytes(len(listed) * ENTRY.size))
+    out.write(bytes(len(listed) * ENTRY_SIZE))
     for part in stored:
-        entry = ENTRY.pack(part.kind, part.flags, len(out), len(part.content))
-        out.patch(table + listed.index(part) * ENTRY.size, entry)
+        entry = word_bytes(part.kind, part.flags, len(out), len(part.content))
+        out.patch(table + listed.index(part) * ENTRY_SIZE, entry)
         out.write(part.content.view())
     return out

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from profdata._base import optional, thresholds
+from profdata._base.functions import partial
 from profdata._base.hints import TYPE_CHECKING, Callable, NamedTuple
 from profdata._base.workers import ONE_THREAD, Workers
 from profdata._core.releases import Release
 from profdata._core.summary import Summary
 from profdata._native.column import Column, counting
 from profdata._sample.formats.layouts import Layout
-from profdata._sample.kernels.queries import Features
 from profdata._sample.model.profile import SampleModel, summarise
 
 if TYPE_CHECKING:
@@ -30,16 +30,11 @@ class Style(NamedTuple):
     workers: Workers = ONE_THREAD
 
 
-def start_features_and_summary(
-    model: SampleModel, style: Style
-) -> Callable[[], tuple[Features, Summary]]:
-    """Start on two passes over the table. The function that is returned waits for them."""
-
-    def both() -> tuple[Features, Summary]:
-        return Features(model.table), summarise(model, style.release)
-
+def start_summary(model: SampleModel, style: Style) -> Callable[[], Summary]:
+    """Start on the summary, beside the writer. The function that is returned waits for it."""
+    job = partial(summarise, model, style.release)
     is_large = len(model.table.names) >= thresholds.SAMPLE_NAMES_WRITTEN_ON_TWO_THREADS
-    return style.workers.start(both) if is_large else both
+    return style.workers.start(job) if is_large else job
 
 
 def function_order(model: SampleModel, layout: Layout) -> Column:

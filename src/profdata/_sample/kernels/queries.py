@@ -25,9 +25,11 @@ def as_stored(table: SampleTable) -> Column:
 @cython.final
 @cython.cclass
 class Features:
-    """What a table holds that not every encoding or release can."""
+    """What a writer must know of a table before it starts. One walk over the rows finds all."""
 
     table: SampleTable
+    # For each name, whether a function refers to it.
+    is_used: Buffer
     # The bits that are set in any record's attributes, and in any inlinee's.
     attributes = cython.declare(u64, visibility="readonly")
     inlinee_attributes = cython.declare(u64, visibility="readonly")
@@ -38,19 +40,41 @@ class Features:
 
     def __init__(self, table: SampleTable) -> None:
         self.table = table
+        self.is_used = Buffer(bytes(len(table.names)))
         order: Column = as_stored(table)
+        frames: Column = Column()
         index: u64
+        frame: u64
         with cython.nogil:
             for index in range(order.size):
-                self.visit(table.function(order.at(index)))
+                record: RecordRow = table.function(order.at(index))
+                self.visit(record)
+                table.context(record.name, record.location, frames)
+                for frame in range(frames.size // 2):
+                    self.is_used.span(frames.at(2 * frame), 1)[0] = True
+
+    def used_names(self) -> Column:
+        """The numbers of the names that the functions refer to, ascending."""
+        used: Column = Column()
+        name: u64
+        with cython.nogil:
+            for name in range(self.is_used.size):
+                if self.is_used.span(name, 1)[0]:
+                    used.push(name)
+        return used
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def visit(self, record: RecordRow) -> cython.int:
         self.attributes |= record.attributes
-        self.vtables |= size_of(record.vtables) != 0
+        self.is_used.span(record.name, 1)[0] = True
         row: u64
+        for row in range(record.targets.start, record.targets.stop):
+            self.is_used.span(self.table.tally(row).name, 1)[0] = True
+        for row in range(record.vtables.start, record.vtables.stop):
+            self.is_used.span(self.table.tally(row).name, 1)[0] = True
+            self.vtables = True
         for row in range(record.inlinees.start, record.inlinees.stop):
             inlinee: RecordRow = self.table.record(row)
             self.inlinee_attributes |= inlinee.attributes
@@ -61,39 +85,9 @@ class Features:
         return 0
 
 
-@cython.cfunc
-@cython.nogil
-def mark_names(table: SampleTable, record: RecordRow, marks: Buffer) -> cython.int:
-    marks.span(record.name, 1)[0] = True
-    row: u64
-    for row in range(record.targets.start, record.targets.stop):
-        marks.span(table.tally(row).name, 1)[0] = True
-    for row in range(record.vtables.start, record.vtables.stop):
-        marks.span(table.tally(row).name, 1)[0] = True
-    for row in range(record.inlinees.start, record.inlinees.stop):
-        mark_names(table, table.record(row), marks)
-    return 0
-
-
 def used_names(table: SampleTable) -> Column:
-    """The numbers of the names that the functions refer to, ascending."""
-    marks: Buffer = Buffer(bytes(len(table.names)))
-    used: Column = Column()
-    frames: Column = Column()
-    order: Column = as_stored(table)
-    index: u64
-    frame: u64
-    with cython.nogil:
-        for index in range(order.size):
-            record: RecordRow = table.function(order.at(index))
-            mark_names(table, record, marks)
-            table.context(record.name, record.location, frames)
-            for frame in range(frames.size // 2):
-                marks.span(frames.at(2 * frame), 1)[0] = True
-        for index in range(marks.size):
-            if marks.span(index, 1)[0]:
-                used.push(index)
-    return used
+    """As `Features.used_names`."""
+    return Features(table).used_names()
 
 
 @cython.cfunc

@@ -23,7 +23,7 @@ from profdata._base.workers import Workers, ranges_of
 from profdata._native.column import counting, filled
 from profdata._native.sorting import sorted_by_key, sorted_by_name
 from profdata._sample.kernels.order import ranked_by_context
-from profdata._sample.kernels.queries import used_names
+from profdata._sample.kernels.queries import Features
 
 # The most bytes that `write_record` puts for one row: at most four numbers of ten bytes.
 ROW_BYTES = cython.declare(u64, 40)
@@ -78,10 +78,9 @@ def are_sorted(table: SampleTable, names: Column) -> cython.bint:
     return True
 
 
-def name_table(table: SampleTable) -> tuple[Column, Column]:
-    """The numbers of the names in use, in the table's order, and each name's index in that list."""
+def name_table(table: SampleTable, used: Column) -> tuple[Column, Column]:
+    """The numbers of the `used` names in the file's order, and each name's index in that list."""
     names: Names = table.names
-    used: Column = used_names(table)
     index_of: Column = filled(len(names), ABSENT)
     index: u64
     if table.hashed:
@@ -103,6 +102,7 @@ class BinaryWriter:
 
     table: SampleTable
     workers: object
+    features = cython.declare(object, visibility="readonly")
     # Whether records end with their vtable counts.
     vtables = cython.declare(cython.bint, visibility="public")
     used: Column
@@ -116,7 +116,8 @@ class BinaryWriter:
     def __init__(self, table: SampleTable, workers: Workers, *, contexts: bool = False) -> None:
         self.table = table
         self.workers = workers
-        self.used, self.index_of = name_table(table)
+        self.features = Features(table)
+        self.used, self.index_of = name_table(table, self.features.used_names())
         self.by_context = ranked_by_context(table) if contexts else Column()
         self.keys = Column()
         self.offsets, self.sizes = filled(len(table), 0), filled(len(table), 0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from itertools import accumulate
 
 from profdata._base.functions import cache
@@ -153,12 +152,13 @@ def read_header(content: memoryview, start: int) -> Header:
     if not magic or len(content) < start + 16:
         raise errors.cut_short(len(content), start + 16, "header", exact=False)
     pointer_size, big_endian = magic
-    version, flags, names, words = _read_version(bytes(content[start + 8 : start + 16]), big_endian)
-    end = start + 16 + words.size
+    cursor = Cursor(content, start + 8, big_endian=big_endian)
+    version, flags, names = _version_of(*cursor.words(1))
+    end = cursor.offset + 8 * len(names)
     if len(content) < end:
         raise errors.cut_short(len(content), end, "header", exact=False)
     fields = _NO_FIELDS.copy()
-    fields.update(zip(names, words.unpack_from(content, start + 16), strict=True))
+    fields.update(zip(names, cursor.words(len(names)), strict=True))
     value_kinds = version.value_kinds or fields["last_value_kind"] + 1
     if value_kinds > len(VALUE_KINDS):
         raise errors.unknown_value_kind(value_kinds - 1, offset=start)
@@ -167,16 +167,12 @@ def read_header(content: memoryview, start: int) -> Header:
 
 
 @cache
-def _read_version(
-    version_word: bytes, big_endian: bool
-) -> tuple[RawVersion, int, tuple[str, ...], struct.Struct]:
-    """The version, the flags, and the names and encoding of the fields that follow."""
-    order = ">" if big_endian else "<"
-    number, flags = errors.split_version_word(*struct.unpack(f"{order}Q", version_word))
+def _version_of(version_word: int) -> tuple[RawVersion, int, tuple[str, ...]]:
+    """The version, the flags, and the names of the fields that follow."""
+    number, flags = errors.split_version_word(version_word)
     if number not in RAW_VERSIONS:
         raise errors.unknown_version("raw", number, max(RAW_VERSIONS))
-    names = _header_names(number)
-    return RAW_VERSIONS[number], flags, names, struct.Struct(f"{order}{len(names)}Q")
+    return RAW_VERSIONS[number], flags, _header_names(number)
 
 
 def _place_sections(
