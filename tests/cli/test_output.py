@@ -13,7 +13,8 @@ import pytest
 
 from profdata import ProfileError
 from profdata._io import names
-from profdata._io.output import Output, OutputFolder, write_file
+from profdata._io.output import Output, write_file
+from profdata._io.output_folder import OutputFolder
 from support import PROFDATA, posix_only, profdata, run
 from support.instr import INSTR, record
 

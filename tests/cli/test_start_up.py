@@ -11,6 +11,7 @@ SLOW = {
     *("argparse", "dataclasses", "enum", "inspect", "json", "pathlib", "pickle", "re", "typing"),
     *("gzip", "lzma", "tarfile", "zipfile", "distributed", "fsspec", "tqdm", "yaml"),
     *("importlib", "collections", "functools", "operator", "threading", "types", "warnings"),
+    "struct",
 }
 
 LISTS_IMPORTS = """
@@ -31,3 +32,10 @@ def test_a_plain_command_does_without_the_slow_imports(command, profile, tmp_pat
     loaded = set(done.stdout.decode().split())
     assert "profdata._instr.kernels.records" in loaded
     assert not loaded & SLOW
+
+
+def test_a_merge_of_samples_loads_no_reader_of_another_family(tmp_path):
+    words = ["merge", "--sample", DATA / "sample/llvm-10/nested.extbinary", "-o", tmp_path / "out"]
+    loaded = set(run(sys.executable, "-c", LISTS_IMPORTS, *words).stdout.decode().split())
+    assert "profdata._sample.kernels.read_binary" in loaded
+    assert not loaded & {*SLOW, "profdata._instr.formats", "profdata._indexed"}

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from profdata._io.output import OutputFolder
+from profdata._io.output_folder import OutputFolder
 from support import PROFDATA, profdata, run
 from support.instr import counters_of, parse, record
 

@@ -21,7 +21,8 @@ from profdata._coverage.project.model import Report
 from profdata._coverage.project.paths import meant_by
 from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, is_url
-from profdata._io.output import OutputFolder, is_terminal, write_file, write_pieces
+from profdata._io.output import is_terminal, write_file, write_pieces
+from profdata._io.output_folder import OutputFolder
 from profdata._labels.model import normalised
 from profdata._labels.rules import LabelRules
 from profdata._pipeline.fold import Advance

@@ -103,7 +103,7 @@ def expect_profiles(
     most = _MOST_FAULTED_AHEAD if keeps_names else _MOST_WITHOUT_NAMES
     expect_inputs(names, threads, most, is_long=is_long)
     if _prepared:
-        allow_mapping(layouts.INDEXED_MAGIC.to_bytes(8, "little"))
+        allow_mapping(lambda: layouts.INDEXED_MAGIC.to_bytes(8, "little"))
 
 
 def collect_cycles() -> None:

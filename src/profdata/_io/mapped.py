@@ -11,7 +11,7 @@ import io
 import os
 
 from profdata._base import optional, thresholds
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.hints import TYPE_CHECKING, Callable
 from profdata._base.text import printable
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 else:
     mapping = optional.later("profdata._native.mapping")
 
-_allowed_starts: list[bytes] = []
+_allowed_starts: list[Callable[[], bytes]] = []
 
 
-def allow_mapping(start: bytes) -> None:
-    """From now on, map files that start with these bytes. Nothing may write to them meanwhile."""
+def allow_mapping(start: Callable[[], bytes]) -> None:
+    """From now on, map files that begin with `start()`. Nothing may write to them meanwhile."""
     _allowed_starts.append(start)
 
 
@@ -32,7 +32,8 @@ def mapped(file: io.FileIO, name: str, size: int) -> memoryview | None:
     if size < thresholds.MAPPED_FILE_BYTES or os.name == "nt":
         return None
     descriptor = file.fileno()
-    if not any(os.pread(descriptor, len(start), 0) == start for start in _allowed_starts):
+    starts = (start() for start in _allowed_starts)
+    if not any(os.pread(descriptor, len(start), 0) == start for start in starts):
         return None
     complaint = f"error: {printable(name)}: the file shrank while it was read [io-error]\n"
     whole = mapping.MappedFile(descriptor, os.fstat(descriptor).st_size, complaint.encode())

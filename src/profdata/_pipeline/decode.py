@@ -57,8 +57,9 @@ def recognise(content: memoryview, expected: str | None = None) -> Recognised:
     raise error("unrecognized", message)
 
 
-def _claimed(content: memoryview, text_family: str) -> Recognised | None:
-    for name, row in FAMILIES.items():
+def _claimed(content: memoryview, expected: str) -> Recognised | None:
+    """The expected family is asked first, so that the others are mostly not imported."""
+    for name, row in ({expected: FAMILIES[expected]} | FAMILIES).items():
         if encoding := row.load().recognise(content):
             return Recognised(name, encoding, row.load())
         if row.container and (encoding := CONTAINERS[row.container].load().recognise(content)):
@@ -67,7 +68,7 @@ def _claimed(content: memoryview, text_family: str) -> Recognised | None:
     start = first_line[:8]
     is_text = all(char.isspace() or (char.isprintable() and char != "\ufffd") for char in start)
     if is_text and _starts_like_a_profile(content):
-        return Recognised(text_family, "text", FAMILIES[text_family].load())
+        return Recognised(expected, "text", FAMILIES[expected].load())
     return None
 
 

@@ -74,7 +74,7 @@ FAMILIES = {
         "memory", _memory, "indexed", "invalid instrumentation profile data (bad magic)"
     ),
 }
-"""By name, in the order in which they are asked whether a file is theirs."""
+"""By name. After the family that the user expects, they are asked about a file in this order."""
 
 CONTAINERS = {"indexed": ContainerRow(_indexed, (None, "binary", "extbinary"))}
 """By name. A container is asked about a file just after the first family that it holds."""

@@ -13,7 +13,7 @@ from profdata._coverage.html.style import Style
 from profdata._coverage.html.templates import STATIC_FILES, asset
 from profdata._coverage.kernels.report_text import json_string
 from profdata._io import names
-from profdata._io.output import OutputFolder
+from profdata._io.output_folder import OutputFolder
 
 _INDEX = "index.html"
 _PAGES = "coverage"

@@ -12,7 +12,7 @@ from profdata._coverage.llvm_cov.table import TableOptions, file_table, without_
 from profdata._coverage.model import Totals, added
 from profdata._coverage.paths import is_windows_path, without_dots
 from profdata._coverage.views import SourceFile
-from profdata._io.output import OutputFolder
+from profdata._io.output_folder import OutputFolder
 
 _Steps = tuple[bytes, ...]
 """The folders that lead to a file, and then its name."""
