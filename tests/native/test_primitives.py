@@ -1,5 +1,6 @@
 import hashlib
 import pickle
+import struct
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from profdata._base.diagnostics import KernelFault
 from profdata._instr.kernels.raw_names import JoinedNames, NameResolver
+from profdata._native.buffer import word_bytes
 from profdata._native.column import Column, counting
 from profdata._native.cursor import Cursor
 from profdata._native.histogram import histogram
@@ -75,6 +77,21 @@ def test_bad_uleb_is_a_fault(content, reason):
     with pytest.raises(KernelFault) as caught:
         Cursor(content).uleb()
     assert caught.value.reason == reason
+
+
+@given(st.lists(words))
+def test_words_are_written_and_read_in_the_stated_byte_order(values):
+    assert word_bytes(*values) == struct.pack(f"<{len(values)}Q", *values)
+    for order in "<>":
+        cursor = Cursor(struct.pack(f"{order}{len(values)}Q", *values), big_endian=order == ">")
+        assert cursor.words(len(values)) == tuple(values)
+
+
+@pytest.mark.parametrize("count", [2, 2**61, 2**64 - 1])
+def test_more_words_than_there_are_is_a_fault(count):
+    with pytest.raises(KernelFault) as caught:
+        Cursor(bytes(15)).words(count)
+    assert caught.value.reason == "truncated"
 
 
 def test_lines_skip_comments_and_white_space():

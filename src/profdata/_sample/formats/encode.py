@@ -72,7 +72,7 @@ def _write_binary(model: SampleModel, style: Style) -> Buffer:
     write_prefix(out, "binary", layout.version)
     if layouts.VERSIONS[layout.version].summary:
         write_summary(out, summarise(model, style.release))
-    writer = BinaryWriter(model.table, style.workers)
+    writer = BinaryWriter(model.table, used_names(model.table), style.workers)
     writer.write_names(out)
     writer.write_functions(out, function_order(model, layout))
     return out
@@ -83,7 +83,7 @@ def _write_compact(model: SampleModel, style: Style) -> Buffer:
     out = Buffer()
     write_prefix(out, "compbinary", layout.version)
     write_summary(out, summarise(model, style.release))
-    writer = BinaryWriter(model.table, style.workers)
+    writer = BinaryWriter(model.table, used_names(model.table), style.workers)
     writer.write_hashes(out, False)
     pointer = len(out)
     out.write(bytes(8))

@@ -12,6 +12,7 @@ from profdata._sample.formats.layouts import GCC_VERSIONS, GccVersion
 from profdata._sample.formats.reading import ReaderCache, finished
 from profdata._sample.kernels.builder import SampleBuilder
 from profdata._sample.kernels.gcc import GccReader, write_functions, write_names
+from profdata._sample.kernels.queries import used_names
 from profdata._sample.kernels.write_binary import name_table
 from profdata._sample.model.profile import SampleModel
 
@@ -87,7 +88,7 @@ def _expect_tag(cursor: Cursor, tag: int) -> None:
 
 def write_gcc(model: SampleModel, version: GccVersion) -> Buffer:
     """The bytes of the file. It stores no totals, since a reader adds up the lines."""
-    used, index_of = name_table(model.table)
+    used, index_of = name_table(model.table, used_names(model.table))
     out = Buffer(MAGICS["gcc"] + struct.pack("<2I", version.word, 0))
     start = _begin(out, _NAMES_TAG)
     write_names(model.table, used, version.length_unit, out)

@@ -11,6 +11,7 @@ from profdata._sample.formats.layouts import Flag, Layout
 from profdata._sample.formats.prefix import write_prefix, write_sizes, write_summary
 from profdata._sample.formats.sections import ENTRY_SIZE
 from profdata._sample.formats.writing import Style, function_order, start_summary
+from profdata._sample.kernels.queries import Features
 from profdata._sample.kernels.write_binary import BinaryWriter
 from profdata._sample.model.profile import SHOULD_BE_INLINED, SampleModel
 
@@ -47,10 +48,11 @@ def write_extensible(model: SampleModel, style: Style) -> Buffer:
     order = function_order(model, layout)
     if has_contexts and not layout.context_section:
         model, order = _with_contexts_as_names(model, order)
-    writer = BinaryWriter(model.table, style.workers, contexts=model.contexts)
+    features = Features(model.table)
+    used = features.used_names()
+    writer = BinaryWriter(model.table, used, style.workers, contexts=model.contexts)
     names = _names(model, writer, style, layout)
 
-    features = writer.features
     writer.vtables = features.vtables or style.vtable_flag
     preinlined = model.preinlined or bool(features.attributes & SHOULD_BE_INLINED)
     summary = _Part(

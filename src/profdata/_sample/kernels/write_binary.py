@@ -23,7 +23,6 @@ from profdata._base.workers import Workers, ranges_of
 from profdata._native.column import counting, filled
 from profdata._native.sorting import sorted_by_key, sorted_by_name
 from profdata._sample.kernels.order import ranked_by_context
-from profdata._sample.kernels.queries import Features
 
 # The most bytes that `write_record` puts for one row: at most four numbers of ten bytes.
 ROW_BYTES = cython.declare(u64, 40)
@@ -102,7 +101,6 @@ class BinaryWriter:
 
     table: SampleTable
     workers: object
-    features = cython.declare(object, visibility="readonly")
     # Whether records end with their vtable counts.
     vtables = cython.declare(cython.bint, visibility="public")
     used: Column
@@ -113,11 +111,13 @@ class BinaryWriter:
     offsets: Column
     sizes: Column
 
-    def __init__(self, table: SampleTable, workers: Workers, *, contexts: bool = False) -> None:
+    def __init__(
+        self, table: SampleTable, used: Column, workers: Workers, *, contexts: bool = False
+    ) -> None:
+        """`used` has the numbers of the names that the functions refer to."""
         self.table = table
         self.workers = workers
-        self.features = Features(table)
-        self.used, self.index_of = name_table(table, self.features.used_names())
+        self.used, self.index_of = name_table(table, used)
         self.by_context = ranked_by_context(table) if contexts else Column()
         self.keys = Column()
         self.offsets, self.sizes = filled(len(table), 0), filled(len(table), 0)
