@@ -11,9 +11,10 @@ from profdata._base.text import counted, to_text
 from profdata._coverage import errors
 from profdata._coverage.binaries import Binaries
 from profdata._coverage.builds import find_builds
-from profdata._coverage.kernels.counters import Counters, Slots, split_off
+from profdata._coverage.kernels.counters import Counters, split_off
 from profdata._coverage.kernels.functions import Functions
 from profdata._coverage.kernels.layouts import Layers, rows_without_stand_ins
+from profdata._coverage.kernels.slots import Slots
 from profdata._coverage.mcdc import BadDecision, decisions_of
 from profdata._coverage.model import Decision, Lines
 from profdata._coverage.twins import repeated_names, shared_file_names, twins_among

@@ -6,7 +6,7 @@ from itertools import chain
 
 from profdata._base import optional, thresholds
 from profdata._base.diagnostics import Diagnostic, Warn
-from profdata._base.functions import cache
+from profdata._base.functions import cache, partial
 from profdata._base.hints import TYPE_CHECKING, Iterable, Mapping, NamedTuple
 from profdata._base.text import to_bytes, to_text
 from profdata._base.workers import Workers, batches_of
@@ -98,31 +98,7 @@ class Assembly:
             number = mappings.file_numbers[mapped[path]]
             return _FUNCTIONS_PER_FILE + mappings.functions.count_in(number)
 
-        def finished(paths: list[str]) -> list[_Finished]:
-            sources = dict(zip(paths, self.sources.read(paths, self._parts), strict=True))
-            # The mappings have the last word on these, so the kernel's totals hold.
-            final = {
-                mapped[path]
-                for path, source in sources.items()
-                if path in mapped and not (path in self._parts or source.has_marker)
-            }
-            known = [mapped[path] for path in paths if path in mapped]
-            files = files_of(
-                mappings,
-                known,
-                names,
-                with_regions=self._needs.regions,
-                with_segments=self._needs.segments,
-                without_details=() if self._needs.details else final,
-            )
-            final_totals = {}
-            for path, (file, totals) in zip(known, files, strict=True):
-                part = file._replace(tests=tests[path]) if path in tests else file
-                self._parts.setdefault(file.path, []).append(part)
-                if path in final:
-                    final_totals[file.path] = totals
-            return [self._finished(path, sources[path], final_totals.get(path)) for path in paths]
-
+        finished = partial(self._finished_batch, mappings, names, tests, mapped)
         paths = sorted({*mapped, *self._parts})
         batches = batches_of(paths, weight_of, thresholds.FUNCTIONS_ASSEMBLED_TOGETHER)
         files, totals = [], []
@@ -135,6 +111,39 @@ class Assembly:
         return Report(
             self._paths.root, files, totals, added(totals), mappings=mappings, names=names
         )
+
+    def _finished_batch(
+        self,
+        mappings: Coverage,
+        names: ReadableNames,
+        tests: Mapping[bytes, Mapping[str, bytes]],
+        mapped: Mapping[str, bytes],
+        paths: list[str],
+    ) -> list[_Finished]:
+        """`mapped` has the engine's path for each path of the report that the mappings have."""
+        sources = dict(zip(paths, self.sources.read(paths, self._parts), strict=True))
+        # The mappings have the last word on these, so the kernel's totals hold.
+        final = {
+            mapped[path]
+            for path, source in sources.items()
+            if path in mapped and not (path in self._parts or source.has_marker)
+        }
+        known = [mapped[path] for path in paths if path in mapped]
+        files = files_of(
+            mappings,
+            known,
+            names,
+            with_regions=self._needs.regions,
+            with_segments=self._needs.segments,
+            without_details=() if self._needs.details else final,
+        )
+        final_totals = {}
+        for path, (file, totals) in zip(known, files, strict=True):
+            part = file._replace(tests=tests[path]) if path in tests else file
+            self._parts.setdefault(file.path, []).append(part)
+            if path in final:
+                final_totals[file.path] = totals
+        return [self._finished(path, sources[path], final_totals.get(path)) for path in paths]
 
     def _finished(self, path: str, source: Source, totals: Totals | None) -> _Finished:
         """With `totals`, the file has one part, and nothing is to be taken out of that."""
