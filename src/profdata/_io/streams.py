@@ -13,7 +13,7 @@ import stat
 import sys
 
 from profdata._base import optional
-from profdata._base.hints import TYPE_CHECKING, Callable
+from profdata._base.hints import TYPE_CHECKING
 from profdata._io.mapped import mapped
 from profdata._io.names import (
     STANDARD_STREAM,
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from profdata._io import remote
 else:
     remote = optional.later("profdata._io.remote")
-
-_FIRST_FEW = 512
 
 
 def unbuffered(standard: TextIO | None) -> IO[bytes]:
@@ -109,16 +107,6 @@ def first_bytes(name: str, count: int) -> bytes:
             return stream.read(count)
     except OSError as cause:
         raise file_error(cause, name) from None
-
-
-def start_of_regular_file(path: str, count: int, is_enough: Callable[[bytes], bool]) -> bytes:
-    """As `first_bytes`, but only the first few hundred if they are enough."""
-    try:
-        with io.FileIO(path) as file:
-            start = file.read(_FIRST_FEW)
-            return start if is_enough(start) else start + file.read(count - len(start))
-    except OSError as cause:
-        raise file_error(cause, path) from None
 
 
 def regular_status(path: str) -> os.stat_result | None:

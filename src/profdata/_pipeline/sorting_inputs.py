@@ -11,7 +11,7 @@ from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM, identity
 from profdata._io.packing import COMPRESSED_SUFFIX, packing_of
 from profdata._io.spool import Spool
-from profdata._io.streams import regular_status, start_of_regular_file
+from profdata._io.streams import first_bytes, regular_status
 from profdata._objects.opening import is_object
 from profdata._pipeline.fold import Advance
 
@@ -31,10 +31,6 @@ _TEXT_PROFILE = optional.pattern(
 # A killed test leaves a file that is empty or holds zeros. Only its name says what it was to be.
 _PROFILE_NAME = optional.pattern(rf"\.prof(?:raw|data|text)(?:{COMPRESSED_SUFFIX})?\Z")
 _PASSED_OVER = "unrecognized"
-
-
-def _is_told_by_magic(start: bytes) -> bool:
-    return start.startswith(_PROFILE_STARTS) or is_object(start)
 
 
 class SortedInputs:
@@ -71,7 +67,7 @@ class SortedInputs:
     def _add(self, given: Input, *, is_regular: bool) -> None:
         if given.loaded is None and is_regular and given.name != STANDARD_STREAM:
             try:
-                head = start_of_regular_file(given.location, _HEAD_SIZE, _is_told_by_magic)
+                head = first_bytes(given.location, _HEAD_SIZE)
             except ProfileError as problem:
                 self.profiles.append(given._replace(loaded=problem.diagnostic))
                 return
