@@ -1,6 +1,8 @@
 import _thread
 import itertools
+import sys
 import threading
+import time
 
 import pytest
 
@@ -57,6 +59,16 @@ def test_map_works_only_a_little_ahead():
     assert next(source) <= 7
 
 
+def test_a_thread_that_becomes_free_joins_a_map():
+    workers, goes_on, meeting = Workers(2), threading.Event(), threading.Barrier(2, timeout=60)
+    other_job = workers.start(goes_on.wait)
+    results = workers.map(lambda item: item and meeting.wait(), range(3))
+    assert next(results) == 0
+    goes_on.set()
+    other_job()
+    assert sorted(results) == [0, 1]
+
+
 def test_jobs_really_run_side_by_side():
     meeting = threading.Barrier(3, timeout=60)
     assert sorted(Workers(3).run_all([meeting.wait] * 3)) == [0, 1, 2]
@@ -82,6 +94,23 @@ def test_one_thread_means_one_thread(encoding, merge, most_threads, zero_thresho
     assert most_threads == [1]
     assert merge("-j=2", encoding, *inputs) == alone
     assert most_threads[0] > 1
+
+
+def test_each_input_goes_to_one_thread_wherever_threads_are_switched(merge):
+    def switch_threads(*_):
+        time.sleep(0)
+
+    inputs = [INSTR / "raw/v10-clang22-ir.profraw"] * 200
+    expected = merge("-j=1", *inputs)
+    start = _thread.start_new_thread
+
+    def switching(job):
+        sys.setprofile(switch_threads)
+        job()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_thread, "start_new_thread", lambda job, _: start(switching, (job,)))
+        assert merge("-j=8", *inputs) == expected
 
 
 def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
