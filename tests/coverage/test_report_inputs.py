@@ -92,6 +92,12 @@ def test_its_own_earlier_lcov_is_no_input(parcels):
     assert Path("builds/all.lcov").read_text() == first
 
 
+def test_standard_output_is_not_the_file_that_is_named_with_a_dash(parcels):
+    expected = parcels.coverage(".", "--lcov=-").out
+    os.rename("builds/clang-14/local.profraw", "-")
+    assert parcels.coverage(".", "--lcov=-").out == expected
+
+
 def test_strays_are_named(parcels):
     done = parcels.coverage(
         "builds/clang-14", "builds/clang-22/quote", "builds/rust-1.95.0/short-number.profraw"

@@ -33,6 +33,7 @@ from profdata._instr.model.profile import InstrModel
 from profdata._instr.settings import InstrMerging
 from profdata._io.choice import NameChoice
 from profdata._io.inputs import Input, expand, is_same_file
+from profdata._io.names import STANDARD_STREAM
 from profdata._io.spool import Spool
 from profdata._io.streams import read_as_stored
 from profdata._labels.rules import LabelRules
@@ -161,9 +162,10 @@ class _Reading:
 
     def _is_old_output(self, given: Input) -> bool:
         output = self._options.lcov_output
-        if not (output and given.typed and given.name.endswith(os.path.basename(output))):
+        if not output or output == STANDARD_STREAM or not given.typed:
             return False
-        return is_same_file(given.location, output)
+        has_its_name = given.name.endswith(os.path.basename(output))
+        return has_its_name and is_same_file(given.location, output)
 
     def report(self, say: Callable[[str], None]) -> Report:
         """Call it once."""
