@@ -113,6 +113,18 @@ def test_each_input_goes_to_one_thread_wherever_threads_are_switched(merge):
         assert merge("-j=8", *inputs) == expected
 
 
+def test_a_thread_that_was_refused_is_not_asked_for_again(monkeypatch):
+    attempts = []
+
+    def refuse(job, _):
+        attempts.append(job)
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(_thread, "start_new_thread", refuse)
+    assert list(Workers(4).map(abs, range(100))) == list(range(100))
+    assert len(attempts) == 3
+
+
 def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
     def refuse(*_):
         raise RuntimeError("can't start new thread")

@@ -139,8 +139,7 @@ class Workers:
         try:
             _thread.start_new_thread(run, ())
         except RuntimeError:
-            self._change_busy(-1)
-            return None
+            return None  # Its place stays taken, so the system is not asked for it again.
         return result
 
 
