@@ -87,7 +87,8 @@ def expect_inputs(
 
     That saves up to a tenth of a short job, whose imports and first input use only one core.
     A long job first finds out whether huge pages are slow to get, which can double its time.
-    A short one would lose a fifth on small pages, and takes huge ones in any case.
+    It skips that trial if its first input is small. A short job would lose a fifth on small pages,
+    and takes huge ones in any case.
     """
     if not _prepared:
         return

@@ -29,7 +29,7 @@ class Recognised(NamedTuple):
     """What the first bytes of a file say."""
 
     family: str
-    """For a container, the first family that it can hold."""
+    """For a container, the expected family if it can hold that, and else the first that it can."""
     encoding: str
     format: Format
 

@@ -77,7 +77,7 @@ FAMILIES = {
 """By name. After the family that the user expects, they are asked about a file in this order."""
 
 CONTAINERS = {"indexed": ContainerRow(_indexed, (None, "binary", "extbinary"))}
-"""By name. A container is asked about a file just after the first family that it holds."""
+"""By name. A container is asked about a file just after each family that it can hold."""
 
 DEFAULT_FAMILY = "instr"
 """As in llvm-profdata, it gets text that no format claims, and a merge of nothing."""
