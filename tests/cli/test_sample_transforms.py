@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from profdata._sample import writing
 from support import llvm_profdata
 from support.generated import context_samples, nested_samples
 from support.sample import SAMPLES, read, text, trees
@@ -234,3 +235,26 @@ def test_many_small_steps_end_where_llvm_ends(encoding, room, merge):
     output = merge.folder / "llvm.out"
     llvm_profdata("22", "merge", "-sample", "-o", output, *arguments)
     assert text(read(merge(*arguments))) == text(read(output.read_bytes()))
+
+
+@pytest.mark.parametrize("cold", [1000, 10_000])
+def test_a_compressed_file_is_written_only_a_few_times(cold, merge, monkeypatch):
+    hot, others = _few_hot_and_many_cold(cold)
+    scattered = "".join(f" {line}: {line**5 % 999_983}\n" for line in range(1, 10_000))
+    hot += f"hottest:{10**13}:0\n{scattered}"
+    limit = len(merge(merge.file("hot", hot), "-compress-all-sections")) + 200
+    sizes, encode = [], writing.encode_sample
+
+    def noting_size(*arguments, **options):
+        content = encode(*arguments, **options)
+        sizes.append(len(content))
+        return content
+
+    monkeypatch.setattr(writing, "encode_sample", noting_size)
+    profile = merge.file("in", hot + others)
+    output = merge(profile, "-compress-all-sections", f"-output-size-limit={limit}")
+    assert len(sizes) < 50
+    assert limit - 50 < len(output) <= limit
+    kept = len(read(output).table) - 5
+    expected = hot + "".join(others.splitlines(keepends=True)[: 2 * kept])
+    assert text(read(output)) == text(read(expected.encode()))

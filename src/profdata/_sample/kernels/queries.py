@@ -86,7 +86,7 @@ class Features:
 
 
 def used_names(table: SampleTable) -> Column:
-    """As `Features.used_names`."""
+    """The numbers of the names that the functions refer to, ascending."""
     return Features(table).used_names()
 
 

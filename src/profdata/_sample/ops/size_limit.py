@@ -1,8 +1,9 @@
 """Drops the coldest functions until a profile's file is small enough.
 
-llvm-profdata writes the file, drops some functions if it is too large, and tries again. We must end
-with the same functions. But where the cold ones are a small part of the file, each try drops only a
-few, and there are thousands of tries. `_shortcut` then finds where they would end.
+llvm-profdata writes the file, drops some functions if it is too large, and tries again. We take the
+same steps, to end with the same functions. But where the cold ones are a small part of the file,
+each try drops only a few, and there are thousands of tries. `_shortcut` then finds where they would
+end. If it cannot tell, we give up following LLVM after `_MOST_TRIES`, and keep as many as fit.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ from profdata._sample.ops.regroup import marked_preinlined
 
 # Most profiles fit within this many tries, which cost less than the shortcut's search.
 _TRIES_BEFORE_SHORTCUT = 6
+_MOST_TRIES = 30
 
 
 def encoded_within(
@@ -55,6 +57,8 @@ def encoded_within(
         # A compressed file may grow when it loses a function, which would mislead the search.
         if tries == _TRIES_BEFORE_SHORTCUT and not compressed:
             kept = _shortcut(kept, size_with, limit)
+        elif tries == _MOST_TRIES:
+            kept = _most_that_fit(kept, size_with, limit) or 1
         model = whole.select(range(kept))
     for warning in warnings:
         warn(warning)
@@ -69,6 +73,11 @@ def _kept_of(functions: int, size: int, limit: int) -> int:
     return min(int(functions * (limit / size) * (limit / size) + 0.5), functions - 1)
 
 
+def _most_that_fit(most: int, size_with: Callable[[int], int], limit: int) -> int:
+    """A number of functions, up to `most`, that fits where one more would not. It may be 0."""
+    return bisect_right(range(1, most + 1), limit, key=size_with)
+
+
 def _shortcut(start: int, size_with: Callable[[int], int], limit: int) -> int:
     """The number of functions at which LLVM's tries from `start` end, or `start` if in doubt.
 
@@ -76,7 +85,7 @@ def _shortcut(start: int, size_with: Callable[[int], int], limit: int) -> int:
     """
     if size_with(start) <= limit:
         return start
-    fitting = bisect_right(range(1, start), limit, key=size_with)
+    fitting = _most_that_fit(start - 1, size_with, limit)
     if not fitting:
         return 1
     # No try above `unchecked` drops too much. A try below it has at most the same size, and so
