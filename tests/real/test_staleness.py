@@ -72,6 +72,12 @@ def test_another_workload_of_the_same_code_is_not_stale(lua):
     assert screen.endswith("\nNo function changed.\n")
 
 
+def test_labels_are_not_compared_with_a_binary(lua):
+    profdata("merge", lua / "a", "--label", "commit=abc", "-o", lua / "labelled")
+    assert diff(lua / "labelled", lua / "a")["labels"] == {"commit": {"base": ["abc"], "test": []}}
+    assert diff(lua / "labelled", lua / "lua53")["labels"] == {}
+
+
 def test_what_cannot_be_done_with_a_binary_is_an_error(lua):
     program, profile = lua / "lua53", lua / "a"
     for cause, *arguments in [

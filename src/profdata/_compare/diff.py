@@ -99,6 +99,8 @@ class Diff(NamedTuple):
     @property
     def differing_labels(self) -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:
         """For each key whose values differ, those of the base and those of the test."""
+        if self.similarity is None:
+            return {}  # A binary cannot have labels.
         base, test = self.base.labels, self.test.labels
         pairs = {key: (base.get(key, ()), test.get(key, ())) for key in sorted({*base, *test})}
         return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
