@@ -7,6 +7,7 @@ from cython.cimports.libc.string import memcpy
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.pairs import PairIndex
+from cython.cimports.profdata._native.prefetch import prefetch
 from cython.cimports.profdata._sample.kernels.order import Key, KeyRow
 from cython.cimports.profdata._sample.kernels.table import (
     LINE_WORDS,
@@ -21,6 +22,7 @@ from cython.cimports.profdata._sample.kernels.table import (
 
 KEY_WORDS = cython.declare(u64, 4)
 FEW_TALLIES = cython.declare(u64, 8)
+AHEAD = cython.declare(u64, 16)
 
 
 @cython.cfunc
@@ -194,6 +196,7 @@ class Order:
     def sort_functions(self) -> cython.int:
         index: u64
         for index in range(self.table.functions.size):
+            prefetch(self.table.function(min(index + AHEAD, self.table.functions.size - 1)))
             record: RecordRow = self.table.function(index)
             self.push(~record.total, 0, record.name, record.location)
         return self.arrange(self.table.functions, 0, 1)

@@ -28,6 +28,9 @@ MOST_RESERVED = cython.declare(u64, 4 << 20)
 # A stretch of zero bytes reads as the same function again and again, which would take much memory.
 # A file may therefore have only this many more functions than it has names and contexts.
 MOST_REPEATS = cython.declare(u64, 1 << 16)
+# Each target of a call is compared with all before it, so longer lists are left to the sort.
+FEW_TARGETS = cython.declare(u64, 8)
+AHEAD = cython.declare(u64, 16)
 
 
 @cython.cfunc
@@ -98,6 +101,10 @@ class BinaryReader:
     # How many inlinees were announced and not yet read. The rest of the file must have room for
     # all.
     promised: u64
+    # Whether the file's names are sorted, as LLVM writes them, so that indexes compare as names do.
+    has_sorted_names: cython.bint
+    # Whether the present function's rows have all come in the table's order, as they mostly do.
+    in_order: cython.bint
     # The (name, callers) of each function, numbered as in `rows`.
     functions: PairIndex
     rows: Column
@@ -131,7 +138,8 @@ class BinaryReader:
                     lengths.push(length)
             if not self.table.hashed:
                 self.cache.intern_all(cursor, starts, lengths, self.names)
-        if self.rank_names():
+        self.has_sorted_names = self.rank_names()
+        if self.has_sorted_names:
             self.order.ranks = self.cache.ranks
 
     def read_contexts(self, cursor: Cursor) -> None:
@@ -180,6 +188,7 @@ class BinaryReader:
         with cython.nogil:
             self.functions.make_room(self.table.functions.size)
             for index in range(self.table.functions.size):
+                prefetch(self.table.function(min(index + AHEAD, self.table.functions.size - 1)))
                 record: RecordRow = self.table.function(index)
                 if self.functions.intern(record.name, record.location) == self.rows.size:
                     self.rows.push(self.table.functions.at(index))
@@ -210,7 +219,7 @@ class BinaryReader:
     @cython.cfunc
     @cython.exceptval(-1)
     def rank_names(self) -> cython.bint:
-        """Whether the names are sorted, as LLVM writes them, so that an index is a rank."""
+        """Whether the names are sorted. If so, each one's index becomes its rank."""
         index: u64
         with cython.nogil:
             self.cache.ranks.grow_to(self.table.names.index.size, 0)
@@ -244,7 +253,7 @@ class BinaryReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read_index(self, cursor: Cursor) -> u64:
-        """Read an index into `names`, and prefetch the entry for `finish_record` to look up."""
+        """Read an index into `names`."""
         start: u64 = cursor.offset
         if self.spelled_names:
             length: u64 = 0
@@ -254,7 +263,6 @@ class BinaryReader:
         index: u64 = read_count(cursor)
         if index >= self.names.size:
             fail(b"bad-name-index", start, index)
-        prefetch(self.names.span(index, 1))
         return index
 
     @cython.cfunc
@@ -283,12 +291,12 @@ class BinaryReader:
         row: u64 = self.table.new_records(1)
         self.table.functions.push(row)
         record: RecordRow = self.table.record(row)
+        self.in_order = True
         if self.spelled_names:
-            record.name = self.read_index(cursor)
+            record.name = self.names.at(self.read_index(cursor))
             record.total = cursor.read_uleb()
             record.head = cursor.read_uleb()
             self.read_lines(cursor, record)
-            record.name = self.names.at(record.name)
         else:
             record.head = cursor.read_uleb()
             start: u64 = cursor.offset
@@ -297,23 +305,18 @@ class BinaryReader:
             record = self.table.record(row)
             record.name = self.name_for(key, start)
             record.location = self.callers_for(key)
-        self.finish_record(record)
+        if not self.in_order:
+            self.sort_record(record)
         return row
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def finish_record(self, record: RecordRow) -> cython.int:
-        """Turn the indexes under it into names, and put its rows in order."""
+    def sort_record(self, record: RecordRow) -> cython.int:
+        """Put the rows under it in order, and notice any that are there twice."""
         row: u64
-        for row in range(record.targets.start, record.targets.stop):
-            self.table.tally(row).name = self.names.at(self.table.tally(row).name)
-        for row in range(record.vtables.start, record.vtables.stop):
-            self.table.tally(row).name = self.names.at(self.table.tally(row).name)
         for row in range(record.inlinees.start, record.inlinees.stop):
-            inlinee: RecordRow = self.table.record(row)
-            inlinee.name = self.names.at(inlinee.name)
-            self.finish_record(inlinee)
+            self.sort_record(self.table.record(row))
         self.order.sort_lines(record.lines)
         if size_of(record.targets) > 1:
             self.order.sort_tallies(record.targets, True)
@@ -347,9 +350,13 @@ class BinaryReader:
         record.lines.start = self.table.line_rows()
         record.targets.start = self.table.tally_rows()
         location: u64 = 0
+        lowest: u64 = 0
         _: u64
         for _ in range(cursor.read_uleb()):
             read_location(cursor, MAX_LINE, cython.address(location))
+            if location < lowest:
+                self.in_order = False
+            lowest = location + 1
             self.table.push_line(location, read_count(cursor))
             count: u64 = cursor.read_uleb()
             if count:
@@ -362,11 +369,34 @@ class BinaryReader:
     @cython.nogil
     @cython.exceptval(-1)
     def read_tallies(self, cursor: Cursor, location: u64, count: u64) -> cython.int:
-        _: u64
-        for _ in range(count):
-            name: u64 = self.read_index(cursor)
-            self.table.push_tally(location, name, read_count(cursor))
+        """They are in order if their counts fall, and their names rise where counts are equal."""
+        first: u64 = self.table.tally_rows()
+        last_index: u64 = 0
+        last_calls: u64 = 0
+        taken: u64
+        other: u64
+        for taken in range(count):
+            index: u64 = self.read_index(cursor)
+            name: u64 = self.names.at(index)
+            calls: u64 = read_count(cursor)
+            if taken > FEW_TARGETS or (
+                taken and not self.precedes(~last_calls, last_index, ~calls, index)
+            ):
+                self.in_order = False
+            for other in range(first, first + taken * self.in_order):
+                if self.table.tally(other).name == name:
+                    self.in_order = False
+            self.table.push_tally(location, name, calls)
+            last_index, last_calls = index, calls
         return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def precedes(self, key: u64, index: u64, next_key: u64, next_index: u64) -> cython.bint:
+        """Whether a row is sure to come before the next: by its key, and then by its name."""
+        return key < next_key or (key == next_key and self.has_sorted_names and index < next_index)
 
     @cython.cfunc
     @cython.nogil
@@ -377,11 +407,19 @@ class BinaryReader:
         cursor.expect(self.promised, LEAST_INLINEE_BYTES)
         first: u64 = self.table.new_records(count)
         self.table.record(row).inlinees = Range(first, first + count)
+        last_index: u64 = 0
+        last_location: u64 = 0
         for row in range(first, first + count):
             self.promised -= 1
             inlinee: RecordRow = self.table.record(row)
             read_location(cursor, MAX_LINE, cython.address(inlinee.location))
-            inlinee.name = self.read_index(cursor)
+            index: u64 = self.read_index(cursor)
+            inlinee.name = self.names.at(index)
+            if row > first and not self.precedes(
+                last_location, last_index, inlinee.location, index
+            ):
+                self.in_order = False
+            last_index, last_location = index, inlinee.location
             self.read_record(cursor, row, depth + 1)
         return 0
 
@@ -395,6 +433,7 @@ class BinaryReader:
         for _ in range(cursor.read_uleb()):
             read_location(cursor, MAX_LINE, cython.address(location))
             self.read_tallies(cursor, location, cursor.read_uleb())
+            self.in_order = False  # Vtables have another order than call targets, and are few.
         record.vtables.stop = self.table.tally_rows()
         return 0
 
