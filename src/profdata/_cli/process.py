@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
     from profdata._instr.formats import layouts
+    from profdata._sample.formats import detect
 else:
+    detect = optional.later("profdata._sample.formats.detect")
     layouts = optional.later("profdata._instr.formats.layouts")
 
 INTERRUPTED = 128 + signal.SIGINT
@@ -105,6 +107,7 @@ def expect_profiles(
     expect_inputs(names, threads, most, is_long=is_long)
     if _prepared:
         allow_mapping(lambda: layouts.INDEXED_MAGIC.to_bytes(8, "little"))
+        allow_mapping(lambda: detect.MAGICS["extbinary"])
 
 
 def collect_cycles() -> None:
