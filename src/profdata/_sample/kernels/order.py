@@ -8,6 +8,7 @@ from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column, Words
 from cython.cimports.profdata._native.pairs import PairIndex
 from cython.cimports.profdata._native.prefetch import prefetch
+from cython.cimports.profdata._native.sorting import sort_pairs
 from cython.cimports.profdata._sample.kernels.order import Key, KeyRow
 from cython.cimports.profdata._sample.kernels.table import (
     LINE_WORDS,
@@ -194,9 +195,18 @@ class Order:
         return self.arrange(self.table.records, rows.start, RECORD_WORDS)
 
     def sort_functions(self) -> cython.int:
+        """A quicker sort by the totals alone comes first, and leaves only the ties to compare."""
+        count: u64 = self.table.functions.size
+        rows: Words = self.table.functions.span(0, count)
+        self.left.size = 0
+        totals: Words = self.left.append_span(count)
         index: u64
-        for index in range(self.table.functions.size):
-            prefetch(self.table.function(min(index + AHEAD, self.table.functions.size - 1)))
+        for index in range(count):
+            prefetch(self.table.function(min(index + AHEAD, count - 1)))
+            totals[index] = ~self.table.function(index).total
+        sort_pairs(totals, rows, count)
+        for index in range(count):
+            prefetch(self.table.function(min(index + AHEAD, count - 1)))
             record: RecordRow = self.table.function(index)
             self.push(~record.total, 0, record.name, record.location)
         return self.arrange(self.table.functions, 0, 1)

@@ -156,7 +156,7 @@ class BinaryReader:
             # Enough for most profiles, which spares copying. Pages that stay unused cost nothing.
             self.table.records.reserve(size)
             self.table.lines.reserve(size // 3)
-            self.table.tallies.reserve(size // 12)
+            self.table.tallies.reserve(size // 3)
             while cursor.offset < cursor.end:
                 self.read_function(cursor)
                 if self.table.functions.size > self.names.size + self.contexts.size + MOST_REPEATS:
