@@ -1,4 +1,4 @@
-"""The command maps large indexed files, and must get from them what the library reads."""
+"""The command maps some large files, and must get from them what the library reads."""
 
 import sys
 
@@ -35,6 +35,16 @@ def test_a_large_file_can_be_merged_into_itself(large, tmp_path):
     library.write(library.merge([large, large]), expected)
     profdata("merge", large, large, "-o", large)
     assert large.read_bytes() == expected.read_bytes()
+
+
+def test_a_large_sample_profile_can_be_merged_into_itself(tmp_path):
+    text, path, expected = tmp_path / "text", tmp_path / "large.afdo", tmp_path / "expected"
+    text.write_text("".join(f"{'long' * 60}{n}:{n}:1\n 1: {n}\n" for n in range(10_000)))
+    library.write(library.read(text), path)
+    assert path.stat().st_size >= thresholds.MAPPED_FILE_BYTES
+    library.write(library.merge([path, path]), expected)
+    profdata("merge", path, path, "-o", path)
+    assert path.read_bytes() == expected.read_bytes()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux maps files")
