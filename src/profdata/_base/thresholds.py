@@ -53,9 +53,6 @@ SAMPLE_FUNCTIONS_ENCODED_TOGETHER = 200
 HEAP_FAULTED_AHEAD_BYTES = 4 << 20
 """To have less memory made ready does not repay a thread."""
 
-HEAP_TRIMMED_INPUT_BYTES = 8 << 20
-"""Reading inputs of this size leaves holes in the heap that are worth giving back."""
-
 HEAP_TRIMMED_TOTAL_BYTES = 2 << 20
 """Before it writes the sum of more than this, `merge` frees memory for the file's cache."""
 

@@ -56,11 +56,9 @@ def run(arguments: MergeArguments, console: Console) -> None:
         console.warn_of_idle("memprof-version", "with --text")
     if "sample" not in families:
         _warn_of_idle_versions(arguments, console)
-    if "instr" in families:
-        for remark in [] if is_text else parts.missing_first_stage(models):
+    if "instr" in families and not is_text:
+        for remark in parts.missing_first_stage(models):
             console.note(remark)
-        if len(inputs) > 1 and inputs[0].size > thresholds.HEAP_TRIMMED_INPUT_BYTES:
-            process.give_back_holes()
     content = encode(models, _write_request(arguments, options.workers, console.warn))
     if total_size(inputs) > thresholds.HEAP_TRIMMED_TOTAL_BYTES:
         process.give_back_memory()

@@ -115,24 +115,11 @@ def collect_cycles() -> None:
     gc.enable()
 
 
-def give_back_holes() -> None:
-    """Return the heap's free gaps to the system.
-
-    Call it before an allocation that fits in none of them, which would otherwise raise the peak.
-    """
-    _wait_for_faulting()
-    heap.give_back_holes()
-
-
 def give_back_memory() -> None:
     """Return free memory to the system, which needs it to cache a large output."""
-    _wait_for_faulting()
-    heap.give_back()
-
-
-def _wait_for_faulting() -> None:
     while _faulting:
         _faulting.pop()()
+    heap.give_back()
 
 
 def leave(status: int) -> NoReturn:

@@ -84,16 +84,16 @@ cdef extern from *:
         profdata_touch(SMALL_PAGES_AHEAD, size);
     }
 
-    static void profdata_give_back(int holes_only) {
-        if (own_heap) malloc_trim(holes_only ? (size_t)1 << 31 : 0);
-        if (!holes_only) own_heap = NULL;
+    static void profdata_give_back(void) {
+        if (own_heap) malloc_trim(0);
+        own_heap = NULL;
     }
     #else
     static void profdata_use_huge_pages(void) {}
     static void profdata_fault_in(size_t size, int tries_huge_pages) {}
-    static void profdata_give_back(int holes_only) {}
+    static void profdata_give_back(void) {}
     #endif
     """
     void profdata_use_huge_pages()
     void profdata_fault_in(size_t size, bint tries_huge_pages) nogil
-    void profdata_give_back(bint holes_only)
+    void profdata_give_back()

@@ -30,9 +30,4 @@ def fault_in(size: cython.uint, tries_huge_pages: cython.bint) -> None:
 
 def give_back() -> None:
     """Return the free heap to the system, which then has used pages at hand for a file's cache."""
-    profdata_give_back(False)
-
-
-def give_back_holes() -> None:
-    """Before an allocation that is larger than any hole, so that it does not add to the peak."""
-    profdata_give_back(True)
+    profdata_give_back()
