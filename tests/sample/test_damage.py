@@ -132,6 +132,29 @@ def test_repeats_add_up_and_rows_are_put_in_order():
     )
 
 
+def test_metadata_reaches_the_inlinees_of_every_copy_of_a_record():
+    names = (2, 0, uleb(4) + b"f\0g\0h\0i\0")
+    # There are two copies of f. Each has g inlined, and that has h in one and i in the other.
+    copies = [uleb(0, 0, 9, 0, 1, 1, 0, 1, 5, 0, 1, 2, 0, name, 3, 0, 0) for name in (2, 3)]
+    checksums = (5, 1 << 32, uleb(0, 6, 1, 1, 0, 1, 7, 2, 2, 0, 2, 8, 0, 2, 0, 3, 9, 0))
+    content = extensible_file(names, (6, 0, b""), (32, 0, b"".join(copies)), checksums)
+    assert text(read(content)) == (
+        b"f:18:0\n 1: g:10\n  2: h:3\n   !CFGChecksum: 8\n  2: i:3\n   !CFGChecksum: 9\n"
+        b"  !CFGChecksum: 7\n !CFGChecksum: 6\n"
+    )
+
+
+def test_metadata_finds_its_context_in_a_file_with_repeats():
+    summary, names = (1, 1 << 33, uleb(0, 0, 0, 0, 0, 0)), (2, 0, uleb(2) + b"f\0g\0")
+    # The first context has no function, so the callers are numbered anew when repeats are added.
+    contexts = (6, 0, uleb(3) + b"".join(uleb(2, 0, line, 0, 1, 0, 0) for line in (1, 2, 3)))
+    functions = (32, 0, b"".join(uleb(0, context, 5, 0, 0) for context in (2, 1, 2)))
+    checksums = (5, 1 << 32, uleb(0, 6, 1, 7, 2, 8))
+    assert text(read(extensible_file(summary, names, contexts, functions, checksums))) == (
+        b"[f:3 @ g]:10:0\n !CFGChecksum: 8\n[f:2 @ g]:5:0\n !CFGChecksum: 7\n"
+    )
+
+
 def nested_binary(depth):
     return binary_file([b"f"], uleb(0, 0) + uleb(1, 0, 1, 1, 0, 0) * depth + uleb(1, 0, 0))
 

@@ -75,6 +75,9 @@ class _Sections:
             if section.kind != layouts.METADATA:
                 self._read(section)
         self._reader.end_functions()
+        if self._reader.repeats:
+            # An entry of metadata is for all the copies of a record, so they must be one by then.
+            self._reader.continue_with(table_of(self._reader))
         for section in sections:
             if section.kind == layouts.METADATA:
                 self._read(section)
@@ -84,7 +87,7 @@ class _Sections:
                 "malformed", f"{MALFORMED}: the summary counts functions, but none is there"
             )
         return SampleModel(
-            table_of(self._reader),
+            self._reader.table,
             probes=self._table.has(layouts.CHECKSUMS),
             contexts=self._table.has(layouts.CONTEXT),
             flow_sensitive=self._table.has(layouts.FLOW_SENSITIVE),

@@ -195,6 +195,22 @@ class BinaryReader:
             self.order.repeats |= self.rows.size != self.table.functions.size
             self.order.sort_functions()
 
+    def continue_with(self, table: SampleTable) -> None:
+        """After `end_functions`, take this table, which has the same names and no repeats."""
+        frames: Column = Column()
+        index: u64
+        frame: u64
+        for index in range(self.contexts.size // 2):
+            self.table.context(self.contexts.at(2 * index), self.contexts.at(2 * index + 1), frames)
+            callers: u64 = NO_CALLERS
+            for frame in range(frames.size // 2 - 1):
+                name: u64 = frames.at(2 * frame)
+                callers = frame_in(table.frames, callers, name, frames.at(2 * frame + 1))
+            self.contexts.put(2 * index + 1, callers)
+        self.table, self.order = table, Order(table)
+        self.functions, self.rows = PairIndex(), Column()
+        self.end_functions()
+
     @property
     def repeats(self) -> bool:
         return bool(self.order.repeats)

@@ -3,7 +3,8 @@
 llvm-profdata writes the file, drops some functions if it is too large, and tries again. We take the
 same steps, to end with the same functions. But where the cold ones are a small part of the file,
 each try drops only a few, and there are thousands of tries. `_shortcut` then finds where they would
-end. If it cannot tell, we give up following LLVM after `_MOST_TRIES`, and keep as many as fit.
+end. If it cannot tell, as in any compressed file, we stop following LLVM after `_MOST_TRIES`, and
+keep as many as fit.
 """
 
 from __future__ import annotations
@@ -54,7 +55,8 @@ def encoded_within(
                 f"{size:,} bytes, and trimming it to {limit:,} leaves none",
                 hint="raise --output-size-limit, or try --compress-all-sections or --use-md5",
             )
-        # A compressed file may grow when it loses a function, which would mislead the search.
+        # A compressed file may grow when it loses a function, so no search can tell where LLVM
+        # ends. The later search only needs a number that fits.
         if tries == _TRIES_BEFORE_SHORTCUT and not compressed:
             kept = _shortcut(kept, size_with, limit)
         elif tries == _MOST_TRIES:
