@@ -1,18 +1,16 @@
 """The program: `profdata`, `python -m profdata`, and those that `profdata launchers` writes."""
 
-from __future__ import annotations
-
 import gc
 import sys
 
-from profdata._base.bytecode import load_directly
-from profdata._base.hints import TYPE_CHECKING
+from profdata._base.kernels.bytecode import load_directly
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
 
-def run() -> NoReturn:
+def run() -> "NoReturn":
     """Run the command line, and end the process."""
     # The imports would start the collector, and our code makes few cycles for it to find.
     gc.disable()

@@ -8,7 +8,7 @@ import pytest
 import profdata
 from support import run
 
-PRELUDE = "from profdata._base import bytecode; bytecode.load_directly()\n"
+PRELUDE = "from profdata._base.kernels import bytecode; bytecode.load_directly()\n"
 # Only Python's own loader sets `__cached__`.
 SHOWS_LOADER = """
 import profdata._base.text as text

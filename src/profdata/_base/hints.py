@@ -38,7 +38,6 @@ if TYPE_CHECKING:
     )
     from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 else:
-    from _collections import _tuplegetter  # What `namedtuple` itself makes its fields of.
     from _collections_abc import (
         Callable,
         Collection,
@@ -49,6 +48,8 @@ else:
         Mapping,
         Sequence,
     )
+
+    from profdata._base.kernels.named_tuples import new_class, new_instance
 
     Any = object
 
@@ -65,33 +66,11 @@ else:
     def TypeVar(name, *constraints, **variance):
         return name
 
-    _REQUIRED = object()
-
     class _Fields(tuple):
-        """What we use of a named tuple. It refuses the same arguments as the real one."""
+        """What we use of a named tuple."""
 
         __slots__ = ()
-
-        def __new__(cls, *values, **named):
-            given = len(values)
-            if given == cls._count and not named:
-                return tuple.__new__(cls, values)
-            if named or not cls._required <= given <= cls._count:
-                values = cls._completed(values, named)
-            else:
-                values += cls._defaults[given:]
-            return tuple.__new__(cls, values)
-
-        @classmethod
-        def _completed(cls, values, named):
-            given = len(values)
-            rest = (*map(named.pop, cls._fields[given:], cls._defaults[given:]),)
-            if named:
-                raise TypeError(f"{cls.__name__}() got unknown or repeated arguments: {[*named]}")
-            is_missing = given < cls._required and any(value is _REQUIRED for value in rest)
-            if is_missing or given > len(cls._fields):
-                raise TypeError(f"{cls.__name__}() takes the arguments {cls._fields}")
-            return values + rest
+        __new__ = staticmethod(new_instance)
 
         def __getnewargs__(self):
             return tuple(self)
@@ -111,13 +90,6 @@ else:
 
     class _Maker(type):
         def __new__(cls, name, bases, body):
-            made = type(name, (_Fields,), body | {"__slots__": ()})
-            made._fields = made.__match_args__ = tuple(made.__annotations__)
-            made._defaults = tuple([body.get(field, _REQUIRED) for field in made._fields])
-            made._count = len(made._fields)
-            made._required = len(made._fields - body.keys())
-            for index, field in enumerate(made._fields):
-                setattr(made, field, _tuplegetter(index, None))
-            return made
+            return new_class(name, _Fields, body)
 
     NamedTuple = type.__new__(_Maker, "NamedTuple", (), {})

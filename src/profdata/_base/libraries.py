@@ -4,8 +4,6 @@ setup.py links all the kernels of a folder into one library. Python expects a fi
 compiled module, so it has to be told where these are.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 

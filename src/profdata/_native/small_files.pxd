@@ -1,3 +1,5 @@
+from profdata._base.kernels cimport file_status
+
 cdef extern from *:
     """
     #ifdef _WIN32
@@ -10,14 +12,6 @@ cdef extern from *:
     #include <fcntl.h>
     #include <sys/stat.h>
     #include <unistd.h>
-
-    /* The wheel for x86-64 is built with the system's compiler, where `stat` needs glibc 2.33. */
-    #if defined(__GLIBC__) && defined(__linux__) && defined(__x86_64__)
-    #include <sys/syscall.h>
-    #define profdata_stat(path, status) syscall(SYS_newfstatat, AT_FDCWD, path, status, 0)
-    #else
-    #define profdata_stat stat
-    #endif
 
     /* How many bytes one read gives, or 0 after any failure. */
     static size_t profdata_read_file(const char *path, unsigned char *room, size_t size) {
