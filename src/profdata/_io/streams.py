@@ -12,7 +12,7 @@ import os
 import stat
 import sys
 
-from profdata._base import optional
+from profdata._base import optional, thresholds
 from profdata._base.hints import TYPE_CHECKING
 from profdata._io.mapped import mapped
 from profdata._io.names import (
@@ -22,6 +22,7 @@ from profdata._io.names import (
     own_descriptor,
     without_file_scheme,
 )
+from profdata._native.small_files import read_into
 
 if TYPE_CHECKING:
     from typing import IO, Any, TextIO
@@ -132,6 +133,9 @@ class Reader:
 
     def read(self, path: str, size: int) -> memoryview:
         """The content holds until the next call. `size` is what the file had when it was listed."""
+        fits = size < min(len(self._buffer), thresholds.MAPPED_FILE_BYTES)
+        if fits and read_into(os.fsencode(path), self._buffer) == size > 0:
+            return self._buffer[:size].toreadonly()
         with io.FileIO(path) as file:
             if whole := mapped(file, path, size):
                 return whole

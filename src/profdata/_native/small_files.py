@@ -1,4 +1,4 @@
-"""Reads many small files while another thread runs Python. Only `_io` calls this.
+"""Reads small files while another thread runs Python. Only `_io` calls this.
 
 Python gives up the GIL for each system call and must wait to get it back, so its own calls on a
 second thread would be no faster than one thread alone.
@@ -7,11 +7,23 @@ second thread would be no faster than one thread alone.
 from __future__ import annotations
 
 import cython
+from cython.cimports.cpython.buffer import PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.string import strlen
 from cython.cimports.profdata._native.buffer import Buffer
 from cython.cimports.profdata._native.checks import u64
 from cython.cimports.profdata._native.column import Column
 from cython.cimports.profdata._native.small_files import profdata_read_file, profdata_regular_size
+
+
+def read_into(path: bytes, buffer: memoryview) -> int:
+    """How many bytes one read of the file gives. 0 after any failure, and always on Windows."""
+    name: cython.p_const_char = path
+    room = cython.declare(cython.Py_buffer)
+    PyObject_GetBuffer(buffer, cython.address(room), PyBUF_WRITABLE)
+    with cython.nogil:
+        size: u64 = profdata_read_file(name, cython.cast(cython.p_uchar, room.buf), room.len)
+    PyBuffer_Release(cython.address(room))
+    return int(size)
 
 
 def read_files(paths: bytes, sizes: Column | None) -> list[bytes | None]:

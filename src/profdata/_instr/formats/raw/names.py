@@ -34,8 +34,10 @@ class NameReader:
             self._forget()
         try:
             numbers, new = enter_chunks(section, self._index)
-            if new:
-                self._add_chunks(new)
+            if sum([chunk.plain_size for chunk in new]) >= thresholds.NAME_BATCH_BYTES:
+                self._add_in_batches(new)
+            elif new:
+                self._add(_split(new))
         except BaseException:
             self._forget()  # The index now has chunks whose names were never added.
             raise
@@ -48,7 +50,7 @@ class NameReader:
         self._names_of_chunk: list[Column] = []
         self._listed_names = 0
 
-    def _add_chunks(self, chunks: list[NameChunk]) -> None:
+    def _add_in_batches(self, chunks: list[NameChunk]) -> None:
         bytes_to_come = sum(map(_likely_size, chunks))
         is_large = bytes_to_come > thresholds.NAME_BYTES_SPLIT_ON_THREADS
         batches = batches_of(chunks, lambda chunk: chunk.plain_size, thresholds.NAME_BATCH_BYTES)
@@ -59,9 +61,12 @@ class NameReader:
             split = self._workers.shared.results(works)
         for batch, names in zip(batches, split, strict=True):
             bytes_to_come -= sum(map(_likely_size, batch))
-            numbers = self.resolver.add_joined(names, bytes_to_come)
-            self._names_of_chunk += numbers
-            self._listed_names += sum(map(len, numbers))
+            self._add(names, bytes_to_come)
+
+    def _add(self, names: JoinedNames, bytes_to_come: int = 0) -> None:
+        numbers = self.resolver.add_joined(names, bytes_to_come)
+        self._names_of_chunk += numbers
+        self._listed_names += sum(map(len, numbers))
 
 
 def _likely_size(chunk: NameChunk) -> int:
