@@ -53,9 +53,6 @@ SAMPLE_FUNCTIONS_ENCODED_TOGETHER = 200
 HEAP_FAULTED_AHEAD_BYTES = 4 << 20
 """To have less memory made ready does not repay a thread."""
 
-HEAP_TRIMMED_TOTAL_BYTES = 2 << 20
-"""Before it writes the sum of more than this, `merge` frees memory for the file's cache."""
-
 NAME_BATCH_BYTES = 200_000
 """A raw file's names are inflated and hashed in batches of this size, which stay in the cache."""
 

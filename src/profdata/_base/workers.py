@@ -12,8 +12,8 @@ from __future__ import annotations
 import _thread
 from _thread import allocate_lock
 
-from profdata._base.cores import usable_cores
-from profdata._base.functions import partial
+from profdata._base import optional
+from profdata._base.functions import cached_property, partial
 from profdata._base.hints import (
     TYPE_CHECKING,
     Callable,
@@ -23,10 +23,14 @@ from profdata._base.hints import (
     Sequence,
     TypeVar,
 )
-from profdata._base.shared_work import SharedWork
 
 if TYPE_CHECKING:
     from typing import NoReturn
+
+    from profdata._base import cores, shared_work
+else:
+    cores = optional.later("profdata._base.cores")
+    shared_work = optional.later("profdata._base.shared_work")
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -45,15 +49,22 @@ class Workers:
     def __init__(self, requested: int = 0) -> None:
         self.requested = requested
         """The user's `-j`; 0 leaves the choice to us."""
-        self.count = requested or usable_cores()
-        self.shared = SharedWork()
-        """For work that several of the threads may need at once."""
         self._busy = 1
         self._busy_lock = allocate_lock()
 
     def __reduce__(self) -> tuple[type[Workers], tuple[int]]:
         """What travels to another machine does its work there on the thread that calls it."""
         return Workers, (1,)
+
+    @cached_property
+    def count(self) -> int:
+        """How many threads may run at once. A small job never asks, and so reads no quota."""
+        return self.requested or cores.usable_cores()
+
+    @cached_property
+    def shared(self) -> shared_work.SharedWork:
+        """For work that several of the threads may need at once."""
+        return shared_work.SharedWork()
 
     @property
     def has_free_thread(self) -> bool:
@@ -185,9 +196,21 @@ def batches_of(
 def start_timer(job: Callable[[], None]) -> Callable[[], None]:
     """Run a job that mostly sleeps, as a progress bar does, or is brief. It is not counted in `-j`.
 
-    The function that is returned waits for the job to end.
+    The function that is returned waits for the job to end. The job has begun by then: left to
+    itself, a new thread may wait 5 ms for the GIL.
     """
-    return Workers(2)._start_thread(job) or (lambda: None)
+    has_begun = allocate_lock()
+    has_begun.acquire()
+
+    def begin() -> None:
+        has_begun.release()
+        job()
+
+    wait = Workers(2)._start_thread(begin)
+    if wait is None:
+        return lambda: None
+    has_begun.acquire()
+    return wait
 
 
 def run_with_stack(job: Callable[[], _Result], size: int) -> _Result:

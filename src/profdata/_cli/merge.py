@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import sys
 
-from profdata._base import thresholds
 from profdata._base.diagnostics import Warn, error
 from profdata._base.hints import Sequence
 from profdata._base.text import to_bytes
 from profdata._base.workers import Workers
-from profdata._cli import parts, process
+from profdata._cli import parts
 from profdata._cli.console import Console, write_report, write_report_pieces
 from profdata._cli.inputs import find_inputs
 from profdata._cli.label_options import given_labels
@@ -20,7 +19,7 @@ from profdata._core.settings import Settings
 from profdata._instr.ops.trimming import Trimming
 from profdata._instr.settings import InstrMerging, InstrWriting
 from profdata._io.contents import read_text
-from profdata._io.inputs import Input, total_size
+from profdata._io.inputs import Input
 from profdata._io.names import STANDARD_STREAM
 from profdata._io.output import is_console, is_terminal, write_pieces
 from profdata._io.streams import unbuffered
@@ -60,8 +59,6 @@ def run(arguments: MergeArguments, console: Console) -> None:
         for remark in parts.missing_first_stage(models):
             console.note(remark)
     content = encode(models, _write_request(arguments, options.workers, console.warn))
-    if total_size(inputs) > thresholds.HEAP_TRIMMED_TOTAL_BYTES:
-        process.give_back_memory()
     (write_report_pieces if is_text else write_pieces)(arguments.output, content)
 
 

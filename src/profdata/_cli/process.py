@@ -11,7 +11,7 @@ import os
 import sys
 
 from profdata._base import optional, thresholds
-from profdata._base.hints import TYPE_CHECKING, Callable, Sequence
+from profdata._base.hints import TYPE_CHECKING, Sequence
 from profdata._base.workers import Workers, start_timer
 from profdata._io.inputs import size_of_first
 from profdata._io.mapped import allow_mapping
@@ -44,12 +44,12 @@ _WINDOWS_ESCAPES = 4
 
 # About what another core can fault in during the imports.
 _MOST_FAULTED_AHEAD = 24 << 20
+_MOST_OF_LONG_JOB = 36 << 20
 _MOST_WITHOUT_NAMES = 10 << 20
 _HEAP_PER_INPUT_BYTE = 10
 
 _prepared: list[bool] = []
 _received: list[int] = []
-_faulting: list[Callable[[], None]] = []
 
 
 def prepare() -> None:
@@ -88,15 +88,15 @@ def expect_inputs(
     """Have an idle core make ready the memory that so large an input is about to need.
 
     That saves up to a tenth of a short job, whose imports and first input use only one core.
-    A long job first finds out whether huge pages are slow to get, which can double its time.
-    It skips that trial if its first input is small. A short job would lose a fifth on small pages,
-    and takes huge ones in any case.
+    A long job has several inputs, and two threads that each need that much. It also finds out
+    whether huge pages are slow to get, which can double its time.
     """
     if not _prepared:
         return
     size = min(_HEAP_PER_INPUT_BYTE * size_of_first(names), most)
     if size >= thresholds.HEAP_FAULTED_AHEAD_BYTES and Workers(threads).count > 1:
-        _faulting.append(start_timer(lambda: heap.fault_in(size, is_long)))
+        size = min(2 * size, _MOST_OF_LONG_JOB) if is_long else size
+        start_timer(lambda: heap.fault_in(size, is_long))
 
 
 def expect_profiles(
@@ -113,13 +113,6 @@ def expect_profiles(
 def collect_cycles() -> None:
     """Turn the collector on, for a library that makes reference cycles, as Dask does."""
     gc.enable()
-
-
-def give_back_memory() -> None:
-    """Return free memory to the system, which needs it to cache a large output."""
-    while _faulting:
-        _faulting.pop()()
-    heap.give_back()
 
 
 def leave(status: int) -> NoReturn:

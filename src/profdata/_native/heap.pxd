@@ -8,11 +8,14 @@ cdef extern from *:
     #include <unistd.h>
 
     static const size_t HUGE_PAGE = (size_t)2 << 20;
-    static const size_t SMALL_PAGES_AHEAD = (size_t)12 << 20;
+    static const size_t SMALL_PAGES_OF_SHORT_JOB = (size_t)12 << 20;
+    static const size_t SMALL_PAGES_OF_LONG_JOB = (size_t)2 << 20;
+    static const size_t MOST_SMALL_AHEAD = (size_t)24 << 20;
+    /* A shorter trial says little about further huge pages, so small ones follow it for a while. */
+    static const size_t LEAST_TRIAL = (size_t)16 << 20;
     static const size_t SMALL_PAGES_UNTRIED = (size_t)64 << 20;
-    static const size_t TRIAL_BYTES = (size_t)32 << 20;
-    /* A huge page that is at hand takes about a twentieth of this. */
-    static const double SLOW_FAULT_SECONDS = 0.002;
+    /* A huge page that is at hand takes about a tenth of this. */
+    static const double SLOW_FAULT_SECONDS = 0.0015;
     static char *own_heap, *own_end;
 
     /* Put all allocations on one heap that never shrinks, and mark the address space ahead of it.
@@ -43,57 +46,51 @@ cdef extern from *:
         return now.tv_sec + now.tv_nsec * 1e-9;
     }
 
-    static int profdata_huge_pages_are_at_hand(void) {
-        const size_t size = TRIAL_BYTES + HUGE_PAGE;
-        char *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (trial == MAP_FAILED) return 0;
-        madvise(trial, size, MADV_HUGEPAGE);
-        int are_quick = 1;
-        for (size_t at = 0; are_quick && at < TRIAL_BYTES; at += HUGE_PAGE) {
-            double start = profdata_seconds();
-            ((volatile char *)trial)[at + HUGE_PAGE - 1] = 0;
-            are_quick = profdata_seconds() - start < SLOW_FAULT_SECONDS;
-        }
-        munmap(trial, size);
-        return are_quick;
-    }
-
     /* An atomic addition of zero changes no byte, so other threads may use the heap meanwhile.
        MADV_POPULATE_WRITE would hold them up whenever they load a library. */
-    static void profdata_touch(size_t start, size_t stop) {
-        for (size_t at = start; at < stop; at += 4096)
-            __atomic_fetch_add((volatile char *)own_heap + at, 0, __ATOMIC_RELAXED);
+    static void profdata_touch(char *start, char *stop) {
+        for (; start < stop; start += 4096)
+            __atomic_fetch_add((volatile char *)start, 0, __ATOMIC_RELAXED);
+    }
+
+    /* Take huge pages until one is slow to come. The result is the end of those that were quick. */
+    static char *profdata_take_huge_pages(char *page, char *stop) {
+        for (; page < stop; page += HUGE_PAGE) {
+            madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+            double start = profdata_seconds();
+            profdata_touch(page, page + 1);
+            if (profdata_seconds() - start > SLOW_FAULT_SECONDS) break;
+        }
+        return page;
     }
 
     /* A huge page can take 10 ms to get, if the system must make room for it, or if the host of a
        virtual machine has taken it back. Small pages are mostly at hand, since the last process
        has just freed some. So a job starts on those, whose faults this thread has the time for. */
-    static void profdata_fault_in(size_t size, int tries_huge_pages) {
+    static void profdata_fault_in(size_t size, int is_long) {
         if (!own_heap) return;
         char *small = own_heap - (size_t)own_heap % HUGE_PAGE + HUGE_PAGE;
-        char *huge = small + SMALL_PAGES_AHEAD;
-        /* A job on small inputs would lose more by a slow trial than huge pages can save it. */
-        if (tries_huge_pages && size < SMALL_PAGES_AHEAD) {
-            huge = small + SMALL_PAGES_UNTRIED;
-            tries_huge_pages = 0;
+        char *stop = own_heap + size;
+        if (!is_long) {
+            madvise(small, SMALL_PAGES_OF_SHORT_JOB, MADV_NOHUGEPAGE);
+            profdata_touch(own_heap, stop);
+            return;
         }
-        madvise(small, (tries_huge_pages ? own_end : huge) - small, MADV_NOHUGEPAGE);
-        profdata_touch(0, size < SMALL_PAGES_AHEAD ? size : SMALL_PAGES_AHEAD);
-        if (tries_huge_pages && profdata_huge_pages_are_at_hand())
-            madvise(huge, own_end - huge, MADV_HUGEPAGE);
-        profdata_touch(SMALL_PAGES_AHEAD, size);
-    }
-
-    static void profdata_give_back(void) {
-        if (own_heap) malloc_trim(0);
-        own_heap = NULL;
+        char *huge = small + SMALL_PAGES_OF_LONG_JOB;
+        madvise(small, own_end - small, MADV_NOHUGEPAGE);
+        profdata_touch(own_heap, huge);
+        char *slow = profdata_take_huge_pages(huge, stop);
+        if (slow < stop) {
+            profdata_touch(slow, own_heap + (size < MOST_SMALL_AHEAD ? size : MOST_SMALL_AHEAD));
+            return;
+        }
+        char *rest = size < LEAST_TRIAL ? small + SMALL_PAGES_UNTRIED : slow;
+        madvise(rest, own_end - rest, MADV_HUGEPAGE);
     }
     #else
     static void profdata_use_huge_pages(void) {}
-    static void profdata_fault_in(size_t size, int tries_huge_pages) {}
-    static void profdata_give_back(void) {}
+    static void profdata_fault_in(size_t size, int is_long) {}
     #endif
     """
     void profdata_use_huge_pages()
-    void profdata_fault_in(size_t size, bint tries_huge_pages) nogil
-    void profdata_give_back()
+    void profdata_fault_in(size_t size, bint is_long) nogil

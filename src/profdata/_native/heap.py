@@ -6,11 +6,7 @@ have no effect but on Linux with glibc.
 """
 
 import cython
-from cython.cimports.profdata._native.heap import (
-    profdata_fault_in,
-    profdata_give_back,
-    profdata_use_huge_pages,
-)
+from cython.cimports.profdata._native.heap import profdata_fault_in, profdata_use_huge_pages
 
 
 def use_huge_pages() -> None:
@@ -18,16 +14,11 @@ def use_huge_pages() -> None:
     profdata_use_huge_pages()
 
 
-def fault_in(size: cython.uint, tries_huge_pages: cython.bint) -> None:
-    """Have this much of the heap ready for use. It must end before `give_back` begins.
+def fault_in(size: cython.uint, is_long: cython.bint) -> None:
+    """Have this much of the heap ready for use.
 
-    With `tries_huge_pages`, the heap goes on in huge pages only if a few of them come quickly.
-    If `size` is too small to repay that trial, the first 64 MB are in small pages.
+    A long job takes huge pages only for as long as they come quickly, and small ones from there on.
+    A short job would gain too little from that trial, and takes huge pages after its first 12 MB.
     """
     with cython.nogil:
-        profdata_fault_in(size, tries_huge_pages)
-
-
-def give_back() -> None:
-    """Return the free heap to the system, which then has used pages at hand for a file's cache."""
-    profdata_give_back()
+        profdata_fault_in(size, is_long)

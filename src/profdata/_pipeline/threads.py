@@ -47,7 +47,6 @@ def fold_on_threads(
     if not workers.requested and inputs and is_url(inputs[-1].name):
         workers = Workers(max(workers.count, _DOWNLOADS))
     count = max(1, min(_useful_threads(inputs, workers), len(inputs)))
-    threads_per_archive = workers.count // count
     numbered = list(numbers) if numbers else range(len(inputs))
     starts = _piece_starts(inputs, count)
     # All threads take from this. No step of it may run Python code, or two could get the same.
@@ -71,7 +70,7 @@ def fold_on_threads(
                 opened = open_input(given, reader, check, content)
                 if isinstance(opened, Archive):
                     fold = members.ArchiveFold(opened, given, position, advance)
-                    fold.add_to(accumulator, options, workers, threads_per_archive)
+                    fold.add_to(accumulator, options, workers, workers.count // count)
                     continue
                 accumulator.add(given.name, opened, given.weight, position, not starts[index + 1])
                 del opened  # If it is mapped, it should not be in memory beside the next one.
