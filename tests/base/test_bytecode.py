@@ -14,6 +14,14 @@ SHOWS_LOADER = """
 import profdata._base.text as text
 print("usual" if hasattr(text, "__cached__") else "direct", text.counted(2, "file"))
 """
+SHOWS_PLACES = """
+import os
+from profdata._base import inner
+from profdata._base.inner import member
+for module, path in (inner, *inner.__path__), (member, member.__file__):
+    loader = "usual" if hasattr(module, "__cached__") else "direct"
+    print(os.path.abspath(path), module.__package__, loader)
+"""
 IMPORTS_ON_THREADS = """
 from concurrent.futures import ThreadPoolExecutor
 def load(_):
@@ -52,6 +60,17 @@ def test_compiled_code_is_used_only_while_its_source_is_unchanged(base):
     with (base / "text.py").open("a") as source:
         source.write("counted = lambda *_: 'changed'\n")
     assert printed(base, SHOWS_LOADER) == ["usual", "changed"]
+
+
+def test_a_package_and_its_members_know_their_places(base):
+    (base / "inner").mkdir()
+    (base / "inner" / "__init__.py").touch()
+    (base / "inner" / "member.py").touch()
+    compileall.compile_dir(base, quiet=1)
+    assert printed(base, SHOWS_PLACES) == [
+        *(str(base / "inner"), "profdata._base.inner", "direct"),
+        *(str(base / "inner" / "member.py"), "profdata._base.inner", "direct"),
+    ]
 
 
 def test_threads_get_one_module_and_only_when_it_is_whole(base):

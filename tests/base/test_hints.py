@@ -7,13 +7,31 @@ from profdata._base import hints
 
 
 class Light(hints.NamedTuple):
+    """A name and its size."""
+
     name: str
     size: int = 3
+
+    @property
+    def twice(self):
+        return 2 * self.size
+
+    def __str__(self):
+        return self.name
 
 
 class Real(typing.NamedTuple):
+    """A name and its size."""
+
     name: str
     size: int = 3
+
+    @property
+    def twice(self):
+        return 2 * self.size
+
+    def __str__(self):
+        return self.name
 
 
 USES = {
@@ -22,6 +40,9 @@ USES = {
     "a default": lambda made: made("a"),
     "a change": lambda made: made("a")._replace(size=4),
     "pickled": lambda made: pickle.loads(pickle.dumps(made("a"))),
+    "its own members": lambda made: (made("a").twice, str(made("a")), made.__doc__),
+    "its place": lambda made: (made.__module__, made.__qualname__ == made.__name__),
+    "as a tuple": lambda made: ({("a", 3): 1}[made("a")], [*made("a")], made.__match_args__),
     "a missing field": lambda made: made(size=1),
     "too many": lambda made: made("a", 1, 2),
     "a misspelt field": lambda made: made("a", sise=1),

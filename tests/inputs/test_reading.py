@@ -11,18 +11,28 @@ from profdata._io.streams import Reader
 FOLDER_FAILURE = PermissionError if sys.platform == "win32" else IsADirectoryError
 
 
+@pytest.fixture(params=[0, 4999, 5000, 100_000])
+def reader(request, tmp_path):
+    """One whose buffer is left over from an earlier file of this size."""
+    (tmp_path / "earlier").write_bytes(b"x" * request.param)
+    reader = Reader()
+    reader.read(str(tmp_path / "earlier"), request.param)
+    return reader
+
+
 @pytest.mark.parametrize("listed", [0, 1, 4999, 5000, 5001, 90_000])
-def test_a_file_is_read_whole_whatever_size_it_was_listed_with(listed, tmp_path):
+def test_a_file_is_read_whole_whatever_size_it_was_listed_with(listed, reader, tmp_path):
     content = bytes(range(250)) * 20
     path = tmp_path / ("gr\udcf6ße" if sys.platform == "linux" else "größe")
     path.write_bytes(content)
-    assert Reader().read(str(path), listed) == content
+    assert reader.read(str(path), listed) == content
 
 
 @pytest.mark.parametrize(("name", "failure"), [("gone", FileNotFoundError), ("", FOLDER_FAILURE)])
-def test_a_file_that_cannot_be_read_says_why(name, failure, tmp_path):
+@pytest.mark.parametrize("listed", [0, 10])
+def test_a_file_that_cannot_be_read_says_why(name, failure, listed, reader, tmp_path):
     with pytest.raises(failure):
-        Reader().read(str(tmp_path / name), 10)
+        reader.read(str(tmp_path / name), listed)
 
 
 def test_packed_inputs_come_back_as_they_were():
