@@ -73,6 +73,11 @@ def test_a_package_and_its_members_know_their_places(base):
     ]
 
 
+def test_a_name_may_be_of_a_subclass_of_str(base):
+    script = "print(__import__(type('Name', (str,), {})('os')).__name__)"
+    assert printed(base, script) == ["os"]
+
+
 def test_threads_get_one_module_and_only_when_it_is_whole(base):
     (base / "slow.py").write_text("import time\ntime.sleep(0.2)\nLAST = object()\n")
     compileall.compile_dir(base, quiet=1)

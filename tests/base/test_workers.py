@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from profdata._base.workers import Workers
+from profdata._base.workers import Workers, start_timer
 from support.instr import INSTR
 
 
@@ -133,3 +133,10 @@ def test_a_merge_goes_on_where_no_thread_can_start(merge, monkeypatch):
     expected = merge("-j=2", *inputs)
     monkeypatch.setattr(_thread, "start_new_thread", refuse)
     assert merge("-j=2", *inputs) == expected
+
+
+def test_a_timer_whose_thread_dies_at_its_start_does_not_hold_up_the_caller(monkeypatch):
+    started = []
+    monkeypatch.setattr(_thread, "start_new_thread", lambda run, _: started.append(run))
+    start_timer(lambda: None)
+    assert len(started) == 1

@@ -40,6 +40,7 @@ MakeSideJob = Callable[[Callable[[], bool]], Callable[[], None] | None]
 
 # `map` works this many items for each thread ahead of its reader, which bounds its memory.
 _AHEAD_PER_THREAD = 2
+_LONGEST_START_SECONDS = 0.005
 _stack_size_lock = allocate_lock()
 
 
@@ -196,8 +197,8 @@ def batches_of(
 def start_timer(job: Callable[[], None]) -> Callable[[], None]:
     """Run a job that mostly sleeps, as a progress bar does, or is brief. It is not counted in `-j`.
 
-    The function that is returned waits for the job to end. The job has begun by then: left to
-    itself, a new thread may wait 5 ms for the GIL.
+    This lets the job begin before it returns, since a new thread may otherwise wait 5 ms for the
+    GIL. The function that is returned waits for the job to end.
     """
     has_begun = allocate_lock()
     has_begun.acquire()
@@ -209,7 +210,8 @@ def start_timer(job: Callable[[], None]) -> Callable[[], None]:
     wait = Workers(2)._start_thread(begin)
     if wait is None:
         return lambda: None
-    has_begun.acquire()
+    # A thread that finds no memory ends before it begins the job.
+    has_begun.acquire(timeout=_LONGEST_START_SECONDS)
     return wait
 
 

@@ -88,8 +88,8 @@ def expect_inputs(
     """Have an idle core make ready the memory that so large an input is about to need.
 
     That saves up to a tenth of a short job, whose imports and first input use only one core.
-    A long job has several inputs, and two threads that each need that much. It also finds out
-    whether huge pages are slow to get, which can double its time.
+    A long job has several inputs, and two threads that each hold one, so it gets twice the memory.
+    It also finds out whether huge pages are slow to get, which can double its time.
     """
     if not _prepared:
         return

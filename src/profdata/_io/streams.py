@@ -133,8 +133,8 @@ class Reader:
 
     def read(self, path: str, size: int) -> memoryview:
         """The content holds until the next call. `size` is what the file had when it was listed."""
-        fits = size < min(len(self._buffer), thresholds.MAPPED_FILE_BYTES)
-        if fits and read_into(os.fsencode(path), self._buffer) == size > 0:
+        fits = 0 < size < min(len(self._buffer), thresholds.MAPPED_FILE_BYTES)
+        if fits and read_into(os.fsencode(path), self._buffer) == size:
             return self._buffer[:size].toreadonly()
         with io.FileIO(path) as file:
             if whole := mapped(file, path, size):

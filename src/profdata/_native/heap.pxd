@@ -11,7 +11,6 @@ cdef extern from *:
     static const size_t SMALL_PAGES_OF_SHORT_JOB = (size_t)12 << 20;
     static const size_t SMALL_PAGES_OF_LONG_JOB = (size_t)2 << 20;
     static const size_t MOST_SMALL_AHEAD = (size_t)24 << 20;
-    /* A shorter trial says little about further huge pages, so small ones follow it for a while. */
     static const size_t LEAST_TRIAL = (size_t)16 << 20;
     static const size_t SMALL_PAGES_UNTRIED = (size_t)64 << 20;
     /* A huge page that is at hand takes about a tenth of this. */
@@ -66,7 +65,7 @@ cdef extern from *:
 
     /* A huge page can take 10 ms to get, if the system must make room for it, or if the host of a
        virtual machine has taken it back. Small pages are mostly at hand, since the last process
-       has just freed some. So a job starts on those, whose faults this thread has the time for. */
+       has just freed some. So every job starts on small pages, and the imports never wait. */
     static void profdata_fault_in(size_t size, int is_long) {
         if (!own_heap) return;
         char *small = own_heap - (size_t)own_heap % HUGE_PAGE + HUGE_PAGE;
@@ -76,15 +75,17 @@ cdef extern from *:
             profdata_touch(own_heap, stop);
             return;
         }
+        /* A long job tries huge pages for the rest of `size`. If one is slow, it takes no more. */
         char *huge = small + SMALL_PAGES_OF_LONG_JOB;
         madvise(small, own_end - small, MADV_NOHUGEPAGE);
         profdata_touch(own_heap, huge);
-        char *slow = profdata_take_huge_pages(huge, stop);
-        if (slow < stop) {
-            profdata_touch(slow, own_heap + (size < MOST_SMALL_AHEAD ? size : MOST_SMALL_AHEAD));
+        char *taken = profdata_take_huge_pages(huge, stop);
+        if (taken < stop) {
+            profdata_touch(taken, own_heap + (size < MOST_SMALL_AHEAD ? size : MOST_SMALL_AHEAD));
             return;
         }
-        char *rest = size < LEAST_TRIAL ? small + SMALL_PAGES_UNTRIED : slow;
+        /* A few quick pages say little about the next, so small ones follow them for a while. */
+        char *rest = size < LEAST_TRIAL ? small + SMALL_PAGES_UNTRIED : taken;
         madvise(rest, own_end - rest, MADV_HUGEPAGE);
     }
     #else

@@ -17,8 +17,8 @@ def use_huge_pages() -> None:
 def fault_in(size: cython.uint, is_long: cython.bint) -> None:
     """Have this much of the heap ready for use.
 
-    A long job takes huge pages only for as long as they come quickly, and small ones from there on.
-    A short job would gain too little from that trial, and takes huge pages after its first 12 MB.
+    A long job takes huge pages for this, and goes on in small ones once one is slow to come.
+    A short job would gain too little from timing them, and takes huge pages after its first 12 MB.
     """
     with cython.nogil:
         profdata_fault_in(size, is_long)

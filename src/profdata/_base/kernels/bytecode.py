@@ -26,6 +26,7 @@ from profdata._base.libraries import KERNEL_FINDER
 
 SEPARATOR = cython.declare(str, os.sep)
 ROOT = cython.declare(str, os.path.dirname(sys.modules["profdata"].__path__[0]) + SEPARATOR)
+# The C library of Windows finds this only if it is ASCII. Otherwise Python does the importing.
 ENCODED_ROOT = cython.declare(bytes, os.fsencode(ROOT))
 SUFFIX = cython.declare(str, f".{sys.implementation.cache_tag}.pyc")
 # PEP 552: the magic number, flags, and then the source's time and size in four bytes each.
@@ -49,18 +50,20 @@ def load_directly() -> None:
 
 
 def _import(
-    name: str,
+    name: object,
     globals: object = None,
     locals: object = None,
     fromlist: object = (),
     level: cython.int = 0,
 ) -> object:
     """The arguments and the result are those of `__import__`."""
-    if fromlist and not level and name in answers:
+    if level or type(name) is not str:
+        return usual_import(name, globals, locals, fromlist, level)
+    if fromlist and name in answers:
         return answers[name]
-    if not level and name == "__future__":
+    if name == "__future__":
         return answers.setdefault(name, usual_import(name))
-    if level or not name.startswith("profdata._"):
+    if not cython.cast(str, name).startswith("profdata._"):
         return usual_import(name, globals, locals, fromlist, level)
     module = whole_modules.get(name) or loaded(name)
     if not fromlist:
@@ -139,7 +142,7 @@ def current_code(folder: str, stem: str) -> object:
         return None
     path = ENCODED_ROOT + f"{folder}__pycache__{SEPARATOR}{stem}{SUFFIX}".encode()
     name: cython.p_const_char = path
-    # A thread that has just been started gets its first turn here.
+    # Other threads get a turn between two modules, as with Python's own import.
     with cython.nogil:
         size: cython.int = profdata_read_start(name, content, cython.sizeof(content))
     if not HEADER_SIZE < size < cython.cast(cython.int, cython.sizeof(content)):
