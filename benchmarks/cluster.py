@@ -32,10 +32,10 @@ EMPTY_BATCHES = 200
 COLUMNS = (
     "Workload",
     "Input",
-    "Adding, per file",
-    "Overhead per batch",
-    "Partial result",
-    "Combining four",
+    "Adding one file",
+    "Overhead of a batch",
+    "Size of a partial result",
+    "Combining four partial results",
 )
 COMMAND_COLUMNS = ("Workload", "Threads: wall", "Two local workers: wall", "The client: CPU")
 
