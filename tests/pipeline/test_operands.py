@@ -1,12 +1,13 @@
 """Every command and function takes what `merge` takes, and merges it first."""
 
 import shutil
+from importlib.util import find_spec
 
 import pytest
 
 import profdata
 from profdata._cli.main import main
-from support import DATA
+from support import DATA, require
 from support import profdata as command
 from support.instr import record
 
@@ -88,6 +89,8 @@ def test_one_bad_file_fails_the_report(merge, capsys):
 @pytest.mark.parametrize("words", [["show"], ["export", "--format=csv"], ["diff", "runs/a"]])
 @pytest.mark.parametrize("folder", ["runs", "local://runs"])
 def test_a_report_does_not_replace_a_file_of_its_folder(folder, words, merge, capsys, monkeypatch):
+    if "://" in folder:
+        require(find_spec("fsspec"), "the 'remote' extra")
     merge.file("runs/a", record("f", 1, [2]))
     inside = merge.file("runs/b", record("f", 1, [3]))
     monkeypatch.chdir(merge.folder)
